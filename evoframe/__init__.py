@@ -1,0 +1,1 @@
+"""Evolve small neural networks for tables."""

@@ -1,0 +1,1 @@
+"""Typed tables, and the steps that turn their columns into inputs."""

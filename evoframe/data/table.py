@@ -1,0 +1,52 @@
+"""A table whose columns know what they are."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+ColumnKind = Literal["numeric", "nominal", "date", "text"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers and dates (days since 1970) are float64 with NaN for a gap; the others index `levels`, with -1."""
+
+    name: str
+    kind: ColumnKind
+    values: np.ndarray
+    levels: tuple[str, ...] = ()
+    declared: bool = False  # the file gave the levels and their order; otherwise they are sorted
+
+    @property
+    def has_levels(self) -> bool:
+        return self.kind in ("nominal", "text")
+
+    @property
+    def missing(self) -> np.ndarray:
+        return self.values < 0 if self.has_levels else np.isnan(self.values)
+
+    def counts(self) -> np.ndarray:
+        """The number of rows at each level."""
+        return np.bincount(self.values[self.values >= 0], minlength=len(self.levels))
+
+    def take(self, rows: np.ndarray) -> "Column":
+        return replace(self, values=self.values[rows])
+
+    def without_unused_levels(self) -> "Column":
+        used = self.counts() > 0
+        codes = np.append(used.cumsum() - 1, -1).astype(np.int32)
+        levels = tuple(level for level, keep in zip(self.levels, used, strict=True) if keep)
+        return replace(self, values=codes[self.values], levels=levels)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    source: str  # how messages name it
+    columns: tuple[Column, ...]
+    lines: np.ndarray  # [row] its line in the file, from 1
+    reading: dict[str, str] = field(default_factory=dict)  # what was chosen or guessed: encoding, separator, ...
+    notices: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.lines)

@@ -1,0 +1,34 @@
+"""The largest inputs that evoframe accepts. Each is checked before the memory is taken."""
+
+from typing import NamedTuple
+
+from evoframe.errors import UsageError
+
+
+class Limit(NamedTuple):
+    most: int
+    what: str
+    remedy: str
+
+    def check(self, count: int, subject: str = "") -> None:
+        if count > self.most:
+            prefix = f"{subject}: " if subject else ""
+            raise UsageError(f"{prefix}{count:,} {self.what} are over the limit of {self.most:,}. {self.remedy}")
+
+
+FILE_BYTES = Limit(2**31, "bytes in one file", "Take a sample of the rows.")
+CELLS = Limit(
+    500_000_000,
+    "cells (rows times inputs, after encoding)",
+    'Take a sample of the rows, `drop` columns, or choose a narrower encoder such as "binary".',
+)
+INPUTS = Limit(20_000, "inputs after encoding", '`drop` columns, or choose a narrower encoder such as "binary".')
+CLASSES = Limit(1_000, "classes", 'Merge rare classes or, if the target is a quantity, set task = "regression".')
+HIDDEN_UNITS = Limit(4_096, "hidden units", "Use fewer.")
+MAP_UNITS = Limit(40_000, "units in a map", "Use a smaller `shape`.")
+POPULATION = Limit(10_000, "genomes in a population", "Use a smaller `population` and more `generations`.")
+GENES = Limit(500_000_000, "possible connections in a population", "Lower `population` or `hidden`, or add a reducer.")
+EPOCHS = Limit(1_000_000, "epochs", "Use fewer.")
+REPLICATES = Limit(1_000, "trainings of one topology", "Use fewer.")
+MODELS = Limit(1_000, "models in one experiment", "Give the `grid` fewer values, or split the experiment.")
+FOLDS = Limit(10_000, "folds in one experiment", "Use fewer folds or `repeats`.")
