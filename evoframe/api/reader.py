@@ -1,0 +1,23 @@
+"""Readers: a file format's cells."""
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import ClassVar
+
+from evoframe.api.component import Component
+from evoframe.data.decoding import read_text
+from evoframe.data.layout import Layout, find_layout
+from evoframe.data.options import ReadOptions
+from evoframe.data.sheet import Sheet
+
+__all__ = ["Layout", "ReadOptions", "Reader", "Sheet", "find_layout", "read_text"]
+
+
+class Reader(Component):
+    """Reads one file format. It need not work out what the columns are."""
+
+    suffixes: ClassVar[tuple[str, ...]] = ()  # with their dots, such as ".json"
+
+    @abstractmethod
+    def read(self, path: Path, options: ReadOptions) -> Sheet:
+        """Return the cells, as in `Sheet(frame)`. A `UsageError` gets the file's name put before its message."""

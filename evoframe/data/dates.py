@@ -1,0 +1,74 @@
+"""Reading a column's text as dates."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from evoframe.data.cells import days_since_1970
+from evoframe.data.findings import Findings
+from evoframe.data.spelling import NAMED_MONTH_DATE, UNORDERED_DATE, YEAR_FIRST_DATE
+from evoframe.data.table import Column
+from evoframe.data.wording import quoted
+
+YEAR_AND_MONTH = re.compile(r"[12]\d{3}[-/](?:0[1-9]|1[0-2])")
+_ONLY_DIGITS = re.compile(r"[12]\d{3}(?:\d{4})?")
+_SERIAL = re.compile(r"\d{5}(?:\.\d+)?")
+_SERIAL_OF_1970 = 25_569
+_TWO_DIGIT_YEAR = re.compile(r"(?<![\d:])\d\d$")
+
+
+def parse_dates(column: Column, order: str | None, findings: Findings) -> np.ndarray:
+    """Return days since 1970 for each of the column's levels; NaN if it is no date."""
+    unordered = [match for level in column.levels if (match := UNORDERED_DATE.fullmatch(level))]
+    order = order or _choose_order(column, unordered, findings)
+    rewritten = {match.string: _year_first(match, order) for match in unordered}
+    texts = pd.Series([rewritten.get(level) or _if_date(level) for level in column.levels], dtype=object)
+
+    days = days_since_1970(pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True))
+    for place in np.flatnonzero(np.isnan(days)):
+        if _SERIAL.fullmatch(column.levels[place]):
+            days[place] = float(column.levels[place]) - _SERIAL_OF_1970
+    # The slow parser is for month names and AM/PM. It would swap the month and day of 2024-13-01 unasked.
+    rest = np.isnan(days) & texts.str.contains(r"(?i)[a-su-y]| \d:", na=False).to_numpy(bool)
+    if rest.any():
+        days[rest] = days_since_1970(pd.to_datetime(texts[rest], format="mixed", errors="coerce", utc=True))
+    return days
+
+
+def _if_date(text: str) -> str:
+    if any(shape.fullmatch(text) for shape in (YEAR_FIRST_DATE, YEAR_AND_MONTH, _ONLY_DIGITS)):
+        return text
+    if match := NAMED_MONTH_DATE.fullmatch(text):
+        time = match["time"] or ""
+        return _TWO_DIGIT_YEAR.sub(lambda year: _full_year(year[0]), text.removesuffix(time)) + time
+    return ""
+
+
+def _full_year(year: str) -> str:
+    """POSIX's rule for two digits. dateutil's depends on today's date."""
+    return year if len(year) == 4 else str(int(year) + (1900 if int(year) >= 69 else 2000))
+
+
+def _year_first(match: re.Match[str], order: str) -> str:
+    if order == "ymd" and len(match["third"]) == 4:
+        return ""
+    parts = dict(zip(order, match.group("first", "second", "third"), strict=True))
+    return f"{_full_year(parts['y'])}-{parts['m']:0>2}-{parts['d']:0>2}{match['time'] or ''}"
+
+
+def _choose_order(column: Column, dates: Sequence[re.Match[str]], findings: Findings) -> str:
+    day_first = next((date.string for date in dates if int(date["first"]) > 12), None)
+    month_first = next((date.string for date in dates if int(date["second"]) > 12), None)
+    remedy = 'Set date_order = "dmy" or "mdy".'
+    if day_first and month_first:
+        other = f"{quoted(month_first)} ({findings.unit} {findings.line_of(column, month_first)})"
+        raise findings.question(column, day_first, f"and {other} cannot both be dates in one order. {remedy}")
+    # Nobody writes the month first with dots.
+    doubtful = [date.string for date in dates if date["mark"] != "." and int(date["first"]) != int(date["second"])]
+    if doubtful and not day_first and not month_first:
+        raise findings.question(column, doubtful[0], f"could have the day or the month first. {remedy}")
+    if any(len(date["third"]) == 2 for date in dates):
+        findings.remark(column, 'the last two digits of a date are its year. If the first are, set date_order = "ymd".')
+    return "mdy" if month_first else "dmy"

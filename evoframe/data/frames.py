@@ -1,0 +1,25 @@
+"""Tables from pandas data frames."""
+
+from collections.abc import Collection, Mapping
+
+import pandas as pd
+
+from evoframe.data.options import ReadOptions
+from evoframe.data.sheet import Sheet
+from evoframe.data.table import ColumnKind, Table
+from evoframe.data.tabulation import tabulate, tabulate_columns
+
+
+def table_from_frame(frame: pd.DataFrame, options: ReadOptions, source: str = "the data frame") -> Table:
+    """Numbers, dates and categoricals keep their kind; columns of text are inferred as a file's are."""
+    return tabulate(Sheet(frame), options, source)
+
+
+def columns_from_frame(
+    frame: pd.DataFrame,
+    kinds: Mapping[str, ColumnKind],
+    options: ReadOptions | None = None,
+    levels: Mapping[str, Collection[str]] | None = None,
+) -> Table:
+    """Take just these columns, as these kinds. A word in `levels`, such as "NA", is a category and not a gap."""
+    return tabulate_columns(Sheet(frame), kinds, options or ReadOptions(), "the data frame", levels or {})

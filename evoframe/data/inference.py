@@ -1,0 +1,164 @@
+"""What a column is: numbers, dates, categories or free text. Every format and data frame comes through here."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evoframe.data.cells import as_text, relabel
+from evoframe.data.dates import YEAR_AND_MONTH, parse_dates
+from evoframe.data.findings import Fault, Findings
+from evoframe.data.labels import in_order, is_free_text, merge_spellings, na_is_a_code, refuse_case_twins
+from evoframe.data.numbers import looks_numeric, parse_numbers, split_unit
+from evoframe.data.options import ReadOptions
+from evoframe.data.spelling import GAPS_AMONG_LABELS, is_date, is_gap, is_number, plain_level, tidy
+from evoframe.data.table import Column, ColumnKind
+from evoframe.data.wording import counted, literal, quoted, some
+
+_LEVELS_SAMPLED = 2000
+_FEW_VALUES = 10
+_INFINITIES = ("inf", "infinity", "∞")
+
+
+@dataclass(frozen=True)
+class Inference:
+    options: ReadOptions
+    findings: Findings
+    check_case: bool
+
+    def read(
+        self, column: Column, kind: ColumnKind | None = None, *, lenient: bool = False, known: Collection[str] = ()
+    ) -> Column:
+        """Read the cells as `kind`, or as what they look like.
+
+        A value that does not fit is a gap if `lenient`, and otherwise makes its row bad. `known` levels are no gaps.
+        """
+        column = self._without_chosen_gaps(column)
+        if not column.has_levels and kind in (None, column.kind):
+            return self._without_infinities(column, lenient)
+        column = as_text(column)
+        if kind is None and column.kind == "nominal":
+            kind = "nominal"
+        if kind not in ("nominal", "text"):
+            values = relabel(column, [None if is_gap(level) else level for level in column.levels])
+            if quantity := kind or self._guess_quantity(values):
+                self._remark_on_rare_gaps(column)
+                return self._read_quantities(values, quantity, lenient)
+        return self._read_labels(column, kind, known)
+
+    def _without_chosen_gaps(self, column: Column) -> Column:
+        gaps = {plain_level(tidy(str(gap))) for gap in self.options.missing or ()}
+        if not gaps or column.kind == "date":
+            return column
+        text = column if column.has_levels else None
+        if text:
+            return relabel(text, [None if plain_level(level) in gaps else level for level in text.levels])
+        numbers = [float(gap) for gap in gaps if gap.lstrip("-") == "inf" or (is_number(gap) and _is_float(gap))]
+        return replace(column, values=np.where(np.isin(column.values, numbers), np.nan, column.values))
+
+    def _without_infinities(self, column: Column, lenient: bool) -> Column:
+        if not np.isinf(column.values).any():
+            return column
+        return self._read_quantities(as_text(column), "numeric", lenient, decimal=".")
+
+    def _guess_quantity(self, column: Column) -> ColumnKind | None:
+        """Return "numeric" or "date" if the column is one, stray words apart."""
+        step = len(column.levels) // _LEVELS_SAMPLED + 1
+        levels, counts = column.levels[::step], column.counts()[::step]
+        if not levels:
+            return "numeric"
+        if all(map(YEAR_AND_MONTH.fullmatch, levels)) or 2 * counts[list(map(is_date, levels))].sum() >= counts.sum():
+            return "date"
+        numbers = np.array(
+            [is_number(text) or text.lstrip("-+").lower() in _INFINITIES for text in split_unit(levels)[0]]
+        )
+        if numbers.all() or (numbers.any() and _words_are_strays(levels, counts, numbers)):
+            return "numeric"
+        if 2 * counts[list(map(looks_numeric, levels))].sum() >= counts.sum():
+            self.findings.remark(
+                column,
+                "values that are not plain numbers make it a column of labels. "
+                "List it in `numeric` to read them as gaps, or in `nominal` to confirm.",
+            )
+        return None
+
+    def _read_quantities(self, column: Column, kind: ColumnKind, lenient: bool, decimal: str | None = None) -> Column:
+        if kind == "date":
+            parsed = parse_dates(column, self.options.date_order, self.findings)
+        else:
+            texts, unit = split_unit(column.levels)
+            parsed = parse_numbers(column, texts, decimal or self.options.decimal, self.findings)
+            if unit:
+                self.findings.remark(column, f"numbers are read without their {quoted(unit)}.")
+            if not lenient and any(len(text) > 3 and text[0] == "0" and text.isdigit() for text in texts):
+                self.findings.remark(column, "numbers have leading zeros. If they are codes, list it in `nominal`.")
+        strays = ~np.isfinite(parsed)
+        if strays.any():
+            self._report_strays(column, kind, np.flatnonzero(np.append(strays, False)[column.values]), lenient)
+        return Column(column.name, kind, np.append(np.where(strays, np.nan, parsed), np.nan)[column.values])
+
+    def _report_strays(self, column: Column, kind: ColumnKind, rows: np.ndarray, lenient: bool) -> None:
+        if not len(rows):
+            return
+        lines, words = self.findings.lines[rows].tolist(), [column.levels[code] for code in column.values[rows]]
+        noun = "date" if kind == "date" else "number"
+        if lenient:
+            example = f"{quoted(words[0])} in {self.findings.unit} {lines[0]}"
+            self.findings.remark(column, f"gaps stand for {counted(len(rows), f'non-{noun}')}, such as {example}.")
+            return
+        gaps = ("?", "NA") if self.options.missing is None else self.options.missing
+        name = literal([column.name])
+        remedy = (
+            f"Or set missing = {literal([*gaps, words[0]])} if that is a gap, {kind} = {name} if all such values are, "
+            f"or nominal = {name} if the column holds categories."
+        )
+        for line, word in zip(lines, words, strict=True):
+            self.findings.faults.setdefault(line, Fault(column.name, f"{quoted(word)} is not a {noun}", remedy))
+
+    def _remark_on_rare_gaps(self, column: Column) -> None:
+        if words := sorted(level for level in column.levels if is_gap(level) and level not in GAPS_AMONG_LABELS):
+            self.findings.remark(column, f"gaps are written {some(map(quoted, words))}.")
+
+    def _read_labels(self, column: Column, kind: ColumnKind | None, known: Collection[str]) -> Column:
+        if self.options.missing is None and column.kind == "text":
+            column = self._without_usual_gaps(column, known)
+        column = replace(column, kind=kind or ("text" if is_free_text(column) else "nominal"))
+        if column.kind == "text":
+            return column
+        before = len(column.levels)
+        column = merge_spellings(column, plain_level)
+        if len(column.levels) < before:
+            self.findings.remark(column, "spellings of one value, such as 1 and 1.0 or true and TRUE, are one label.")
+        if self.options.letter_case == "merge":
+            column = merge_spellings(column, str.casefold)
+        elif self.options.letter_case is None and self.check_case:
+            refuse_case_twins(column, self.findings)
+        return in_order(column)
+
+    def _without_usual_gaps(self, column: Column, known: Collection[str]) -> Column:
+        gaps = GAPS_AMONG_LABELS.intersection(column.levels).difference(known)
+        if "NA" in gaps and not known and na_is_a_code(column.levels):
+            gaps -= {"NA"}
+            self.findings.remark(
+                column, '"NA" is read as a code like the others. If it is a gap, list it in `missing`.'
+            )
+        if words := sorted(gaps - {"?"}):
+            remedy = 'If that is a category, set missing = ["?"].'
+            self.findings.remark(column, f"{some(map(quoted, words))} is read as a gap. {remedy}")
+        return relabel(column, [None if level in gaps else level for level in column.levels]) if gaps else column
+
+
+def _is_float(text: str) -> bool:
+    return not set(text) & set(", '\u2019\u2212")
+
+
+def _words_are_strays(levels: tuple[str, ...], counts: np.ndarray, numbers: np.ndarray) -> bool:
+    """Whether the words in a column are mistakes among its numbers, and not labels in their own right."""
+    words = [level for level, number in zip(levels, numbers, strict=True) if not number]
+    word_rows = int(counts[~numbers].sum())
+    share = word_rows / counts.sum()
+    if numbers.sum() <= _FEW_VALUES and word_rows >= 5 and share >= 0.05:
+        return False  # 1, 2, 3, "more"
+    if share > 0.15 and sum(not looks_numeric(word) for word in words) > 3:
+        return False  # ticket numbers, some with letters
+    return bool(share <= 0.5 or (numbers.sum() > _FEW_VALUES and len(words) <= 3))

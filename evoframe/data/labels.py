@@ -1,0 +1,94 @@
+"""Reading a column's text as categories."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from evoframe.data.cells import relabel
+from evoframe.data.findings import Findings
+from evoframe.data.spelling import is_number, plain_level
+from evoframe.data.table import Column
+from evoframe.data.wording import quoted
+
+_FEWEST_TEXTS = 20
+_WORDS_IN_A_SENTENCE = 5
+
+
+def is_free_text(column: Column) -> bool:
+    """Too few rows share a value for it to be a category."""
+    distinct, filled = len(column.levels), int(np.count_nonzero(column.values >= 0))
+    if 2 * distinct > filled and distinct >= (_FEWEST_TEXTS // 2 if distinct == filled else _FEWEST_TEXTS):
+        return True
+    if distinct < 5 or 10 * distinct < filled:
+        return False
+    return sum(level.count(" ") + 1 for level in column.levels) >= _WORDS_IN_A_SENTENCE * distinct
+
+
+def na_is_a_code(levels: tuple[str, ...]) -> bool:
+    """North America beside EU, or Namibia beside ZA."""
+    others = [level for level in levels if level not in ("NA", "?")]
+    codes = all(level.isalpha() and level.isupper() and len(level) <= 5 for level in others)
+    return "NA" in levels and codes and any(len(level) == 2 and level not in ("NO", "OK") for level in others)
+
+
+def in_order(column: Column) -> Column:
+    """Sort the levels, by value if they are all numbers. Declared levels have their order."""
+    if column.declared:
+        return column
+    try:
+        keys: list[float] | list[str] = [float(level) for level in column.levels if is_number(level)]
+    except ValueError:
+        keys = []
+    if len(keys) < len(column.levels):
+        keys = list(column.levels)
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    codes = np.full(len(order) + 1, -1, np.int32)
+    codes[order] = np.arange(len(order))
+    return replace(column, values=codes[column.values], levels=tuple(column.levels[place] for place in order))
+
+
+def merge_spellings(column: Column, key: Callable[[str], str]) -> Column:
+    """Levels with the same key become one, spelled as most rows spell it."""
+    keys = [key(level) for level in column.levels]
+    if len(set(keys)) == len(keys):
+        return column
+    commonest: dict[str, str] = {}
+    for place in np.argsort(-column.counts(), kind="stable"):
+        commonest.setdefault(keys[place], column.levels[place])
+    return relabel(column, [commonest[key] for key in keys])
+
+
+def refuse_case_twins(column: Column, findings: Findings) -> None:
+    seen: dict[str, str] = {}
+    for place in np.argsort(-column.counts(), kind="stable"):
+        level = column.levels[place]
+        twin = seen.setdefault(level.casefold(), level)
+        if twin != level:
+            remedy = 'Set letter_case = "merge" if they are one label, or "keep" if they are two.'
+            raise findings.question(column, level, f"differs from {quoted(twin)} only in letter case. {remedy}")
+
+
+def with_plain_levels(column: Column, letter_case: str | None) -> Column:
+    """Spell an input's levels so that they match those of any later file, whichever program saved it."""
+    if column.kind != "nominal":
+        return column
+    levels = [plain_level(level.casefold() if letter_case == "merge" else level) for level in column.levels]
+    return column if tuple(levels) == column.levels else in_order(relabel(column, levels))
+
+
+def as_classes(column: Column) -> Column:
+    return in_order(replace(merge_spellings(column, plain_level), kind="nominal"))
+
+
+def numbers_are_classes(values: np.ndarray) -> bool:
+    """Two values, a few whole ones, or codes counted from 0 or 1."""
+    values = values[~np.isnan(values)]
+    if len(np.unique(values[:1000])) > 30:
+        return False
+    distinct = np.unique(values)
+    if len(distinct) <= 2:
+        return True
+    if 2 * len(distinct) > len(values) or (distinct % 1).any():
+        return False
+    return len(distinct) <= 5 or (len(distinct) <= 20 and -1 <= distinct[0] <= 1 and distinct[-1] <= len(distinct) + 1)

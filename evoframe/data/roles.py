@@ -1,0 +1,117 @@
+"""Which columns are targets, which are inputs, and which are left out."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evoframe.data.dataset import Dataset
+from evoframe.data.labels import with_plain_levels
+from evoframe.data.naming import chosen_kinds, find_column
+from evoframe.data.options import ColumnName, DataOptions
+from evoframe.data.screening import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, gives_away, why_useless
+from evoframe.data.table import Column, Table
+from evoframe.data.tasks import choose_positive, infer_task, settle_targets
+from evoframe.data.wording import columns_named, counted, numbered, quoted, some
+from evoframe.errors import UsageError
+
+_FEWEST_ROWS = 2
+_REMEDIES = {
+    IDENTIFIER: " To use one as an input, list it in `numeric` or `nominal`.",
+    FREE_TEXT: " To use one as an input, list it in `nominal`.",
+    CONSTANT: "",
+    EMPTY: "",
+}
+
+
+def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = None) -> Dataset:
+    """`key` is the column that the splitter reads. It is never an input."""
+    source, names = table.source, [column.name for column in table.columns]
+    kinds = chosen_kinds(options, names, source)
+    target_places = [find_column(name, names, f"{source}: target") for name in options.target]
+    key_place = None if key is None else find_column(key, names, f"{source}: the splitter's column")
+    left_out = {names[find_column(name, names, f"{source}: drop")]: "dropped" for name in options.drop}
+    for place in target_places:
+        if place == key_place or names[place] in left_out or target_places.count(place) > 1:
+            clash = "the splitter's column" if place == key_place else "in `drop`" if left_out else "listed twice"
+            raise UsageError(f"{source}: the target {quoted(names[place])} is also {clash}.")
+    if key_place is not None:
+        left_out[names[key_place]] = "read by the splitter"
+
+    notices = list(table.notices)
+    targets = [table.columns[place] for place in target_places]
+    task = options.task
+    if task is None:
+        task, notice = infer_task(targets, said_numeric=any(kinds.get(target.name) == "numeric" for target in targets))
+        notices.append(notice)
+    elif task != "clustering" and not targets:
+        raise UsageError(f"{source}: {task} needs a `target`. The columns are {some(map(quoted, names))}.")
+
+    rows = _rows_with_targets(table, [] if task == "clustering" else targets, notices)
+    if len(rows) < len(table):
+        table = replace(table, columns=tuple(column.take(rows) for column in table.columns), lines=table.lines[rows])
+    settled = settle_targets([table.columns[place] for place in target_places], task, source)
+    positive = choose_positive(settled[0] if task == "classification" else None, options, source)
+    if positive is not None and options.positive is None:
+        notices.append(f"The positive class is {quoted(positive)}. Set `positive` to choose the other.")
+
+    others = [column for place, column in enumerate(table.columns) if place not in target_places]
+    useless = _screen([column for column in others if column.name not in left_out], kinds)
+    left_out |= useless
+    notices += _left_out_notices(useless)
+    inputs = tuple(with_plain_levels(column, options.letter_case) for column in others if column.name not in left_out)
+    if not inputs:
+        raise UsageError(_no_inputs(table, left_out))
+    if task != "clustering":
+        notices += _leak_warnings(inputs, settled)
+    key_column = None if key_place is None else table.columns[key_place]
+    return Dataset(table, task, inputs, settled, rows + 1, left_out, key_column, positive, tuple(notices))
+
+
+def _rows_with_targets(table: Table, targets: Sequence[Column], notices: list[str]) -> np.ndarray:
+    lacking = np.zeros(len(table), bool)
+    for target in targets:
+        if target.missing.all():
+            raise UsageError(f"{table.source}: the target {quoted(target.name)} is empty in every row.")
+        lacking |= target.missing
+    if lacking.any():
+        lines = numbered("line", table.lines[lacking])
+        notices.append(f"Left out {counted(int(lacking.sum()), 'row')} without a target: {lines}.")
+    rows = np.flatnonzero(~lacking)
+    if len(rows) < _FEWEST_ROWS:
+        found = counted(len(rows), "row") + (" with a target" if lacking.any() else "")
+        raise UsageError(f"{table.source} has {found} (n_samples = {len(rows)}): too few to learn from.")
+    return rows
+
+
+def _screen(candidates: Sequence[Column], kind_was_set: Collection[str]) -> dict[str, str]:
+    reasons = {column.name: why_useless(column, kind_was_set=column.name in kind_was_set) for column in candidates}
+    if all(reasons.values()):
+        # With nothing else to learn from, 1, 2, 3 is the x of a curve.
+        reasons |= {c.name: None for c in candidates if c.kind == "numeric" and reasons[c.name] == IDENTIFIER}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _left_out_notices(useless: Mapping[str, str]) -> list[str]:
+    return [
+        f"Left out as {reason}: {columns_named(names)}.{remedy}"
+        for reason, remedy in _REMEDIES.items()
+        if (names := [name for name in useless if useless[name] == reason])
+    ]
+
+
+def _no_inputs(table: Table, left_out: Mapping[str, str]) -> str:
+    if not left_out:
+        return f"{table.source} has no column besides the target. If it should have, check `separator`."
+    reasons = some(f"{quoted(name)} ({reason})" for name, reason in left_out.items())
+    return f"{table.source} has no column left as an input: {reasons}. To use one, list it in `numeric` or `nominal`."
+
+
+def _leak_warnings(inputs: Sequence[Column], targets: Sequence[Column]) -> list[str]:
+    leaks = [column.name for column in inputs if any(gives_away(column, target) for target in targets)]
+    if not leaks:
+        return []
+    return [
+        f"Warning: the target is given away by {columns_named(leaks)}, which alone predicts it almost perfectly. "
+        "`drop` an input that will not be known when predicting."
+    ]

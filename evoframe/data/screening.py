@@ -1,0 +1,85 @@
+"""Columns that make poor inputs: those that say nothing, and those that say too much."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from evoframe.data.naming import is_default_name
+from evoframe.data.table import Column
+
+EMPTY, CONSTANT, IDENTIFIER, FREE_TEXT = "empty", "constant", "identifier", "free text"
+
+_IDENTIFIER_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|key|index|idx|no|nr|number|row)\W*$|^id[\W_]|^unnamed|^#$|^row ?names$)|[a-z]I[dD]$"
+)
+_GLANCE = 200
+_ROWS_SAMPLED = 5000
+_FEWEST_ROWS = 20
+
+
+def why_useless(column: Column, *, kind_was_set: bool) -> str | None:
+    if column.kind == "text":
+        one_word = all(" " not in level for level in column.levels[:_GLANCE])
+        return IDENTIFIER if one_word and not kind_was_set else FREE_TEXT
+    if (column.values[:_GLANCE] == column.values[0]).all() or column.take(np.arange(1)).missing[0]:
+        if column.missing.all():
+            return EMPTY
+        if (column.values == column.values[0]).all():
+            return CONSTANT
+    return IDENTIFIER if column.kind == "numeric" and not kind_was_set and _numbers_rows(column) else None
+
+
+def _numbers_rows(column: Column) -> bool:
+    """Whole numbers that count the rows, or that rarely repeat and are named like an identifier."""
+    values = column.values
+    if len(values) < 4 or (values[:_GLANCE] % 1 > 0).any():
+        return False
+    if _IDENTIFIER_NAME.search(column.name) and len(pd.unique(values)) >= 0.9 * len(values):
+        return True
+    if len(values) < _FEWEST_ROWS or (1800 <= values[0] <= 2100 and not is_default_name(column.name)):  # years
+        return False
+    # Skipped rows leave a few holes in the count.
+    steps = np.diff(values)
+    return bool((steps > 0).all() and (steps == 1).mean() >= 0.9)
+
+
+def gives_away(column: Column, target: Column) -> bool:
+    """Whether this input alone predicts the target all but perfectly."""
+    count = len(column.values)
+    if count < _FEWEST_ROWS:
+        return False
+    rows = np.linspace(0, count - 1, min(count, _ROWS_SAMPLED)).astype(np.int64)
+    given, wanted = column.values[rows], target.values[rows]
+    _, groups = np.unique(given, return_inverse=True)
+    if 4 * (groups.max() + 1) <= len(rows) and _groups_decide(groups, wanted, target.has_levels):
+        return True
+    if column.has_levels or np.isnan(given).mean() > 0.5:
+        return False
+    filled = ~np.isnan(given)
+    groups, wanted = groups[filled], wanted[filled]
+    return _thresholds_decide(groups, wanted) if target.has_levels else _ranks_agree(groups, wanted)
+
+
+def _groups_decide(groups: np.ndarray, wanted: np.ndarray, classes: bool) -> bool:
+    if classes:
+        cells = np.zeros((groups.max() + 1, wanted.max() + 1), np.int64)
+        np.add.at(cells, (groups, wanted), 1)
+        errors, errors_of_majority = len(wanted) - cells.max(1).sum(), len(wanted) - cells.sum(0).max()
+        return bool(errors_of_majority >= 5 and errors <= 0.01 * errors_of_majority)
+    ranks = pd.Series(wanted).rank().to_numpy()
+    means = np.bincount(groups, ranks) / np.bincount(groups)
+    return bool(np.var(ranks - means[groups]) < 0.002 * np.var(ranks))
+
+
+def _thresholds_decide(groups: np.ndarray, classes: np.ndarray) -> bool:
+    """Each class has a range of the input to itself."""
+    ranges = pd.Series(groups).groupby(classes).agg(["min", "max", "size"]).sort_values("min").to_numpy()
+    apart = (ranges[1:, 0] > ranges[:-1, 1]).all()
+    return bool(apart and ranges[:, 2].sum() - ranges[:, 2].max() >= 5)
+
+
+def _ranks_agree(groups: np.ndarray, wanted: np.ndarray) -> bool:
+    if np.ptp(groups) == 0 or wanted.min() == wanted.max():
+        return False
+    return bool(abs(np.corrcoef(pd.Series(groups).rank(), pd.Series(wanted).rank())[0, 1]) > 0.999)

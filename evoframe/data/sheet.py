@@ -1,0 +1,24 @@
+"""What a reader returns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A file's cells under their columns' names. Cells may be plain text: evoframe works out what each column is."""
+
+    frame: "pd.DataFrame"
+    _: KW_ONLY
+    lines: "Sequence[int] | np.ndarray | None" = None  # [row] its line in the file; by default its number from 1
+    bad_rows: Mapping[int, str] = field(default_factory=dict)  # line: why it is not in the frame
+    # People lay out such a file as they like: look for empty rows, repeated headers, totals and mistyped labels.
+    # Its categorical columns are only compact text.
+    free_form: bool = False
+    reading: Mapping[str, str] = field(default_factory=dict)  # option: what was chosen for it
+    notices: Sequence[str] = ()

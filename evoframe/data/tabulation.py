@@ -1,0 +1,155 @@
+"""From a reader's sheet to a table."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evoframe.data.cells import cells_of, relabel
+from evoframe.data.findings import Fault, Findings
+from evoframe.data.inference import Inference
+from evoframe.data.labels import as_classes, numbers_are_classes, with_plain_levels
+from evoframe.data.naming import chosen_kinds, distinct_names, find_column, places_of
+from evoframe.data.options import DataOptions, ReadOptions
+from evoframe.data.sheet import Sheet
+from evoframe.data.spelling import tidy
+from evoframe.data.stray_rows import flag_totals, rows_of_data
+from evoframe.data.table import Column, ColumnKind, Table
+from evoframe.data.wording import columns_named, counted, quoted, some
+from evoframe.errors import UsageError
+
+_SHAPE_REMEDY = "If most rows are like this, check `separator`, `skip_lines` and `header`."
+
+
+def tabulate(sheet: Sheet, options: ReadOptions, source: str) -> Table:
+    """Infer what every column is."""
+    cells, findings = _cells(sheet, options, source)
+    names = [column.name for column in cells]
+    kinds = chosen_kinds(options, names, source)
+    roles = options if isinstance(options, DataOptions) else None
+    dropped = {names[find_column(name, names, f"{source}: drop")] for name in roles.drop} if roles else set()
+
+    inference = Inference(options, findings, check_case=sheet.free_form)
+    columns = [
+        _read_unasked(inference, column, kinds.get(column.name))
+        if column.name in dropped
+        else inference.read(column, kinds.get(column.name), lenient=column.name in kinds)
+        for column in cells
+    ]
+    if sheet.free_form:
+        flag_totals(cells, columns, [name for name in kinds if kinds[name] in ("nominal", "text")], findings)
+    if roles and len(roles.target) == 1 and roles.task != "regression":
+        place = find_column(roles.target[0], names, f"{source}: target")
+        if roles.task or names[place] not in kinds:
+            columns[place] = _spelled_classes(cells[place], columns[place], roles, findings)
+    return _finish(columns, options, findings)
+
+
+def tabulate_columns(
+    sheet: Sheet,
+    kinds: Mapping[str, ColumnKind],
+    options: ReadOptions,
+    source: str,
+    levels: Mapping[str, Collection[str]],
+) -> Table:
+    """Read just these columns, as these kinds and under these names."""
+    cells, findings = _cells(sheet, options, source)
+    names = [column.name for column in cells]
+    if absent := [name for name in kinds if not places_of(name, names)]:
+        needed = ", ".join(map(quoted, absent))
+        raise UsageError(
+            f"{source} lacks {counted(len(absent), 'column')}: {needed}. It has {some(map(quoted, names))}."
+        )
+
+    lenient = {place for name in (*options.numeric, *options.date) for place in places_of(name, names)}
+    inference = Inference(options, findings, check_case=False)
+    columns = []
+    for name, kind in kinds.items():
+        place = find_column(name, names, source)
+        column = inference.read(cells[place], kind, lenient=place in lenient, known=levels.get(name, ()))
+        columns.append(replace(with_plain_levels(column, options.letter_case), name=name))
+    if sheet.free_form:
+        flag_totals([], columns, (), findings)
+    return _finish(columns, options, findings)
+
+
+def _cells(sheet: Sheet, options: ReadOptions, source: str) -> tuple[list[Column], Findings]:
+    """The sheet's columns under their final names, without the rows that are plainly not data."""
+    frame = sheet.frame
+    findings = Findings(
+        source,
+        lines=np.arange(1, len(frame) + 1) if sheet.lines is None else np.asarray(sheet.lines, np.int64),
+        unit="row" if sheet.lines is None else "line",
+        faults={
+            line: Fault(None, why, _SHAPE_REMEDY if sheet.free_form else "") for line, why in sheet.bad_rows.items()
+        },
+        notices=list(sheet.notices),
+        reading=dict(sheet.reading),
+    )
+    header = [tidy(str(label)) for label in frame.columns]
+    cells = [
+        cells_of(name, series, options.decimal or ".", trust_categories=not sheet.free_form)
+        for name, (_, series) in zip(header, frame.items(), strict=True)
+    ]
+    if sheet.free_form:
+        # A separator at the end of each line makes a last column with no name and no values.
+        while any(header) and not header[-1] and cells[-1].missing.all() and len(cells) > len(options.names or ()):
+            del header[-1], cells[-1]
+        keep = rows_of_data(cells, header, findings)
+        if not keep.all():
+            cells, findings.lines = _keep_rows(cells, keep), findings.lines[keep]
+    names = _final_names(header, options, findings)
+    return [replace(column, name=name) for column, name in zip(cells, names, strict=True)], findings
+
+
+def _final_names(header: Sequence[str], options: ReadOptions, findings: Findings) -> list[str]:
+    if options.names is not None and len(options.names) != len(header):
+        given, found = counted(len(options.names), "name"), counted(len(header), "column")
+        raise UsageError(f"{findings.source}: `names` has {given}, but there are {found}.")
+    written = options.names or header
+    names = distinct_names(written)
+    if renamed := [name for name, text in zip(names, written, strict=True) if tidy(text) not in ("", name)]:
+        findings.notices.append(f"Repeated names are numbered: {columns_named(renamed)}.")
+    return names
+
+
+def _aside(findings: Findings) -> Findings:
+    """For reading whose faults and notices concern nobody."""
+    return Findings(findings.source, findings.lines, reading=findings.reading)
+
+
+def _read_unasked(inference: Inference, column: Column, kind: ColumnKind | None) -> Column:
+    """A dropped column raises no questions."""
+    try:
+        return replace(inference, findings=_aside(inference.findings), check_case=False).read(
+            column, kind, lenient=True
+        )
+    except UsageError:
+        return column
+
+
+def _spelled_classes(cells: Column, target: Column, options: DataOptions, findings: Findings) -> Column:
+    """Classes written as numbers keep their spelling, such as +1 or 02, which the numbers no longer tell."""
+    if target.kind != "numeric" or not cells.has_levels or not (options.task or numbers_are_classes(target.values)):
+        return target
+    is_class = np.zeros(len(cells.levels), bool)
+    is_class[cells.values[~target.missing]] = True
+    return as_classes(
+        relabel(cells, [level if keep else None for level, keep in zip(cells.levels, is_class, strict=True)])
+    )
+
+
+def _keep_rows(columns: Sequence[Column], keep: np.ndarray) -> list[Column]:
+    taken = [column.take(keep) for column in columns]
+    return [column.without_unused_levels() if column.has_levels and not column.declared else column for column in taken]
+
+
+def _finish(columns: list[Column], options: ReadOptions, findings: Findings) -> Table:
+    keep = findings.settle_faults(skip=options.bad_rows == "skip")
+    lines = findings.lines
+    if keep is not None:
+        columns, lines = _keep_rows(columns, keep), lines[keep]
+    if not len(lines):
+        why = " that are not bad" if findings.faults else " below its header" if findings.unit == "line" else ""
+        raise UsageError(f"{findings.source} has no rows{why}.")
+    return Table(findings.source, tuple(columns), lines, findings.reading, findings.all_notices())

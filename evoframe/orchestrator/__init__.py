@@ -1,0 +1,1 @@
+"""Read, split, prepare, design, fit, score, compare, save."""

@@ -1,0 +1,98 @@
+"""Reading the table that an experiment or a command names."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from evoframe import limits
+from evoframe.api.reader import Reader
+from evoframe.data.builtin import TARGETS, builtin_sheet
+from evoframe.data.dataset import Dataset
+from evoframe.data.naming import is_default_name
+from evoframe.data.options import ColumnName, DataOptions, ReadOptions
+from evoframe.data.roles import assign_roles
+from evoframe.data.sheet import Sheet
+from evoframe.data.table import ColumnKind, Table
+from evoframe.data.tabulation import tabulate, tabulate_columns
+from evoframe.errors import EvoframeError, PluginError, UsageError, unknown
+
+Readers = Mapping[str, type[Reader]]
+
+
+def read_table(options: DataOptions, readers: Readers, folder: Path) -> Table:
+    """`options.path` is relative to `folder`."""
+    if options.builtin:
+        return tabulate(builtin_sheet(options.builtin), options, options.builtin)
+    source = str(options.path)
+    return tabulate(_read_sheet(folder / Path(source).expanduser(), source, options, readers), options, source)
+
+
+def load_dataset(options: DataOptions, readers: Readers, folder: Path, key: ColumnName | None = None) -> Dataset:
+    """`key` is the column that the splitter reads."""
+    if options.builtin and not options.target:
+        options = options.model_copy(update={"target": (TARGETS[options.builtin],)})
+    return assign_roles(read_table(options, readers, folder), options, key)
+
+
+def read_columns(
+    path: Path | str,
+    kinds: Mapping[str, ColumnKind],
+    options: ReadOptions,
+    readers: Readers,
+    levels: Mapping[str, Collection[str]] | None = None,
+) -> Table:
+    """Read just these columns, as these kinds. A word in `levels`, such as "NA", is a category and not a gap."""
+    settled: dict[str, object] = {"nominal": tuple(name for name, kind in kinds.items() if kind == "nominal")}
+    if options.header is None and options.names is None:
+        # A row or two give a guess little to go on, but the wanted names tell.
+        settled["header"] = not all(map(is_default_name, kinds))
+    options = options.model_copy(update=settled)
+    return tabulate_columns(
+        _read_sheet(Path(path), str(path), options, readers), kinds, options, str(path), levels or {}
+    )
+
+
+def _choose_reader(path: Path, options: ReadOptions, readers: Readers) -> type[Reader]:
+    file_name = path.name.lower()
+    # The longest suffix wins, so ".csv.gz" can have a reader of its own.
+    claims = [
+        (len(suffix), name)
+        for name, reader in readers.items()
+        for suffix in reader.suffixes
+        if file_name.endswith(suffix.lower())
+    ]
+    best = sorted({name for length, name in claims if length == max(claims)[0]})
+    if options.reader is None and len(best) > 1:
+        raise UsageError(f"the readers {' and '.join(best)} all take such files. Set `reader` to one of them.")
+    name = options.reader or (best[0] if best else "csv")
+    if name not in readers:
+        raise UsageError(unknown("reader", name, readers))
+    return readers[name]
+
+
+def _read_sheet(path: Path, source: str, options: ReadOptions, readers: Readers) -> Sheet:
+    try:
+        if not path.is_file():
+            raise UsageError("this is not a file." if path.exists() else f"there is no such file ({path.absolute()}).")
+        limits.FILE_BYTES.check(path.stat().st_size)
+        reader = _choose_reader(path, options, readers)
+        sheet = _run(reader, path, options)
+    except UsageError as error:
+        raise UsageError(f"{source}: {error}") from None
+    except OSError as error:
+        raise UsageError(f"{source}: cannot be read: {error.strerror or error}.") from None
+    return replace(sheet, reading={"reader": reader.name, **sheet.reading})
+
+
+def _run(reader: type[Reader], path: Path, options: ReadOptions) -> Sheet:
+    try:
+        sheet = reader().read(path, options)
+    except (EvoframeError, OSError, MemoryError):
+        raise
+    except Exception as error:
+        raise PluginError(f'the reader "{reader.name}" failed on {path.name}: {error!r}') from error
+    if not isinstance(sheet, Sheet) or not hasattr(sheet.frame, "columns"):
+        raise PluginError(f'the reader "{reader.name}" must return a Sheet of a data frame, as in Sheet(frame).')
+    if sheet.lines is not None and len(sheet.lines) != len(sheet.frame):
+        raise PluginError(f'the reader "{reader.name}" must give one line number for each row.')
+    return sheet

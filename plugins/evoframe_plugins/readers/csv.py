@@ -1,0 +1,146 @@
+"""Delimited text."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evoframe.api import Layout, Reader, ReadOptions, Sheet, UsageError, find_layout, read_text
+from evoframe_plugins.readers.separators import BLANKS, find_separator
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TOP_ROWS = 500
+_COMMON_GAPS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"]
+
+
+class Csv(Reader):
+    """Text with commas, semicolons, tabs or bars between the fields, or with columns aligned by blanks."""
+
+    name = "csv"
+    suffixes = (".csv", ".tsv")
+
+    def read(self, path: Path, options: ReadOptions) -> Sheet:
+        text, encoding = read_text(path, options)
+        # Old exports pad with NUL, at which pandas cuts a field short, and end with Ctrl-Z.
+        content = text.encode().replace(b"\0", b"").removesuffix(b"\x1a")
+        del text
+        first_line = (options.skip_lines or 0) + 1
+        separator = options.separator or find_separator(list(islice(_lines(content, first_line), _TOP_ROWS)))
+        if separator == BLANKS:
+            content = b"\n".join(b" ".join(line.split()) for line in io.BytesIO(content))
+        top = {line: fields for line, fields, _ in islice(_records(content, first_line, separator), _TOP_ROWS)}
+        layout = find_layout(top, options)
+
+        is_even = all(len(fields) == len(layout.names) for line, fields in top.items() if line >= layout.first_line)
+        sheet = (is_even and _read_at_once(content, separator, layout)) or _read_by_record(content, separator, layout)
+        return Sheet(
+            sheet.frame.set_axis(layout.names, axis="columns"),
+            lines=sheet.lines,
+            bad_rows=sheet.bad_rows,
+            free_form=True,
+            reading={"encoding": encoding, "separator": separator, **layout.reading},
+            notices=[*layout.notices, *sheet.notices],
+        )
+
+
+def _lines(content: bytes, first_line: int) -> Iterator[str]:
+    return (line.decode().removesuffix("\n") for line in islice(io.BytesIO(content), first_line - 1, None))
+
+
+def _records(content: bytes, first_line: int, separator: str) -> Iterator[tuple[int, list[str], str]]:
+    """Yield each record's first line, fields and text. A quoted field may span lines."""
+    taken: list[str] = []
+
+    def watched_lines() -> Iterator[str]:
+        for text in _lines(content, first_line):
+            taken.append(text + "\n")
+            yield taken[-1]
+        taken.append("")  # asked for only if a quote is still open, or after the last record
+
+    line = first_line
+    try:
+        for fields in csv.reader(watched_lines(), delimiter=separator, skipinitialspace=True):
+            if len(taken) > 1:
+                # A stray quote would swallow the rows after it.
+                unpadded = (re.sub(r'" +(?=[,;|\t\n])', '"', text) for text in taken)
+                next(csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=True))
+            yield line, fields, "".join(taken)
+            line += len(taken)
+            taken.clear()
+    except csv.Error as error:
+        raise UsageError(f'line {line} opens a quote (") that is not closed where its field ends ({error}).') from None
+
+
+def _read_at_once(content: bytes, separator: str, layout: Layout) -> Sheet | None:
+    """Return None unless every line proves to be one row with the right number of fields."""
+    import numpy as np
+    import pandas as pd
+
+    start = sum(map(len, islice(io.BytesIO(content), layout.first_line - 1)))
+    try:
+        frame = _parse(content, start, separator, layout)
+    except (pd.errors.ParserError, pd.errors.ParserWarning):
+        return None
+    # pandas refuses long rows but pads short ones, which leave separators unaccounted for.
+    spare = content.count(separator.encode(), start) - len(frame) * (len(layout.names) - 1)
+    if spare and b'"' in content:
+        counts = (frame[place].value_counts(sort=False) for place in frame if place not in layout.quantities)
+        spare -= sum(text.count(separator) * rows for count in counts for text, rows in count.items())
+    end = len(content) - next((place for place, byte in enumerate(reversed(content)) if byte != ord("\n")), 0)
+    if spare or content.count(b"\n", start, end) + 1 != len(frame):
+        return None
+    return Sheet(frame, lines=np.arange(len(frame)) + layout.first_line)
+
+
+def _read_by_record(content: bytes, separator: str, layout: Layout) -> Sheet:
+    width = len(layout.names)
+    good, lines, bad_rows = io.BytesIO(), [], {}
+    for line, fields, text in _records(content, layout.first_line, separator):
+        if len(fields) == width and text.strip():
+            good.write(text.encode())
+            lines.append(line)
+        elif any(map(str.strip, fields)):
+            bad_rows[line] = f"{len(fields)} field{'s' * (len(fields) != 1)} where the table has {width}"
+        elif width == 1:  # its one cell is empty
+            good.write(b'""\n')
+            lines.append(line)
+    return Sheet(_parse(good.getvalue(), 0, separator, layout), lines=lines, bad_rows=bad_rows)
+
+
+def _parse(content: bytes, start: int, separator: str, layout: Layout) -> "pd.DataFrame":
+    """Quantities get pandas' typed parse, which is ten times faster. The other columns stay as they are written."""
+    import pandas as pd
+
+    places = range(len(layout.names))
+
+    def parse(**settings: Any) -> pd.DataFrame:
+        stream = io.BytesIO(content)
+        stream.seek(start)
+        return pd.read_csv(
+            stream,
+            sep=separator,
+            names=places,
+            index_col=False,
+            skipinitialspace=True,
+            keep_default_na=False,
+            **settings,
+        )
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
+        warnings.simplefilter("error", pd.errors.ParserWarning)
+        frame = parse(
+            # Not "category": pandas would turn its 01 into 1.
+            dtype={place: object for place in places if place not in layout.quantities},
+            na_values=dict.fromkeys(layout.quantities, _COMMON_GAPS),
+            decimal=layout.decimal,
+        )
+    if with_words := sorted(place for place in layout.quantities if frame[place].dtype.kind not in "if"):
+        frame[with_words] = parse(dtype=object, usecols=with_words)
+    return frame

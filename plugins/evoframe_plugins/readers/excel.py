@@ -1,0 +1,80 @@
+"""Spreadsheets."""
+
+import datetime
+from pathlib import Path
+from typing import Any
+
+from evoframe.api import Reader, ReadOptions, Sheet, UsageError, find_layout
+
+_TOP_ROWS = 500
+
+
+class Excel(Reader):
+    """One sheet of an Excel or OpenDocument workbook."""
+
+    name = "excel"
+    suffixes = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+
+    def read(self, path: Path, options: ReadOptions) -> Sheet:
+        import pandas as pd
+        from python_calamine import CalamineError, CalamineWorkbook
+
+        try:
+            # Given a stream, calamine goes by the content and not by the suffix.
+            with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+                chosen, notices = _choose_sheet(workbook, options.sheet)
+                rows = [[_plain(cell) for cell in row] for row in chosen.to_python()]
+        except CalamineError as error:
+            raise UsageError(f'this is not a readable workbook ({error}). If it is text, set reader = "csv".') from None
+
+        top_line = chosen.start[0] + 1
+        top = _top_as_text(rows, top_line, options.skip_lines or 0)
+        layout = find_layout(top, options)
+        frame = pd.DataFrame(rows[layout.first_line - top_line :], columns=layout.names, dtype=object)
+        return Sheet(
+            frame,
+            lines=range(layout.first_line, layout.first_line + len(frame)),
+            free_form=True,
+            reading={"sheet": chosen.name, **layout.reading},
+            notices=[*notices, *layout.notices],
+        )
+
+
+def _top_as_text(rows: list[list[Any]], top_line: int, skipped: int) -> dict[int, list[str]]:
+    return {
+        line: ["" if cell is None else str(cell) for cell in row]
+        for line, row in enumerate(rows[: skipped + _TOP_ROWS], top_line)
+    }
+
+
+def _choose_sheet(workbook: Any, wanted: str | int | None) -> tuple[Any, list[str]]:
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+
+    names = workbook.sheet_names
+    if wanted is None:
+        candidates = [
+            about.name
+            for about in workbook.sheets_metadata
+            if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
+        ]
+    elif isinstance(wanted, int) and 1 <= wanted <= len(names):
+        candidates = [names[wanted - 1]]
+    else:
+        candidates = [name for name in names if name.strip().casefold() == str(wanted).strip().casefold()]
+        if not candidates:
+            raise UsageError(f'there is no sheet "{wanted}". Set `sheet` to one of: {", ".join(names)}.')
+    filled = [sheet for sheet in map(workbook.get_sheet_by_name, candidates) if sheet.start is not None]
+    if not filled:
+        raise UsageError("the workbook is empty." if wanted is None else f'the sheet "{candidates[0]}" is empty.')
+    others = ", ".join(f'"{sheet.name}"' for sheet in filled[1:])
+    return filled[0], [f'Read the sheet "{filled[0].name}". Set `sheet` to read another: {others}.'] if others else []
+
+
+def _plain(cell: Any) -> Any:
+    if isinstance(cell, bool):  # as a key, True equals 1
+        return str(cell).upper()
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)
+    if isinstance(cell, datetime.timedelta):
+        return cell / datetime.timedelta(days=1)
+    return None if cell == "" else cell

@@ -1,0 +1,41 @@
+"""What stands between the fields of a text file."""
+
+import re
+from collections import Counter
+
+BLANKS = " "
+_DELIMITERS = (",", ";", "\t", "|")
+_WORD = re.compile(r'"[^"]*"|\S+')
+_NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?(?<!,)")
+_NUMBERS_APART = re.compile(r"\d\.? +[-+]?\.?\d")
+_SAMPLE_LINES = 100
+_SAMPLE_CHARACTERS = 20_000
+
+
+def find_separator(top: list[str]) -> str:
+    """Choose from the file's first lines."""
+    from clevercsv import Detector
+
+    lines = [line for line in top if line.strip()][:_SAMPLE_LINES]
+    longest = max(map(len, lines), default=1)
+    lines = lines[: max(10, _SAMPLE_CHARACTERS // longest)]
+    dialect = Detector().detect("\n".join(lines), delimiters=_DELIMITERS) if lines else None
+    delimiter = dialect.delimiter if dialect else None
+    return BLANKS if lines and _is_aligned(lines, delimiter) else delimiter or ","
+
+
+def _is_aligned(lines: list[str], delimiter: str | None) -> bool:
+    """Columns set apart by runs of blanks are a format of their own, which no sniffer knows."""
+    rows = [_WORD.findall(line) for line in lines]
+    width, agreeing = Counter(map(len, reversed(rows))).most_common(1)[0]
+    if width < 2 or 2 * agreeing < len(rows):
+        return False
+    words = [word for row in rows if len(row) == width for word in row if word[0] != '"']
+    if any(mark in word for word in words if not _NUMBER.fullmatch(word) for mark in ",;|"):
+        return False
+    if not delimiter:
+        return width > 2 or len(rows[0]) == width
+    # The delimiter may be a decimal comma, or a tab that is one more blank.
+    return 2 * sum(bool(_NUMBERS_APART.search(line)) for line in lines) > len(lines) and any(
+        len(row) == width for row in rows[:2]
+    )
