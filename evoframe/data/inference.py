@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from evoframe.data.cells import as_text, relabel
 from evoframe.data.dates import YEAR_AND_MONTH, parse_dates
@@ -50,10 +51,9 @@ class Inference:
         gaps = {plain_level(tidy(str(gap))) for gap in self.options.missing or ()}
         if not gaps or column.kind == "date":
             return column
-        text = column if column.has_levels else None
-        if text:
-            return relabel(text, [None if plain_level(level) in gaps else level for level in text.levels])
-        numbers = [float(gap) for gap in gaps if gap.lstrip("-") == "inf" or (is_number(gap) and _is_float(gap))]
+        if column.has_levels:
+            return relabel(column, [None if plain_level(level) in gaps else level for level in column.levels])
+        numbers = pd.to_numeric(list(gaps), errors="coerce")
         return replace(column, values=np.where(np.isin(column.values, numbers), np.nan, column.values))
 
     def _without_infinities(self, column: Column, lenient: bool) -> Column:
@@ -146,10 +146,6 @@ class Inference:
             remedy = 'If that is a category, set missing = ["?"].'
             self.findings.remark(column, f"{some(map(quoted, words))} is read as a gap. {remedy}")
         return relabel(column, [None if level in gaps else level for level in column.levels]) if gaps else column
-
-
-def _is_float(text: str) -> bool:
-    return not set(text) & set(", '\u2019\u2212")
 
 
 def _words_are_strays(levels: tuple[str, ...], counts: np.ndarray, numbers: np.ndarray) -> bool:

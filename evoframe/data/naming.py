@@ -49,6 +49,8 @@ def places_of(wanted: ColumnName, names: Sequence[str]) -> list[int]:
 
 def find_column(wanted: ColumnName, names: Sequence[str], subject: str) -> int:
     places = places_of(wanted, names)
+    if not places and isinstance(wanted, str) and wanted.isdecimal():  # a command line has only text
+        return find_column(int(wanted), names, subject)
     if len(places) == 1:
         return places[0]
     if places:

@@ -57,8 +57,8 @@ def _choose_sheet(workbook: Any, wanted: str | int | None) -> tuple[Any, list[st
             for about in workbook.sheets_metadata
             if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet
         ]
-    elif isinstance(wanted, int) and 1 <= wanted <= len(names):
-        candidates = [names[wanted - 1]]
+    elif wanted not in names and str(wanted).isdecimal() and 1 <= int(wanted) <= len(names):
+        candidates = [names[int(wanted) - 1]]
     else:
         candidates = [name for name in names if name.strip().casefold() == str(wanted).strip().casefold()]
         if not candidates:
