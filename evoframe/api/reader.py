@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import ClassVar
 
 from evoframe.api.component import Component
-from evoframe.data.decoding import read_text
+from evoframe.data.decoding import read_utf8
 from evoframe.data.layout import Layout, find_layout
 from evoframe.data.options import ReadOptions
 from evoframe.data.sheet import Sheet
 
-__all__ = ["Layout", "ReadOptions", "Reader", "Sheet", "find_layout", "read_text"]
+__all__ = ["Layout", "ReadOptions", "Reader", "Sheet", "find_layout", "read_utf8"]
 
 
 class Reader(Component):

@@ -1,26 +1,31 @@
 """Bytes to text."""
 
+import codecs
 from pathlib import Path
 
 from evoframe.data.options import ReadOptions
 from evoframe.errors import UsageError
 
 # With more candidates, chardet mistakes short Western files for other code pages.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "latin-1")
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "latin-1")
 
 
-def read_text(path: Path, options: ReadOptions) -> tuple[str, str]:
-    """Return the file's text, with "\\n" for every line end, and its encoding."""
+def read_utf8(path: Path, options: ReadOptions) -> tuple[bytes, str]:
+    """Return the file's text as UTF-8 with "\\n" for every line end, and the encoding that it had."""
     import chardet
 
+    content = path.read_bytes()
     encoding = options.encoding
     if encoding is None:
-        content = path.read_bytes()
         guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, compat_names=False)
-        encoding = guess["encoding"]
+        encoding = "utf-8" if guess["encoding"] == "ascii" else guess["encoding"]
     if encoding is None:
         raise UsageError("this does not look like text. Unpack it if it is compressed, or set `reader` or `encoding`.")
     try:
-        return path.read_text(encoding).removeprefix("\ufeff"), encoding
+        if options.encoding or encoding != "utf-8":  # chardet has validated what it calls UTF-8
+            content = content.decode(encoding).encode()
     except UnicodeError as error:
         raise UsageError(f"this is not {encoding} text ({error}). Set `encoding` to the right one.") from None
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return content.removeprefix(codecs.BOM_UTF8), encoding

@@ -86,12 +86,7 @@ class Inference:
         if kind == "date":
             parsed = parse_dates(column, self.options.date_order, self.findings)
         else:
-            texts, unit = split_unit(column.levels)
-            parsed = parse_numbers(column, texts, decimal or self.options.decimal, self.findings)
-            if unit:
-                self.findings.remark(column, f"numbers are read without their {quoted(unit)}.")
-            if not lenient and any(len(text) > 3 and text[0] == "0" and text.isdigit() for text in texts):
-                self.findings.remark(column, "numbers have leading zeros. If they are codes, list it in `nominal`.")
+            parsed = parse_numbers(column, decimal or self.options.decimal, self.findings)
         strays = ~np.isfinite(parsed)
         if strays.any():
             self._report_strays(column, kind, np.flatnonzero(np.append(strays, False)[column.values]), lenient)
@@ -133,6 +128,11 @@ class Inference:
             column = merge_spellings(column, str.casefold)
         elif self.options.letter_case is None and self.check_case:
             refuse_case_twins(column, self.findings)
+        levels = set(column.levels)
+        if twin := next((level for level in column.levels if level + "." in levels), None):
+            self.findings.remark(
+                column, f"{quoted(twin)} and {quoted(twin + '.')} are two labels. Mend one if they are not."
+            )
         return in_order(column)
 
     def _without_usual_gaps(self, column: Column, known: Collection[str]) -> Column:

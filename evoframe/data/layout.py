@@ -85,7 +85,11 @@ def _count_titles(rows: Sequence[Row], options: ReadOptions) -> int:
         for place, row in enumerate(rows[:_MOST_TITLES]):
             below = rows[place + 1 :]
             fills_width = sum(map(bool, row)) > max(1, width // 2) or width == 1
-            if not fills_width or any(row[width:]) or not weigh(row, below).is_header:
+            if not fills_width or len(row) < width or any(row[width:]):
+                continue
+            if not (evidence := weigh(row, below)).is_header:
+                if len(evidence.values) + evidence.known_labels > 2:  # the rows have begun
+                    break
                 continue
             if below and _variety(below[0]) > _variety(row) and _is_sure_header(below[0], below[1:]):
                 continue
@@ -108,7 +112,8 @@ def _could_be_title(row: Row, header: Row, below: Sequence[Row]) -> bool:
     if _is_lone_phrase(row, below):
         return True
     says_less = len(row) != len(header) or _variety(row) < _variety(header)
-    return says_less and weigh(header, below).words_over_values > len(weigh(header, below).values)
+    evidence = weigh(header, below)
+    return says_less and (evidence.words_over_values > len(evidence.values) or evidence.new_labels == len(header))
 
 
 def _is_lone_phrase(row: Row, below: Sequence[Row]) -> bool:

@@ -1,7 +1,6 @@
 """Reading a column's text as numbers."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -18,19 +17,29 @@ _TO_PYTHON = {
     for mark, other in (".,", ",.")
 }
 _FEW_CODES = 10
+_GLANCE = 1000
 
 
 def split_unit(texts: Sequence[str]) -> tuple[list[str], str]:
     """Take off the currency or unit, if most of the values have the same one. Return the rest, and the unit."""
+    texts = [_minus_first(text) if text[-1] in ")-" else text for text in texts]
+    if sum(map(is_number, texts[:_GLANCE])) > _GLANCE // 2:
+        return texts, ""
     matches = [None if is_number(text) else _WITH_UNIT.fullmatch(text) for text in texts]
     units = [match[2] + (match[4] or "") if match else "" for match in matches]
     found = [unit for unit in units if unit]
     if 2 * len(found) <= len(texts) or len({unit.strip() for unit in found}) > 1:
-        return list(texts), ""
+        return texts, ""
     if found[0].isalpha() and len(texts) <= _FEW_CODES:  # 3G and 4G are names
-        return list(texts), ""
+        return texts, ""
     bare = [match[1] + match[3] if match else text for match, text in zip(matches, texts, strict=True)]
     return bare, found[0].strip()
+
+
+def _minus_first(text: str) -> str:
+    """Accountants write -2.5 as (2.5) or 2.5-."""
+    amount = text[1:-1] if text[0] == "(" and text[-1] == ")" else text.removesuffix("-")
+    return f"-{amount}" if is_number(f"-{amount}") else text
 
 
 def looks_numeric(text: str) -> bool:
@@ -38,20 +47,21 @@ def looks_numeric(text: str) -> bool:
     return is_number(text) or bool(_WITH_UNIT.fullmatch(text.strip("()'<>~-")))
 
 
-def parse_numbers(column: Column, texts: Sequence[str], decimal: str | None, findings: Findings) -> np.ndarray:
-    """Return a number for each of the column's levels, given as `texts` without their unit; NaN if it is none."""
-    texts = [text if text.isascii() else _narrow(text) for text in texts]
+def parse_numbers(column: Column, decimal: str | None, findings: Findings) -> np.ndarray:
+    """Return a number for each of the column's levels; NaN if it is none."""
+    texts, unit = split_unit(column.levels)
+    if unit:
+        findings.remark(column, f"numbers are read without their {quoted(unit)}.")
+    elif tuple(texts) != column.levels:
+        findings.remark(column, "numbers in brackets or before a minus sign are read as negative.")
+    if any(len(text) > 3 and text[0] == "0" and text.isdigit() for text in texts):
+        findings.remark(column, "numbers have leading zeros. If they are codes, list it in `nominal`.")
     mark = decimal or _choose_mark(column, texts, findings)
     if mark == "." and not any("_" in text for text in texts):
         with suppress(ValueError):  # float() refuses thousands, which are rare
             return np.array(texts, np.float64)
     number, to_python = NUMBER[mark], _TO_PYTHON[mark]
     return np.array([float(text.translate(to_python)) if number.fullmatch(text) else np.nan for text in texts])
-
-
-def _narrow(text: str) -> str:
-    """Full-width digits as ordinary ones. NFKC on the whole text would also turn 10² into 102."""
-    return "".join(unicodedata.normalize("NFKC", sign) if "\uff01" <= sign <= "\uff5e" else sign for sign in text)
 
 
 def _choose_mark(column: Column, texts: Sequence[str], findings: Findings) -> str:

@@ -3,12 +3,12 @@
 import codecs
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, StrictInt, field_validator, model_validator
 
 from evoframe.options import Options
 
 # A name, or a number from 1.
-ColumnName = str | int
+ColumnName = str | StrictInt
 
 
 def _listed(given: Any) -> Any:
@@ -31,7 +31,7 @@ class ReadOptions(Options):
     decimal: Literal[".", ","] | None = None
     """The decimal mark. The other one may group thousands."""
     sheet: str | int | None = None
-    """A workbook's sheet, by name or number from 1. By default the first visible one that is not empty."""
+    """A workbook's sheet, by name or number from 1. By default the first visible one that holds a table."""
     skip_lines: int | None = Field(None, ge=0)
     """How many lines stand above the header, or above the first row if there is no header."""
     header: bool | None = None

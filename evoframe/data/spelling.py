@@ -10,6 +10,8 @@ GAPS_AMONG_NUMBERS = frozenset(
     | {"", "none", "nat", "n.a.", "missing", ".", "..", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
     | {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
+# NFKC would narrow full-width letters too, but it also turns 10² into 102.
+_AS_SEEN = {0xFEFF: None, 0x200B: None} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 def _number(decimal: str, grouping: str) -> re.Pattern[str]:
@@ -42,9 +44,9 @@ NAMED_MONTH_DATE = re.compile(
 
 
 def tidy(text: str) -> str:
-    """Remove the differences that nobody sees: padding, kinds of blank, and how accents are stored."""
+    """Remove the differences that nobody means: padding, kinds of blank, letter width, and how accents are stored."""
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\u200b", "")
+        text = unicodedata.normalize("NFC", text).translate(_AS_SEEN)
     return " ".join(text.split())
 
 

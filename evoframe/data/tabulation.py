@@ -9,7 +9,7 @@ from evoframe.data.cells import cells_of, relabel
 from evoframe.data.findings import Fault, Findings
 from evoframe.data.inference import Inference
 from evoframe.data.labels import as_classes, numbers_are_classes, with_plain_levels
-from evoframe.data.naming import chosen_kinds, distinct_names, find_column, places_of
+from evoframe.data.naming import chosen_kinds, default_name, distinct_names, find_column, places_of
 from evoframe.data.options import DataOptions, ReadOptions
 from evoframe.data.sheet import Sheet
 from evoframe.data.spelling import tidy
@@ -23,7 +23,7 @@ _SHAPE_REMEDY = "If most rows are like this, check `separator`, `skip_lines` and
 
 def tabulate(sheet: Sheet, options: ReadOptions, source: str) -> Table:
     """Infer what every column is."""
-    cells, findings = _cells(sheet, options, source)
+    cells, findings = _cells(sheet, options, source, needed=())
     names = [column.name for column in cells]
     kinds = chosen_kinds(options, names, source)
     roles = options if isinstance(options, DataOptions) else None
@@ -53,7 +53,7 @@ def tabulate_columns(
     levels: Mapping[str, Collection[str]],
 ) -> Table:
     """Read just these columns, as these kinds and under these names."""
-    cells, findings = _cells(sheet, options, source)
+    cells, findings = _cells(sheet, options, source, needed=kinds)
     names = [column.name for column in cells]
     if absent := [name for name in kinds if not places_of(name, names)]:
         needed = ", ".join(map(quoted, absent))
@@ -73,7 +73,7 @@ def tabulate_columns(
     return _finish(columns, options, findings)
 
 
-def _cells(sheet: Sheet, options: ReadOptions, source: str) -> tuple[list[Column], Findings]:
+def _cells(sheet: Sheet, options: ReadOptions, source: str, needed: Collection[str]) -> tuple[list[Column], Findings]:
     """The sheet's columns under their final names, without the rows that are plainly not data."""
     frame = sheet.frame
     findings = Findings(
@@ -93,7 +93,9 @@ def _cells(sheet: Sheet, options: ReadOptions, source: str) -> tuple[list[Column
     ]
     if sheet.free_form:
         # A separator at the end of each line makes a last column with no name and no values.
-        while any(header) and not header[-1] and cells[-1].missing.all() and len(cells) > len(options.names or ()):
+        while len(cells) > max(1, len(options.names or ())) and not header[-1] and cells[-1].missing.all():
+            if default_name(len(cells) - 1) in needed:
+                break
             del header[-1], cells[-1]
         keep = rows_of_data(cells, header, findings)
         if not keep.all():

@@ -89,6 +89,8 @@ def _run(reader: type[Reader], path: Path, options: ReadOptions) -> Sheet:
         sheet = reader().read(path, options)
     except (EvoframeError, OSError, MemoryError):
         raise
+    except UnicodeError as error:
+        raise UsageError(f"its text cannot be decoded ({error}). Set `encoding`.") from None
     except Exception as error:
         raise PluginError(f'the reader "{reader.name}" failed on {path.name}: {error!r}') from error
     if not isinstance(sheet, Sheet) or not hasattr(sheet.frame, "columns"):

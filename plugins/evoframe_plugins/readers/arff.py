@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evoframe.api import Reader, ReadOptions, Sheet, UsageError, read_text
+from evoframe.api import Reader, ReadOptions, Sheet, UsageError, read_utf8
 
 _ATTRIBUTE = re.compile(r"""@attribute\s+('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s{]+)\s*(.+)""", re.IGNORECASE)
 _BEFORE_COMMENT = re.compile(r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?<=[^\s}])%|[^%])*""")
@@ -58,8 +58,8 @@ class Arff(Reader):
     def read(self, path: Path, options: ReadOptions) -> Sheet:
         import pandas as pd
 
-        text, encoding = read_text(path, options)
-        statements = _statements(text)
+        content, encoding = read_utf8(path, options)
+        statements = _statements(content.decode(errors="replace"))
         attributes = _read_attributes(statements)
         unstated = [attribute.unstated for attribute in attributes]
         rows, bad_rows = {}, {}

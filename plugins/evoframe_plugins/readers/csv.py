@@ -9,13 +9,14 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evoframe.api import Layout, Reader, ReadOptions, Sheet, UsageError, find_layout, read_text
+from evoframe.api import Layout, Reader, ReadOptions, Sheet, UsageError, find_layout, read_utf8
 from evoframe_plugins.readers.separators import BLANKS, find_separator
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _TOP_ROWS = 500
+_BLOCK = 1 << 18
 _COMMON_GAPS = ["", "?", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null"]
 
 
@@ -26,10 +27,9 @@ class Csv(Reader):
     suffixes = (".csv", ".tsv")
 
     def read(self, path: Path, options: ReadOptions) -> Sheet:
-        text, encoding = read_text(path, options)
+        original, encoding = read_utf8(path, options)
         # Old exports pad with NUL, at which pandas cuts a field short, and end with Ctrl-Z.
-        content = text.encode().replace(b"\0", b"").removesuffix(b"\x1a")
-        del text
+        content = (original.replace(b"\0", b"") if b"\0" in original else original).removesuffix(b"\x1a")
         first_line = (options.skip_lines or 0) + 1
         separator = options.separator or find_separator(list(islice(_lines(content, first_line), _TOP_ROWS)))
         if separator == BLANKS:
@@ -37,8 +37,12 @@ class Csv(Reader):
         top = {line: fields for line, fields, _ in islice(_records(content, first_line, separator), _TOP_ROWS)}
         layout = find_layout(top, options)
 
-        is_even = all(len(fields) == len(layout.names) for line, fields in top.items() if line >= layout.first_line)
-        sheet = (is_even and _read_at_once(content, separator, layout)) or _read_by_record(content, separator, layout)
+        sheet = None
+        if all(len(fields) == len(layout.names) for line, fields in top.items() if line >= layout.first_line):
+            # Given a path, pandas parses on all cores.
+            is_as_saved = encoding in ("utf-8", "utf-8-sig") and content is original
+            sheet = _read_at_once(path if is_as_saved else content, content, separator, layout)
+        sheet = sheet or _read_by_record(content, separator, layout)
         return Sheet(
             sheet.frame.set_axis(layout.names, axis="columns"),
             lines=sheet.lines,
@@ -77,25 +81,35 @@ def _records(content: bytes, first_line: int, separator: str) -> Iterator[tuple[
         raise UsageError(f'line {line} opens a quote (") that is not closed where its field ends ({error}).') from None
 
 
-def _read_at_once(content: bytes, separator: str, layout: Layout) -> Sheet | None:
+def _read_at_once(source: Path | bytes, content: bytes, separator: str, layout: Layout) -> Sheet | None:
     """Return None unless every line proves to be one row with the right number of fields."""
     import numpy as np
     import pandas as pd
 
+    if separator == layout.decimal:  # the commas inside parsed numbers cannot be counted
+        return None
     start = sum(map(len, islice(io.BytesIO(content), layout.first_line - 1)))
     try:
-        frame = _parse(content, start, separator, layout)
+        frame = _parse(source, layout.first_line - 1, separator, layout)
     except (pd.errors.ParserError, pd.errors.ParserWarning):
         return None
     # pandas refuses long rows but pads short ones, which leave separators unaccounted for.
-    spare = content.count(separator.encode(), start) - len(frame) * (len(layout.names) - 1)
-    if spare and b'"' in content:
-        counts = (frame[place].value_counts(sort=False) for place in frame if place not in layout.quantities)
+    spare = _count(separator, memoryview(content)[start:]) - len(frame) * (len(layout.names) - 1)
+    if content.find(b'"', start) >= 0:
+        counts = (frame[place].value_counts(sort=False) for place in frame if frame[place].dtype.kind not in "if")
         spare -= sum(text.count(separator) * rows for count in counts for text, rows in count.items())
     end = len(content) - next((place for place, byte in enumerate(reversed(content)) if byte != ord("\n")), 0)
-    if spare or content.count(b"\n", start, end) + 1 != len(frame):
+    if spare or _count("\n", memoryview(content)[start:end]) + 1 != len(frame):
         return None
     return Sheet(frame, lines=np.arange(len(frame)) + layout.first_line)
+
+
+def _count(sign: str, content: memoryview) -> int:
+    """Several times faster than bytes.count."""
+    import numpy as np
+
+    codes = np.frombuffer(content, np.uint8)
+    return sum(int(np.count_nonzero(codes[at : at + _BLOCK] == ord(sign))) for at in range(0, len(codes), _BLOCK))
 
 
 def _read_by_record(content: bytes, separator: str, layout: Layout) -> Sheet:
@@ -113,17 +127,18 @@ def _read_by_record(content: bytes, separator: str, layout: Layout) -> Sheet:
     return Sheet(_parse(good.getvalue(), 0, separator, layout), lines=lines, bad_rows=bad_rows)
 
 
-def _parse(content: bytes, start: int, separator: str, layout: Layout) -> "pd.DataFrame":
+def _parse(source: Path | bytes, skipped: int, separator: str, layout: Layout) -> "pd.DataFrame":
     """Quantities get pandas' typed parse, which is ten times faster. The other columns stay as they are written."""
     import pandas as pd
 
     places = range(len(layout.names))
 
     def parse(**settings: Any) -> pd.DataFrame:
-        stream = io.BytesIO(content)
-        stream.seek(start)
         return pd.read_csv(
-            stream,
+            source if isinstance(source, Path) else io.BytesIO(source),
+            compression=None,
+            skiprows=skipped,
+            header=None,
             sep=separator,
             names=places,
             index_col=False,
@@ -137,10 +152,10 @@ def _parse(content: bytes, start: int, separator: str, layout: Layout) -> "pd.Da
         warnings.simplefilter("error", pd.errors.ParserWarning)
         frame = parse(
             # Not "category": pandas would turn its 01 into 1.
-            dtype={place: object for place in places if place not in layout.quantities},
+            dtype={place: "str" for place in places if place not in layout.quantities},
             na_values=dict.fromkeys(layout.quantities, _COMMON_GAPS),
             decimal=layout.decimal,
         )
     if with_words := sorted(place for place in layout.quantities if frame[place].dtype.kind not in "if"):
-        frame[with_words] = parse(dtype=object, usecols=with_words)
+        frame[with_words] = parse(dtype="str", usecols=with_words)
     return frame

@@ -66,6 +66,7 @@ def _choose_sheet(workbook: Any, wanted: str | int | None) -> tuple[Any, list[st
     filled = [sheet for sheet in map(workbook.get_sheet_by_name, candidates) if sheet.start is not None]
     if not filled:
         raise UsageError("the workbook is empty." if wanted is None else f'the sheet "{candidates[0]}" is empty.')
+    filled.sort(key=lambda sheet: min(sheet.height, sheet.width) < 2)  # a page of notes comes last
     others = ", ".join(f'"{sheet.name}"' for sheet in filled[1:])
     return filled[0], [f'Read the sheet "{filled[0].name}". Set `sheet` to read another: {others}.'] if others else []
 

@@ -33,8 +33,10 @@ def _is_aligned(lines: list[str], delimiter: str | None) -> bool:
     words = [word for row in rows if len(row) == width for word in row if word[0] != '"']
     if any(mark in word for word in words if not _NUMBER.fullmatch(word) for mark in ",;|"):
         return False
-    if not delimiter:
-        return width > 2 or len(rows[0]) == width
+    if not delimiter or 2 * sum(delimiter in line for line in lines) < len(lines):
+        # Or it is one column, of values such as "New York" or "31 Jan 2024".
+        has_one_name = len(rows[0]) == 1 and rows[0][0].isidentifier()
+        return not has_one_name and (width > 2 or (len(rows[0]) == 2 and any(map(_NUMBER.fullmatch, words))))
     # The delimiter may be a decimal comma, or a tab that is one more blank.
     return 2 * sum(bool(_NUMBERS_APART.search(line)) for line in lines) > len(lines) and any(
         len(row) == width for row in rows[:2]
