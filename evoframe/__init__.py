@@ -1,1 +1,39 @@
-"""Evolve small neural networks for tables."""
+"""Evolve small neural networks for tables, and learn honestly how well they generalise.
+
+Names load on first use, so that importing this package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evoframe.api import *  # noqa: F403
+    from evoframe.errors import EvoframeError as EvoframeError
+    from evoframe.orchestrator.results import Results as Results
+    from evoframe.orchestrator.results import run as run
+    from evoframe.store.models import load as load
+
+_HOMES = {
+    "EvoframeError": "errors",
+    "Results": "orchestrator.results",
+    "load": "store.models",
+    "run": "orchestrator.results",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("evoframe")
+    if name == "__all__":
+        return sorted([*_HOMES, *import_module("evoframe.api").__all__])
+    if name in _HOMES:
+        return getattr(import_module(f"evoframe.{_HOMES[name]}"), name)
+    # `from evoframe import limits` asks here first, and must not start loading the rest.
+    is_module = name.startswith("_") or import_module("importlib.util").find_spec(f"evoframe.{name}")
+    if not is_module and name in (api := import_module("evoframe.api")).__all__:
+        return getattr(api, name)
+    raise AttributeError(f"module 'evoframe' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __getattr__("__all__")

@@ -17,6 +17,7 @@ class Limit(NamedTuple):
 
 
 FILE_BYTES = Limit(2**31, "bytes in one file", "Take a sample of the rows.")
+EXPERIMENT_FILE_BYTES = Limit(2**22, "bytes in an experiment file", "Is this the table? `evoframe init` takes that.")
 CELLS = Limit(
     500_000_000,
     "cells (rows times inputs, after encoding)",
@@ -32,3 +33,4 @@ EPOCHS = Limit(1_000_000, "epochs", "Use fewer.")
 REPLICATES = Limit(1_000, "trainings of one topology", "Use fewer.")
 MODELS = Limit(1_000, "models in one experiment", "Give the `grid` fewer values, or split the experiment.")
 FOLDS = Limit(10_000, "folds in one experiment", "Use fewer folds or `repeats`.")
+FOLD_ROWS = Limit(500_000_000, "rows in all folds together", "Use fewer folds or `repeats`.")

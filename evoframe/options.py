@@ -1,9 +1,18 @@
 """The base of everything that users configure."""
 
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidatorFunctionWrapHandler, field_validator
-from pydantic_core import PydanticCustomError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+    model_validator,
+)
+from pydantic_core import InitErrorDetails, PydanticCustomError
+
+from evoframe.errors import unknown
 
 
 def _refuse_coercion(given: Any, taken: Any) -> None:
@@ -18,6 +27,11 @@ def _refuse_coercion(given: Any, taken: Any) -> None:
             raise PydanticCustomError("bool_type", "Input should be true or false")
     elif isinstance(taken, int | float) and isinstance(given, bool | str):
         raise PydanticCustomError("number_type", "Input should be a number")
+
+
+def complaint(message: str, kind: str = "complaint") -> PydanticCustomError:
+    """A validation error that is shown as it is."""
+    return PydanticCustomError(kind, "{message}", {"message": message})
 
 
 class Options(BaseModel):
@@ -38,3 +52,21 @@ class Options(BaseModel):
         taken = validate(given)
         _refuse_coercion(given, taken)
         return taken
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _list_known_keys(cls, given: Any, validate: ValidatorFunctionWrapHandler) -> Self:
+        try:
+            return validate(given)
+        except ValidationError as error:
+            faults = [
+                InitErrorDetails(
+                    type=complaint(unknown("option", fault["loc"][0], cls.model_fields))
+                    if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1
+                    else complaint(fault["msg"], fault["type"]),
+                    loc=fault["loc"],
+                    input=fault["input"],
+                )
+                for fault in error.errors()
+            ]
+            raise ValidationError.from_exception_data(cls.__name__, faults) from None

@@ -1,1 +1,81 @@
 """What a plugin sees."""
+
+from evoframe import limits
+from evoframe.api.component import Component, OneOrMore, default, hookimpl
+from evoframe.api.events import GenerationEvent, Stage
+from evoframe.api.exporting import Export, Exporter
+from evoframe.api.genome import Candidate, Genome, Space
+from evoframe.api.modelling import Context, Design, Job, Model, Predictor, Problem, Rows, Trainer
+from evoframe.api.operators import Crossover, Fitness, Initializer, Mutation, Selection, Survival
+from evoframe.api.preparing import Encoder, Normalizer, Reducer
+from evoframe.api.reader import Layout, Reader, ReadOptions, Sheet, find_layout, read_utf8
+from evoframe.api.scoring import Details, Metric, Outcome
+from evoframe.api.splitting import Fold, RowFacts, Splitter
+from evoframe.api.trained import TrainedModel
+from evoframe.data.steps import Affine, Curve, Impute, IsMissing, Log1p, Lookup, Matrix, SoftClip, Transform
+from evoframe.data.table import Column
+from evoframe.errors import UsageError, unknown
+from evoframe.networks import Backprop, Training
+from evoframe.networks.backprop import Split
+from evoframe.records import Generation
+
+__all__ = [
+    "Affine",
+    "Backprop",
+    "Candidate",
+    "Column",
+    "Component",
+    "Context",
+    "Crossover",
+    "Curve",
+    "Design",
+    "Details",
+    "Encoder",
+    "Export",
+    "Exporter",
+    "Fitness",
+    "Fold",
+    "Generation",
+    "GenerationEvent",
+    "Genome",
+    "Impute",
+    "Initializer",
+    "IsMissing",
+    "Job",
+    "Layout",
+    "Log1p",
+    "Lookup",
+    "Matrix",
+    "Metric",
+    "Model",
+    "Mutation",
+    "Normalizer",
+    "OneOrMore",
+    "Outcome",
+    "Predictor",
+    "Problem",
+    "ReadOptions",
+    "Reader",
+    "Reducer",
+    "RowFacts",
+    "Rows",
+    "Selection",
+    "Sheet",
+    "SoftClip",
+    "Space",
+    "Split",
+    "Splitter",
+    "Stage",
+    "Survival",
+    "TrainedModel",
+    "Trainer",
+    "Training",
+    "Transform",
+    "UsageError",
+    "default",
+    "find_layout",
+    "hookimpl",
+    "limits",
+    "read_utf8",
+    "unknown",
+]

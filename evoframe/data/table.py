@@ -30,6 +30,10 @@ class Column:
         """The number of rows at each level."""
         return np.bincount(self.values[self.values >= 0], minlength=len(self.levels))
 
+    def cells(self) -> np.ndarray:
+        """The values as users know them: levels in place of their indices."""
+        return np.array([*self.levels, ""], object)[self.values] if self.has_levels else self.values
+
     def take(self, rows: np.ndarray) -> "Column":
         return replace(self, values=self.values[rows])
 

@@ -1,0 +1,20 @@
+"""The kind that writes a model in another format."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from evoframe.api.component import Component
+from evoframe.api.trained import TrainedModel
+
+
+@dataclass(frozen=True)
+class Export:
+    files: Mapping[str, bytes]  # by name; they are written to one folder
+    summary: str = ""  # shown to the user
+
+
+class Exporter(Component):
+    @abstractmethod
+    def export(self, model: TrainedModel, file_name: str) -> Export:
+        """The file of this name, and any that belong beside it."""

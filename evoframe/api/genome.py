@@ -1,0 +1,105 @@
+"""The direct encoding of a topology."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evoframe.networks.topology import Activation, Output, Topology, checked_mask, feed_forward_cells, live_units
+
+
+@dataclass(frozen=True)
+class Space:
+    """What all the genomes of one search share."""
+
+    inputs: int
+    hidden: int
+    outputs: int
+    output: Output
+    activations: tuple[Activation, ...]  # those that a hidden unit may have
+    columns: tuple[int, ...]  # [input] a number for the table's column that it comes from
+    refines: tuple[bool, ...]  # [input] whether it only refines another one, as a bin refines the plain value
+    learning_rate: float  # where a search starts
+    weight_decay: float
+
+    @property
+    def allowed(self) -> np.ndarray:
+        """The cells of `connections` that keep a genome feed-forward."""
+        return feed_forward_cells(self.inputs, self.hidden, self.outputs)
+
+    def empty(self) -> "Genome":
+        """A genome with no connection, for an initializer to fill."""
+        activations = self.activations[:1] * self.hidden
+        return Genome(self, np.zeros_like(self.allowed), activations, self.learning_rate, self.weight_decay)
+
+
+@dataclass(frozen=True, eq=False)
+class Genome:
+    """Immutable: `replace` gives a changed copy. Biases are implicit, and dead units stay in the genome."""
+
+    space: Space = field(repr=False)
+    connections: np.ndarray  # bool[hidden + outputs, inputs + hidden]
+    activations: tuple[Activation, ...]  # [hidden]
+    learning_rate: float
+    weight_decay: float
+    # Like `connections`: the mean size of each weight when this genome, or the one it was copied from, was trained.
+    strengths: np.ndarray | None = field(default=None, repr=False)
+
+    def __post_init__(self) -> None:
+        if np.shape(self.connections) != self.allowed.shape or len(self.activations) != self.space.hidden:
+            raise ValueError(
+                f"a genome of this search has connections of shape {self.allowed.shape} and {self.space.hidden} "
+                f"activations, not {np.shape(self.connections)} and {len(self.activations)}"
+            )
+        if not (0 < self.learning_rate < np.inf and 0 <= self.weight_decay < np.inf):
+            raise ValueError("the learning rate must be positive and the weight decay not negative, both finite")
+        object.__setattr__(self, "activations", tuple(self.activations))
+        object.__setattr__(self, "connections", checked_mask(self.connections, self.activations))
+
+    @property
+    def allowed(self) -> np.ndarray:
+        return self.space.allowed
+
+    @cached_property
+    def live(self) -> np.ndarray:
+        """bool[hidden]: the units with a path to an output."""
+        return live_units(self.connections, self.space.hidden)
+
+    @cached_property
+    def topology(self) -> Topology:
+        """The network that is trained, hashed and counted: without the dead units."""
+        return Topology(self.connections, self.activations, self.space.output).pruned()
+
+    @cached_property
+    def key(self) -> tuple[str, float, float]:
+        """Equal for genomes that train alike."""
+        return self.topology.digest, float(self.learning_rate), float(self.weight_decay)
+
+    def expressed(self) -> np.ndarray:
+        """A copy of `connections` without those that enter dead units."""
+        connections = self.connections.copy()
+        connections[: self.space.hidden][~self.live] = False
+        return connections
+
+    def replace(self, **changes: Any) -> "Genome":
+        return dataclasses.replace(self, **changes)
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A genome and how it fared."""
+
+    genome: Genome
+    error: float
+    cost: float  # the error with the penalty for complexity; infinite if a training diverged
+    birth: int  # breaks ties: the elder wins
+    epochs: tuple[int, ...] = ()  # [training] the epoch whose weights were kept
+
+    @property
+    def connections(self) -> int:
+        return self.genome.topology.connections
+
+    def __lt__(self, other: "Candidate") -> bool:
+        return (self.cost, self.birth) < (other.cost, other.birth)

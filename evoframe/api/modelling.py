@@ -1,0 +1,119 @@
+"""Models, and what they are given: prepared rows and a context."""
+
+import dataclasses
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+
+from evoframe.api.component import Component
+from evoframe.api.splitting import RowFacts
+from evoframe.data.dataset import Task
+from evoframe.networks.backprop import Backprop, Split, Training
+from evoframe.networks.topology import Topology
+from evoframe.records import Generation
+
+Design = dict[str, Any]  # anything that JSON can hold
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What is known before any training, for a component to check its options against."""
+
+    task: Task
+    classes: tuple[str, ...]
+    outputs: int
+    rows: int  # the fewest that a model is given
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Prepared rows. Their arrays are read-only."""
+
+    task: Task
+    inputs: np.ndarray  # float32[row, input]
+    targets: np.ndarray  # float32[row, output]: 1 for the row's class, or standardised values; none in clustering
+    weights: np.ndarray  # [row]
+    classes: tuple[str, ...]
+    names: tuple[str, ...]  # [input]
+    columns: tuple[int, ...]  # [input] as in `Space`
+    refines: tuple[bool, ...]
+    _facts: RowFacts = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    @property
+    def labels(self) -> np.ndarray:
+        """[row] its index into `classes`."""
+        return self.targets.argmax(1)
+
+    def replace(self, **changes: Any) -> "Rows":
+        return dataclasses.replace(self, **changes)
+
+
+@dataclass(frozen=True)
+class Job:
+    """Train a topology once for each replicate. Its number picks the fresh weights, and the split in rotation."""
+
+    topology: Topology
+    backprop: Backprop
+    replicates: Sequence[int] = (0,)
+
+
+class Trainer(Protocol):
+    def train(self, jobs: Sequence[Job], deadline: float | None = None) -> list[list[Training]]:
+        """Run the jobs on all cores. At `deadline`, by `time.monotonic`, those after the first give no trainings."""
+
+
+class Predictor(Protocol):
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        """[row, output] like the targets (for classes, not negative), or in clustering [row] whole numbers."""
+
+
+class Context(Protocol):
+    """A model's access to randomness, to the cores and to the record of the run."""
+
+    def rng(self, *purpose: str | int) -> np.random.Generator:
+        """The same generator for the same seed, rows and purpose, whichever model or worker asks."""
+
+    def splits(self, rows: Rows, count: int) -> list[Split]:
+        """Training and validation rows that respect classes, groups and time as the outer folds do."""
+
+    def trainer(self, rows: Rows, splits: Sequence[Split] = ()) -> Trainer:
+        """With no splits, it trains on all the rows and validates on none."""
+
+    def record_generation(self, generation: Generation) -> None: ...
+
+    def record_curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> None:
+        """The errors after each epoch, and the epoch whose weights were kept."""
+
+    def record(self, **facts: Any) -> None:
+        """Keep plain data with the fold's results."""
+
+    def offer(self, predictor: Predictor, error: float) -> None:
+        """A point of a front of error against size. It is scored and saved beside the model."""
+
+    def notify(self, message: str) -> None:
+        """Tell the user something that the scores do not."""
+
+    def check_stop(self) -> None:
+        """Call this in long loops: it raises if the run is being stopped."""
+
+
+class Model(Component):
+    tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
+    default_normalizer: ClassVar[Any] = "robust"  # for an experiment that names none
+
+    def check(self, problem: Problem) -> None:
+        """Raise `UsageError` if the options do not suit the table."""
+
+    def design(self, search: Rows, context: Context) -> Design:
+        """Decide all but the weights. Folds with the same search rows share one design."""
+        return {}
+
+    @abstractmethod
+    def fit(self, design: Design, train: Rows, context: Context) -> Predictor:
+        """Fit the weights. One of evoframe's network types is also saved, and can be exported."""

@@ -1,0 +1,61 @@
+"""The kinds of genetic operator. Each draws only from the `rng` that it is given."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from evoframe.api.component import Component
+from evoframe.api.genome import Candidate, Genome, Space
+from evoframe.networks import Training
+
+
+class Initializer(Component):
+    @abstractmethod
+    def create(self, space: Space, rng: np.random.Generator) -> Genome:
+        """One genome of the first generation."""
+
+
+class Selection(Component):
+    @abstractmethod
+    def select(self, costs: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+        """The indices of `count` parents, with repetition. A lower cost is better; it may be infinite."""
+
+
+class Crossover(Component):
+    @abstractmethod
+    def cross(self, a: Genome, b: Genome, rng: np.random.Generator) -> Genome:
+        """One child of two parents."""
+
+
+class Mutation(Component):
+    @abstractmethod
+    def mutate(self, genome: Genome, rng: np.random.Generator) -> Genome:
+        """A changed copy, or the genome itself."""
+
+
+class Survival(Component):
+    keeps_front: ClassVar[bool] = False  # the search then also returns its front of error against connections
+
+    @abstractmethod
+    def survive(self, parents: Sequence[Candidate], children: Sequence[Candidate], count: int) -> list[Candidate]:
+        """At most `count` of them, to be the next parents."""
+
+    def standing(self, population: Sequence[Candidate]) -> np.ndarray:
+        """What the selection sees as their costs."""
+        return np.array([candidate.cost for candidate in population])
+
+
+class Fitness(Component):
+    penalty: float = Field(0.01, ge=0, le=10)
+    """The cost is the error times the number of connections to this power."""
+
+    @abstractmethod
+    def error(self, trainings: Sequence[Training]) -> float:
+        """The error of one genome, from its trainings, of which none diverged."""
+
+    def cost(self, error: float, connections: int) -> float:
+        # Dividing a negative error makes it worse too.
+        return error * connections ** (self.penalty if error >= 0 else -self.penalty)

@@ -1,0 +1,50 @@
+"""A finished model: the preparation, the network, and the way back from outputs to the table's terms."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evoframe.data.preparation import Preparation
+from evoframe.data.table import Table
+from evoframe.data.target import Target
+from evoframe.networks import Codebook
+from evoframe.networks.stored import AnyNetwork
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel:
+    preparation: Preparation
+    network: AnyNetwork
+    target: Target
+
+    def predict(self, rows: "pd.DataFrame") -> "pd.DataFrame":
+        """Predict raw rows, whose columns are matched by name. The result has the columns of `evoframe predict`."""
+        from evoframe.data.frames import columns_from_frame
+
+        return self._predict_table(columns_from_frame(rows, self.preparation.columns)).set_axis(rows.index)
+
+    def _predict_table(self, table: Table) -> "pd.DataFrame":
+        import pandas as pd
+
+        inputs = self.preparation.apply({column.name: column for column in table.columns}, np.arange(len(table)))
+        return pd.DataFrame(prediction_columns(self.target, self.network, inputs, self.network.predict(inputs)))
+
+
+def prediction_columns(target: Target, predictor: Any, inputs: np.ndarray, outputs: np.ndarray) -> dict[str, Any]:
+    """The columns that users get for a predictor's outputs."""
+    predicted, probabilities = target.decode(outputs)
+    if probabilities is not None:
+        shares = {f"probability_{name}": share for name, share in zip(target.classes, probabilities.T, strict=True)}
+        return {"prediction": np.array(target.classes, object)[predicted], **shares}
+    if target.task == "regression":
+        names = [f"prediction_{name}" for name in target.names] if len(target.names) > 1 else ["prediction"]
+        return dict(zip(names, predicted.T, strict=True))
+    if not isinstance(predictor, Codebook):
+        return {"cluster": predicted}
+    unit = predictor.nearest(inputs).unit
+    labels = {"label": np.array(target.unit_labels, object)[unit]} if target.unit_labels else {}
+    return {"unit": unit, "cluster": predicted, **labels}

@@ -1,0 +1,73 @@
+"""The commands that take an experiment file."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+File = Annotated[Path, typer.Argument(help="The experiment file.", show_default=False)]
+
+
+def run(
+    file: File,
+    out: Annotated[Path | None, typer.Option(help="The run folder. [default: runs/<file stem>]", metavar="DIR")] = None,
+    workers: Annotated[int | None, typer.Option(help="Cores to use. [default: all]", metavar="N")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="Run on this Dask cluster.", metavar="ADDRESS")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(help="Run just this one; may be repeated.", metavar="EXPERIMENT")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Validate, list the models and count the searches.")
+    ] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print results.json and nothing else.")] = False,
+) -> None:
+    """Run, or resume, the experiments."""
+    from contextlib import redirect_stdout
+
+    from evoframe.cli.progress import progress_display
+    from evoframe.cli.summary import show_plan, show_results
+    from evoframe.config.plan import Plan
+    from evoframe.orchestrator.arranging import arrange
+    from evoframe.orchestrator.running import default_folder, run_plan
+    from evoframe.store.folder import results_bytes
+
+    if dry_run:
+        show_plan(arrange(Plan(file), only or []), as_json=json)
+        return
+    folder = out or default_folder(file)
+    try:
+        with redirect_stdout(sys.stderr), progress_display() as display:  # whatever plugins print is progress too
+            plan = Plan(file)
+            plan.registry.register(display)
+            results = run_plan(plan, folder, workers=workers, scheduler=scheduler, only=only or [])
+    except KeyboardInterrupt:
+        print("Interrupted. The same command will resume.", file=sys.stderr)
+        raise typer.Exit(130) from None
+    if json:
+        print(results_bytes(results).decode(), end="")
+    else:
+        show_results(results, folder, only or [])
+    failures = {name: why for name, why in results.failures.items() if not only or name in only}
+    for name, why in failures.items():
+        print(f"The experiment {name} failed: {why}", file=sys.stderr)
+    raise typer.Exit(1 if failures else 0)
+
+
+def prepare(
+    file: File,
+    out: Annotated[Path, typer.Option(help="The file to write.", metavar="CSV", show_default=False)],
+    only: Annotated[
+        str | None, typer.Option(help="The experiment, if there are several.", metavar="EXPERIMENT")
+    ] = None,
+    fold: Annotated[int, typer.Option(help="The fold, from 1.", metavar="N")] = 1,
+    model: Annotated[str | None, typer.Option(help="Prepare as for this model.", metavar="LABEL")] = None,
+) -> None:
+    """Write a fold's encoded, normalised rows, with their row numbers and roles."""
+    from evoframe.config.plan import Plan
+    from evoframe.orchestrator.previewing import prepared_rows
+    from evoframe.store.files import csv_bytes, write_atomically
+
+    frame = prepared_rows(Plan(file), only, fold, model, out)
+    write_atomically(out, csv_bytes(frame))
+    print(f"Wrote {len(frame):,} rows to {out}.", file=sys.stderr)

@@ -1,0 +1,25 @@
+"""Printing on which users' text stays text."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+
+def console(stderr: bool = False) -> Console:
+    """Without markup. Off a terminal it is wide, so that no number is cut or folded."""
+    plain = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    if not plain.is_terminal:
+        plain.width = 200
+    return plain
+
+
+def table(texts: list[str], numbers: list[str]) -> Table:
+    columns = [Column(name, overflow="fold") for name in texts]
+    columns += [Column(name, justify="right", overflow="fold") for name in numbers]
+    return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    if value is None:
+        return "-"
+    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:#.{digits}g}".removesuffix(".")

@@ -1,0 +1,130 @@
+"""Validate an experiment file as far as that is possible without its tables."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from evoframe import limits
+from evoframe.api import Encoder, Model, Normalizer, Reducer
+from evoframe.config.document import merged, read_document
+from evoframe.config.grid import Variant, variants
+from evoframe.config.mistakes import KeyPath, Mistakes, as_toml
+from evoframe.config.schema import DEFAULT_ENCODER, ExperimentOptions, FileOptions, PreparationOptions
+from evoframe.errors import UsageError, unknown
+from evoframe.options import Options
+from evoframe.registry import PluginFile, Registry
+
+_Options = TypeVar("_Options", bound=Options)
+
+
+@dataclass(frozen=True)
+class ModelPlan:
+    label: str
+    path: KeyPath  # where it is written
+    model: Model
+    encoder: Encoder
+    normalizer: Normalizer
+    reducer: Reducer | None
+
+
+@dataclass(frozen=True)
+class ExperimentPlan:
+    name: str
+    options: ExperimentOptions
+    models: tuple[ModelPlan, ...]  # those that are valid
+    labels: tuple[str, ...]  # of all that are named
+
+
+class Plan:
+    """What could be understood of the file. `mistakes` holds the rest, and grows when the tables are checked."""
+
+    def __init__(self, source: str | Path | Mapping[str, Any]) -> None:
+        self.file = None if isinstance(source, Mapping) else Path(source)
+        document = dict(source) if isinstance(source, Mapping) else read_document(Path(source))
+        self.folder = self.file.parent if self.file else Path()
+        self.mistakes = Mistakes(str(self.file or "the settings"), document)
+        top = self._valid_part(FileOptions, document, (), None) or FileOptions()
+        self.seed = top.seed
+        self.registry = self._load_plugins(top.plugins)
+        if not document.get("experiments"):
+            self.mistakes.add(("experiments",), "there is none. Add a table [experiments.NAME] with `data`.")
+        self.names = tuple(top.experiments)
+        self._check_distinct(self.names, ("experiments",))
+        tables = {name: merged(top.defaults, table) for name, table in top.experiments.items()}
+        self.experiments = [plan for name, table in tables.items() if (plan := self._experiment(name, table))]
+
+    def _load_plugins(self, paths: list[str]) -> Registry:
+        files = []
+        for place, path in enumerate(paths):
+            with self.mistakes.at("plugins", place):
+                file = PluginFile.read(self.folder / path)
+                file.load()
+                files.append(file)
+        if len(files) < len(paths):
+            self.mistakes.raise_any()  # Their components would all be reported as unknown.
+        return Registry(files)
+
+    def _valid_part(self, schema: type[_Options], table: Any, path: KeyPath, context: Any) -> _Options | None:
+        """Note the mistakes, and go on without the keys that hold them, so that later checks find theirs too."""
+        with self.mistakes.at(*path, given=table):
+            try:
+                return schema.model_validate(table, context=context)
+            except ValidationError as error:
+                wrong = {fault["loc"][:1] for fault in error.errors()}
+                raise
+        try:
+            return schema.model_validate({k: v for k, v in table.items() if (k,) not in wrong}, context=context)
+        except (ValidationError, AttributeError):
+            return None
+
+    def _experiment(self, name: str, table: Any) -> ExperimentPlan | None:
+        path = ("experiments", name)
+        options = self._valid_part(ExperimentOptions, table, path, self.registry.build)
+        written = table.get("models") if isinstance(table, dict) else None
+        expanded: list[tuple[KeyPath, Variant]] = []
+        for label, model in written.items() if isinstance(written, dict) else ():
+            with self.mistakes.at(*path, "models", label):
+                if not isinstance(model, dict | str):
+                    raise UsageError(f"a model is a table of options or a name, not {as_toml(model)}.")
+                found = list(variants(label, {"use": model} if isinstance(model, str) else model))
+                limits.MODELS.check(len(expanded) + len(found))
+                expanded += [((*path, "models", label), variant) for variant in found]
+        labels = tuple(variant.label for _, variant in expanded)
+        self._check_distinct(labels, (*path, "models"))
+        models = [self.model(variant, options or PreparationOptions(), place) for place, variant in expanded]
+        return ExperimentPlan(name, options, tuple(filter(None, models)), labels) if options else None
+
+    def model(self, variant: Variant, inherited: PreparationOptions, path: KeyPath) -> ModelPlan | None:
+        options = dict(variant.options)
+        overrides = {key: options.pop(key) for key in PreparationOptions.model_fields if key in options}
+        own = model = None
+        with self.mistakes.at(*path, given=overrides, moved=variant.moved):
+            own = PreparationOptions.model_validate(overrides, context=self.registry.build)
+        with self.mistakes.at(*path, given=options, moved=variant.moved):
+            model = self.component(Model, options)
+        if own is None or model is None:
+            return None
+        encoder = own.encoder or inherited.encoder or self.component(Encoder, DEFAULT_ENCODER)
+        normalizer = own.normalizer or inherited.normalizer or self.component(Normalizer, model.default_normalizer)
+        return ModelPlan(variant.label, path, model, encoder, normalizer, own.reducer or inherited.reducer)
+
+    def component(self, base: type, choice: Any) -> Any:
+        return TypeAdapter(base).validate_python(choice, context=self.registry.build)
+
+    def _check_distinct(self, names: tuple[str, ...], path: KeyPath) -> None:
+        seen = set()
+        for name in map(str, names):
+            if name.casefold() in seen:
+                self.mistakes.add(
+                    path, f'"{name}" stands twice. Names become file names, so letter case does not count.'
+                )
+            seen.add(name.casefold())
+
+    def chosen(self, only: list[str]) -> list[ExperimentPlan]:
+        for name in only:
+            if name not in self.names:
+                self.mistakes.add(("experiments",), unknown("experiment", name, self.names))
+        return [experiment for experiment in self.experiments if not only or experiment.name in only]

@@ -1,0 +1,69 @@
+"""The two ways between a table's target and a network's outputs."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from evoframe.data.dataset import Dataset, Task
+from evoframe.data.steps import Affine, Stored
+
+
+class Target(Stored):
+    task: Task
+    names: tuple[str, ...]
+    classes: tuple[str, ...] = ()
+    scales: tuple[Affine, ...] = ()  # [target] from its own units to those of training
+    costs: tuple[tuple[float, ...], ...] | None = None  # [actual][predicted], if they steer the decision
+    unit_labels: tuple[str, ...] = ()  # [unit] of a map whose table had labels
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if self.task == "classification" and len(set(self.classes)) != max(2, len(self.classes)):
+            raise ValueError("classification needs two or more different classes")
+        if self.task == "regression" and not 0 < len(self.names) == sum(scale.scale != 0 for scale in self.scales):
+            raise ValueError("regression needs a scale for each target")
+        if self.costs is not None and {len(self.costs), *map(len, self.costs)} != {len(self.classes)}:
+            raise ValueError("costs need a row and a column for each class")
+        return self
+
+    @classmethod
+    def fit(cls, dataset: Dataset, rows: np.ndarray, costs: np.ndarray | None) -> Self:
+        values = [column.values[rows] for column in dataset.targets if dataset.task == "regression"]
+        return cls(
+            task=dataset.task,
+            names=tuple(column.name for column in dataset.targets),
+            classes=dataset.classes,
+            scales=tuple(Affine(centre=v.mean(), scale=1 / v.std() if np.ptp(v) else 1) for v in values),
+            costs=None if costs is None else costs.tolist(),
+        )
+
+    @property
+    def outputs(self) -> int:
+        return len(self.classes) if self.task == "classification" else len(self.scales)
+
+    def encode(self, actual: np.ndarray) -> np.ndarray:
+        """The desired outputs, float32[row, output]."""
+        if self.task == "classification":
+            return np.eye(self.outputs, dtype=np.float32)[actual]
+        desired = np.empty((len(actual), self.outputs), np.float32)
+        for place, scale in enumerate(self.scales):
+            desired[:, place] = scale.apply(actual[:, place])
+        return desired
+
+    def decode(self, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """The predictions and, for classes, their probabilities: the outputs scaled to a sum of 1."""
+        if self.task == "clustering":
+            return outputs, None
+        outputs = outputs.astype(np.float64)
+        if self.task == "regression":
+            return np.column_stack([scale.invert(outputs[:, place]) for place, scale in enumerate(self.scales)]), None
+        probabilities = outputs / outputs.sum(1, keepdims=True)
+        return probabilities.argmax(1) if self.costs is None else (probabilities @ self.costs).argmin(1), probabilities
+
+
+def actual_values(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+    """[row, target] in regression; otherwise [row] its class, or -1 where it has none."""
+    if dataset.task == "regression":
+        return np.column_stack([column.values[rows] for column in dataset.targets])
+    return np.full(len(rows), -1) if dataset.labels is None else dataset.labels[rows]

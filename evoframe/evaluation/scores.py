@@ -1,0 +1,57 @@
+"""Call the metrics, and sum their answers up over folds."""
+
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from evoframe.api import Metric, Outcome
+from evoframe.api.faults import call, nonsense
+from evoframe.api.scoring import Details
+from evoframe.records import Summary
+from evoframe.training.context import plain
+
+
+class Scores(NamedTuple):
+    numbers: dict[str, float | None]
+    details: dict[str, Details]
+
+
+def _plain_details(method: object, details: object) -> Details:
+    try:
+        if isinstance(details, dict):
+            return plain(details)
+    except (TypeError, ValueError):
+        pass
+    raise nonsense(method, details, "a number, None or a dict of plain data")
+
+
+def score(metrics: Sequence[Metric], outcome: Outcome) -> Scores:
+    scores = Scores({}, {})
+    for metric in metrics:
+        value = call(metric.score, outcome)
+        if not (value is None or isinstance(value, Real)):
+            details = scores.details[metric.name] = _plain_details(metric.score, value)
+            if "overall" not in details:
+                continue
+            if not isinstance(value := details["overall"], Real | None):
+                raise nonsense(metric.score, details, 'a number as "overall"')
+        scores.numbers[metric.name] = None if value is None else plain(float(value))
+    return scores
+
+
+def combined_details(metrics: Sequence[Metric], folds: Sequence[Scores]) -> dict[str, Details]:
+    return {
+        metric.name: _plain_details(metric.combine, call(metric.combine, details))
+        for metric in metrics
+        if (details := [fold.details[metric.name] for fold in folds if metric.name in fold.details])
+    }
+
+
+def summarise(values: Iterable[float | None]) -> Summary:
+    folds = list(values)
+    known = [value for value in folds if value is not None]
+    with np.errstate(over="ignore", invalid="ignore"):
+        mean, sd = plain([np.mean(known) if known else None, np.std(known, ddof=1) if len(known) > 1 else None])
+    return Summary(mean=mean, sd=sd, folds=folds)

@@ -1,0 +1,93 @@
+"""Compare models fold by fold: Nadeau and Bengio's corrected resampled t-test, with Holm's correction."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+import numpy as np
+from scipy.special import stdtr, stdtrit
+
+from evoframe.records import Comparison, FoldRecord, ModelRecord
+
+LEVEL = 0.05
+_MOST_MODELS_FOR_ALL_PAIRS = 12
+
+
+class Difference(NamedTuple):
+    folds: int
+    mean: float | None = None
+    interval: tuple[float, float] | None = None
+    p: float | None = None
+
+
+def overlap(folds: Sequence[FoldRecord]) -> float:
+    """Test rows over the rows learnt from. Folds share the latter, so their scores are not independent."""
+    return sum(fold.test_rows for fold in folds) / sum(fold.seen_rows for fold in folds)
+
+
+def corrected_t_test(a: Sequence[float | None], b: Sequence[float | None], ratio: float) -> Difference:
+    """a - b, on the folds where both are defined."""
+    differences = np.array([x - y for x, y in zip(a, b, strict=True) if x is not None and y is not None])
+    count = len(differences)
+    if count < 2:
+        return Difference(count, float(differences[0]) if count else None)
+    mean = float(differences.mean())
+    error = float(np.sqrt((1 / count + ratio) * differences.var(ddof=1)))
+    if error <= 1e-12 * abs(mean):  # Equal differences show no variance, which is not certainty: test their signs.
+        return Difference(count, mean, (mean, mean), 2.0 ** (1 - count) if mean else 1.0)
+    reach = float(stdtrit(count - 1, 1 - LEVEL / 2)) * error
+    return Difference(count, mean, (mean - reach, mean + reach), float(2 * stdtr(count - 1, -abs(mean) / error)))
+
+
+def holm(values: Sequence[float | None]) -> list[float | None]:
+    adjusted, highest = list(values), 0.0
+    rising = sorted((p, place) for place, p in enumerate(values) if p is not None)
+    for rank, (p, place) in enumerate(rising):
+        highest = adjusted[place] = min(1.0, max(highest, (len(rising) - rank) * p))
+    return adjusted
+
+
+def outcome(gain: float | None, p: float | None) -> Literal["better", "worse", "undecided"]:
+    return "undecided" if p is None or p >= LEVEL or not gain else "better" if gain > 0 else "worse"
+
+
+def judged(
+    pairs: Sequence[tuple[str, str, str]], tests: Sequence[Difference], higher_is_better: Sequence[bool]
+) -> list[Comparison]:
+    """One family of tests, each of a (metric, model, against)."""
+    return [
+        Comparison(
+            metric=metric,
+            model=model,
+            against=against,
+            folds=test.folds,
+            difference=test.mean,
+            interval=test.interval,
+            p=p,
+            outcome=outcome(test.mean and (test.mean if higher else -test.mean), p),
+        )
+        for (metric, model, against), test, higher, p in zip(
+            pairs, tests, higher_is_better, holm([test.p for test in tests]), strict=True
+        )
+    ]
+
+
+def pairs_to_compare(labels: Sequence[str], baseline: str | None) -> list[tuple[str, str]]:
+    if baseline is None and len(labels) <= _MOST_MODELS_FOR_ALL_PAIRS:
+        return list(combinations(labels, 2))
+    against = labels[0] if baseline is None else baseline
+    return [(label, against) for label in labels if label != against]
+
+
+def compare_models(
+    models: Mapping[str, ModelRecord], metrics: Mapping[str, bool], folds: Sequence[FoldRecord], baseline: str | None
+) -> list[Comparison]:
+    """Each metric's comparisons are one family."""
+    pairs, comparisons = pairs_to_compare(list(models), baseline), []
+    for metric, higher in metrics.items():
+        tests = [
+            corrected_t_test(models[a].test[metric].folds, models[b].test[metric].folds, overlap(folds))
+            for a, b in pairs
+        ]
+        comparisons += judged([(metric, a, b) for a, b in pairs], tests, [higher] * len(pairs))
+    return comparisons

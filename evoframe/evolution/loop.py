@@ -1,0 +1,69 @@
+"""The genetic algorithm."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evoframe.api import Candidate, Context, Crossover, Genome, Initializer, Mutation, Selection, Space, Survival
+from evoframe.api.faults import call, nonsense
+from evoframe.evolution.judge import Judge
+
+
+@dataclass(frozen=True)
+class Operators:
+    selection: Selection
+    crossover: Crossover
+    mutations: Sequence[Mutation]
+    survival: Survival
+
+
+def first_generation(initializer: Initializer, space: Space, size: int, rng: np.random.Generator) -> list[Genome]:
+    return [_genome(space, initializer.create, space, rng) for _ in range(size)]
+
+
+def evolve(genomes: Sequence[Genome], operators: Operators, judge: Judge, context: Context) -> None:
+    """Breed from `genomes` until the judge's budget ends. The judge remembers every candidate."""
+    size = len(genomes)
+    population = judge.score(genomes)
+    judge.close_generation(population)
+    while not judge.stopped_by:
+        # A generator for each step, so that models that differ in one operator share the others' luck.
+        selecting, crossing, mutating = (context.rng(step, judge.generation) for step in ("select", "cross", "mutate"))
+        parents = _select(operators, population, 2 * size, selecting)
+        children = []
+        for a, b in zip(parents[::2], parents[1::2], strict=True):
+            child = _genome(a.space, operators.crossover.cross, a, b, crossing)
+            for mutation in operators.mutations:
+                child = _genome(a.space, mutation.mutate, child, mutating)
+            children.append(child)
+        population = _survive(operators.survival, population, judge.score(children), size)
+        judge.close_generation(population)
+
+
+def _genome(space: Space, method: Callable[..., Genome], *arguments: Any) -> Genome:
+    genome = call(method, *arguments)
+    if not isinstance(genome, Genome) or genome.space != space:
+        raise nonsense(method, genome, "a Genome of this search, such as `genome.replace(...)` gives")
+    return genome
+
+
+def _select(operators: Operators, population: list[Candidate], count: int, rng: np.random.Generator) -> list[Genome]:
+    costs = call(operators.survival.standing, tuple(population))
+    if np.shape(costs) != (len(population),):
+        raise nonsense(operators.survival.standing, costs, "one number for each candidate")
+    chosen = call(operators.selection.select, costs, count, rng)
+    indices = list(chosen) if isinstance(chosen, np.ndarray | list | tuple) and np.iterable(chosen) else []
+    if len(indices) != count or not all(isinstance(i, int | np.integer) and 0 <= i < len(costs) for i in indices):
+        raise nonsense(operators.selection.select, chosen, f"{count} whole numbers from 0 to {len(costs) - 1}")
+    return [population[index].genome for index in indices]
+
+
+def _survive(survival: Survival, parents: list[Candidate], children: list[Candidate], size: int) -> list[Candidate]:
+    survivors = call(survival.survive, tuple(parents), tuple(children), size)
+    offered = set(map(id, parents + children))
+    if not (isinstance(survivors, list | tuple) and 0 < len(survivors) <= size and offered >= set(map(id, survivors))):
+        raise nonsense(survival.survive, survivors, f"a list of 1 to {size} of the candidates that it was given")
+    # Best first, so that a selection that takes the first of equal costs takes the elder.
+    return sorted(survivors)

@@ -1,0 +1,55 @@
+"""Where searches run. An executor gives the main thread a stream of messages about them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from evoframe.api.faults import raised_at
+from evoframe.errors import EvoframeError
+from evoframe.training.workshop import Workshop
+
+Emit = Callable[[str, object], None]  # the hook's name, and its event
+Work = Callable[[Any, Any, Workshop, Emit], bytes]  # task, material, ...
+
+
+class Order(NamedTuple):
+    task: Any
+    material: Any  # large, and the same object for many orders
+    memory: int  # roughly the bytes that the task holds while it runs
+
+
+class Event(NamedTuple):
+    hook: str
+    event: object
+
+
+class Finished(NamedTuple):
+    order: int
+    result: bytes
+
+
+class Failed(NamedTuple):
+    order: int
+    message: str
+
+
+Message = Event | Finished | Failed | None  # None, a few times a second, when there is nothing to say
+
+
+class Executor(Protocol):
+    @property
+    def trainings(self) -> dict[str, int]:
+        """How many were "computed" and how many "reused"."""
+
+    def perform(self, work: Work, orders: Sequence[Order]) -> Iterator[Message]:
+        """Ends when every order has finished, failed or been cancelled."""
+
+    def cancel(self, order: int) -> None:
+        """Its result is no longer wanted."""
+
+
+def explain(error: BaseException) -> str:
+    if isinstance(error, EvoframeError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory. Use fewer workers, rows or inputs."
+    return f"{raised_at(error, None)}: {type(error).__name__}: {error}"

@@ -1,0 +1,172 @@
+"""The fitness loop: train one graph several times by gradient descent, with early stopping."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evoframe.kernels.compiling import inlined, kernel
+from evoframe.kernels.lanes import WIDTH, flush, fma, if_less, is_raised, lane_numbers, load, splat, sqrt, store, total
+from evoframe.kernels.passes import Graph, add_gradient, backward, forward
+
+ADAM_MEMORY = 0.99
+ADAM_EPSILON = 1e-8
+
+
+class Blocks(NamedTuple):
+    """A block's columns are the inputs, the desired outputs and the row weights, which are 0 past the last row."""
+
+    cells: np.ndarray
+    stride: int  # cells in a block
+    parts: np.ndarray  # [split, training or validation, first block or rows]
+
+
+class Plan(NamedTuple):
+    adam: bool
+    rates: np.ndarray  # [epoch]
+    momentum: float
+    weight_decay: float
+    batch_size: int
+    patience: int
+    averaging: float
+
+
+class Scratch(NamedTuple):
+    """Arrays by connection are padded with zeros to whole vectors."""
+
+    values: np.ndarray  # [unit * WIDTH], with ones for the bias
+    deltas: np.ndarray  # [unit * WIDTH]
+    partials: np.ndarray  # [FOLD * FOLD]
+    decays: np.ndarray  # [connection] 0 for a bias, else 1
+    weights: np.ndarray
+    gradient: np.ndarray
+    mean: np.ndarray  # the gradient's running mean, or the velocity
+    square: np.ndarray
+    average: np.ndarray  # the weights' running mean: what is validated and kept
+    order: np.ndarray  # [batch]
+
+
+class Replicates(NamedTuple):
+    splits: np.ndarray  # [replicate]
+    seeds: np.ndarray  # [replicate] for the order of batches
+    weights: np.ndarray  # [replicate, connection]: the initial ones, replaced by the kept ones
+    curves: np.ndarray  # [replicate, epoch, training or validation]
+    errors: np.ndarray  # [replicate, training or validation] of the kept weights; left alone on divergence
+    epochs: np.ndarray  # [replicate, kept or run]
+
+
+@inlined
+def _shuffle(order: np.ndarray, count: int, state: np.uint64) -> np.uint64:
+    for last in range(count):
+        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        other = (state >> np.uint64(32)) * np.uint64(last + 1) >> np.uint64(32)
+        order[last] = order[other]
+        order[other] = last
+    return state
+
+
+@inlined
+def _sweep(
+    graph: Graph, weights: np.ndarray, blocks: Blocks, scratch: Scratch, span: tuple[int, int], learn: bool
+) -> float:
+    """Return the weighted squared error of a span of rows and, to `learn`, add their gradient."""
+    start, end = span
+    error = splat(0.0)
+    for number in range(start // WIDTH, (end + WIDTH - 1) // WIDTH):
+        block = number * blocks.stride
+        desired = block + blocks.stride - (graph.outputs + 1) * WIDTH
+        # A batch may begin or end inside a block: the rows outside it get no weight.
+        weight = load(blocks.cells, desired + graph.outputs * WIDTH)
+        weight = if_less(lane_numbers(), splat(start - number * WIDTH), splat(0.0), weight)
+        weight = if_less(lane_numbers(), splat(end - number * WIDTH), weight, splat(0.0))
+        outputs = forward(graph, weights, blocks.cells, block, scratch.values)
+        for at in range(0, graph.outputs * WIDTH, WIDTH):
+            miss = load(scratch.values, outputs + at) - load(blocks.cells, desired + at)
+            store(scratch.deltas, outputs + at, miss * weight)
+            error = fma(miss * weight, miss, error)
+        if learn:
+            backward(graph, weights, scratch.values, scratch.deltas)
+            add_gradient(graph, scratch.values, scratch.deltas, scratch.partials, scratch.gradient)
+    return total(error)
+
+
+@inlined
+def _step(plan: Plan, scratch: Scratch, rate: float, scale: float, stride: float, blend: float) -> None:
+    """Move the weights `stride` along the optimiser's direction, and clear the gradient."""
+    for k in range(0, len(scratch.weights), WIDTH):
+        gradient = flush(load(scratch.gradient, k) * splat(scale))
+        store(scratch.gradient, k, splat(0.0))
+        direction = flush(fma(splat(plan.momentum), load(scratch.mean, k), gradient))
+        store(scratch.mean, k, direction)
+        if plan.adam:
+            square = fma(splat(ADAM_MEMORY), load(scratch.square, k), fma(gradient, gradient, splat(ADAM_EPSILON**2)))
+            store(scratch.square, k, square)
+            direction = direction / sqrt(square)
+        weight = load(scratch.weights, k)
+        weight = weight * fma(splat(-rate * plan.weight_decay), load(scratch.decays, k), splat(1.0))
+        weight = flush(fma(splat(-stride), direction, weight))
+        store(scratch.weights, k, weight)
+        if plan.averaging:
+            average = load(scratch.average, k)
+            store(scratch.average, k, flush(fma(splat(blend), weight - average, average)))
+
+
+@inlined
+def _has_diverged(scratch: Scratch) -> bool:
+    """An overflowing second moment freezes the weights while they stay finite, so it counts too."""
+    probe = splat(0.0)
+    for k in range(0, len(scratch.weights), WIDTH):
+        probe = fma(load(scratch.weights, k) + load(scratch.square, k), splat(0.0), probe)
+    return total(probe) != 0.0
+
+
+@inlined
+def _train_once(
+    graph: Graph, blocks: Blocks, plan: Plan, scratch: Scratch, runs: Replicates, run: int, stop: np.ndarray
+) -> None:
+    parts, count = blocks.parts[runs.splits[run]], len(graph.source)
+    start, rows = parts[0, 0] * WIDTH, parts[0, 1]
+    held, held_rows = parts[1, 0] * WIDTH, parts[1, 1]
+    size = min(plan.batch_size, rows)
+    batches = (rows + size - 1) // size
+    current = scratch.average if plan.averaging else scratch.weights
+    for k in range(len(scratch.weights)):
+        scratch.weights[k] = scratch.average[k] = runs.weights[run, k] if k < count else 0.0
+        scratch.gradient[k] = scratch.mean[k] = scratch.square[k] = 0.0
+    state, steps, mean_mass, square_mass = runs.seeds[run], 0, 0.0, 0.0
+    best, kept = np.inf, 0
+    for epoch in range(len(plan.rates)):
+        state, error = _shuffle(scratch.order, batches, state), 0.0
+        for batch in range(batches):
+            if is_raised(stop):
+                return
+            first = start + scratch.order[batch] * size
+            error += _sweep(graph, scratch.weights, blocks, scratch, (first, min(first + size, start + rows)), True)
+            # Adam's moments are kept as sums; dividing by their mass makes them unbiased means.
+            steps, rate = steps + 1, plan.rates[epoch]
+            mean_mass, square_mass = plan.momentum * mean_mass + 1, ADAM_MEMORY * square_mass + 1
+            stride = rate * np.sqrt(square_mass) / mean_mass if plan.adam else rate
+            _step(plan, scratch, rate, 1 / size, stride, 1 / (1 + (steps - 1) * plan.averaging))
+        runs.epochs[run, 1] = epoch + 1
+        runs.curves[run, epoch, 0] = error / rows
+        if not error < np.inf or _has_diverged(scratch):
+            return
+        if held_rows:
+            error = _sweep(graph, current, blocks, scratch, (held, held + held_rows), False) / held_rows
+            runs.curves[run, epoch, 1] = error
+        stopping = held_rows > 0 and plan.patience > 0
+        if not stopping or error < best:
+            best, kept = error, epoch + 1
+            for k in range(count):
+                runs.weights[run, k] = current[k]
+        elif epoch + 1 - kept >= plan.patience:
+            break
+    if kept:
+        runs.epochs[run, 0] = kept
+        runs.errors[run, 0] = _sweep(graph, runs.weights[run], blocks, scratch, (start, start + rows), False) / rows
+        runs.errors[run, 1] = best if held_rows else np.nan
+
+
+@kernel
+def train(graph: Graph, blocks: Blocks, plan: Plan, scratch: Scratch, runs: Replicates, stop: np.ndarray) -> None:
+    for run in range(len(runs.splits)):
+        _train_once(graph, blocks, plan, scratch, runs, run, stop)

@@ -1,0 +1,144 @@
+"""The forward and backward pass of one feed-forward graph over one block of rows.
+
+Units are numbered bias, inputs, hidden, outputs, and read only from lower numbers. Each
+unit holds one vector of WIDTH rows, so a connection costs one fused multiply-add in each
+pass whatever the graph's shape, and a missing connection costs nothing.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evoframe.kernels.compiling import inlined, kernel
+from evoframe.kernels.lanes import (
+    FOLD,
+    WIDTH,
+    Lanes,
+    begin_dot,
+    exp,
+    finish_dots,
+    flush,
+    fma,
+    if_less,
+    load,
+    maximum,
+    minimum,
+    splat,
+    store,
+)
+
+TANH, SIGMOID, RELU, LINEAR, SOFTMAX = range(5)
+
+
+class Graph(NamedTuple):
+    """Offsets are WIDTH times a number. Unsigned indices skip Numba's wrap-around test."""
+
+    hidden: int
+    outputs: int
+    output: int  # the outputs' activation, which settles the loss: cross-entropy for SOFTMAX, else squared error
+    activation: np.ndarray  # [hidden + outputs]
+    column: np.ndarray  # [input] the offset of its column in a block; unused columns are never read
+    first: np.ndarray  # [hidden + outputs + 1] each unit's first incoming connection
+    source: np.ndarray  # [connection] the offset of the unit that it leaves
+    first_out: np.ndarray  # [hidden + 1] each unit's first entry in the next two
+    outgoing: np.ndarray  # the connections that leave hidden units
+    target: np.ndarray  # the offsets of the units that those enter
+
+
+@inlined
+def _activate(activation: int, x: Lanes) -> Lanes:
+    if activation == LINEAR:
+        return x
+    if activation == RELU:
+        return maximum(splat(0.0), x)
+    one = splat(1.0)
+    if activation == SIGMOID:
+        return one / (one + exp(minimum(splat(30.0), maximum(splat(-30.0), splat(0.0) - x))))
+    grown = exp(minimum(splat(30.0), maximum(splat(-30.0), x + x)))
+    return (grown - one) / (grown + one)
+
+
+@inlined
+def _through(activation: int, value: Lanes, delta: Lanes) -> Lanes:
+    """Carry `delta` back through the activation that gave `value`."""
+    if activation == TANH:
+        delta = delta * (splat(1.0) - value * value)
+    elif activation == SIGMOID:
+        delta = delta * (value - value * value)
+    elif activation == RELU:
+        delta = if_less(splat(0.0), value, delta, splat(0.0))
+    return flush(delta)
+
+
+@inlined
+def _softmax(values: np.ndarray, start: int, end: int) -> None:
+    top, norm = load(values, start), splat(0.0)
+    for at in range(start + WIDTH, end, WIDTH):
+        top = maximum(top, load(values, at))
+    for at in range(start, end, WIDTH):
+        share = exp(maximum(splat(-30.0), load(values, at) - top))
+        store(values, at, share)
+        norm = norm + share
+    scale = splat(1.0) / norm
+    for at in range(start, end, WIDTH):
+        store(values, at, load(values, at) * scale)
+
+
+@inlined
+def forward(graph: Graph, weights: np.ndarray, cells: np.ndarray, block: int, values: np.ndarray) -> int:
+    """Fill `values` from the block that starts at cell `block`, and return the offset of the outputs."""
+    at = WIDTH
+    for place in range(len(graph.column)):
+        store(values, at, load(cells, block + graph.column[place]))
+        at += WIDTH
+    for unit in range(graph.hidden + graph.outputs):
+        bias = graph.first[unit]
+        value = splat(weights[bias])
+        for k in range(bias + np.uint32(1), np.uint64(graph.first[unit + 1])):
+            value = fma(splat(weights[k]), load(values, graph.source[k]), value)
+        store(values, at, _activate(graph.activation[unit], value))
+        at += WIDTH
+    outputs = at - graph.outputs * WIDTH
+    if graph.output == SOFTMAX:
+        _softmax(values, outputs, at)
+    return outputs
+
+
+@inlined
+def backward(graph: Graph, weights: np.ndarray, values: np.ndarray, deltas: np.ndarray) -> None:
+    """Turn the outputs' entries of `deltas`, actual minus desired, into every unit's share of the loss."""
+    start = (1 + len(graph.column)) * WIDTH
+    for unit in range(graph.hidden + graph.outputs - 1, -1, -1):
+        at = start + unit * WIDTH
+        if unit < graph.hidden:
+            delta = splat(0.0)
+            for k in range(graph.first_out[unit], graph.first_out[unit + 1]):
+                delta = fma(splat(weights[graph.outgoing[k]]), load(deltas, graph.target[k]), delta)
+        else:
+            delta = load(deltas, at)
+        store(deltas, at, _through(graph.activation[unit], load(values, at), delta))
+
+
+@inlined
+def add_gradient(graph: Graph, values: np.ndarray, deltas: np.ndarray, partials: np.ndarray, sums: np.ndarray) -> None:
+    """`partials` holds FOLD unfinished dot products, so it never leaves the fastest cache."""
+    start = (1 + len(graph.column)) * WIDTH
+    for unit in range(graph.hidden + graph.outputs):
+        delta = load(deltas, start + unit * WIDTH)
+        for k in range(graph.first[unit], graph.first[unit + 1]):
+            begin_dot(partials, k % FOLD * FOLD, delta, load(values, graph.source[k]))
+            if k % FOLD == FOLD - 1:
+                finish_dots(partials, 0, sums, k - (FOLD - 1))
+    count = len(graph.source)
+    for k in range(count % FOLD, FOLD):
+        begin_dot(partials, k * FOLD, splat(0.0), splat(0.0))
+    finish_dots(partials, 0, sums, count - count % FOLD)
+
+
+@kernel
+def predict(graph: Graph, weights: np.ndarray, cells: np.ndarray, values: np.ndarray, results: np.ndarray) -> None:
+    blocks = len(results) // (graph.outputs * WIDTH)
+    for block in range(blocks):
+        outputs = forward(graph, weights, cells, block * (len(cells) // blocks), values)
+        for at in range(0, graph.outputs * WIDTH, WIDTH):
+            store(results, block * graph.outputs * WIDTH + at, load(values, outputs + at))

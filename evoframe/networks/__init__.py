@@ -1,0 +1,22 @@
+"""Graph, RBF and Kohonen networks: checked fronts for the kernels."""
+
+from evoframe.networks.backprop import Backprop, Training
+from evoframe.networks.codebook import Codebook, Lattice
+from evoframe.networks.maps import train_map
+from evoframe.networks.network import Ensemble, Network
+from evoframe.networks.rbf import RadialLayer, RbfNetwork
+from evoframe.networks.topology import Activation, Topology
+
+__all__ = [
+    "Activation",
+    "Backprop",
+    "Codebook",
+    "Ensemble",
+    "Lattice",
+    "Network",
+    "RadialLayer",
+    "RbfNetwork",
+    "Topology",
+    "Training",
+    "train_map",
+]

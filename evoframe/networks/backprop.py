@@ -1,0 +1,176 @@
+"""The checked front of the training kernel."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from evoframe import limits
+from evoframe.kernels import descent
+from evoframe.kernels.blocks import aligned_zeros, block_count, pack
+from evoframe.kernels.lanes import FOLD, WIDTH
+from evoframe.kernels.passes import Graph
+from evoframe.networks.graphs import graph_of, unit_cells
+from evoframe.networks.matrices import checked_matrix, checked_rows
+from evoframe.networks.network import Network
+from evoframe.networks.topology import Topology
+
+Split = tuple[np.ndarray, np.ndarray]  # training rows, validation rows
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backprop:
+    """How a network is trained."""
+
+    optimizer: Literal["adam", "sgd"] = "adam"
+    learning_rate: float = 0.01
+    momentum: float = 0.9  # for Adam, the memory of its first moment
+    weight_decay: float = 0.0  # decoupled from the gradient; biases are spared
+    batch_size: int = 64
+    epochs: int = 200
+    patience: int = 20  # epochs without a better validation error; 0 keeps the last weights
+    averaging: float = 0.0  # keep the running mean of the weights over about this share of the steps so far
+    annealing: int = 0
+
+    def __post_init__(self) -> None:
+        limits.EPOCHS.check(self.epochs)
+        rates = 0 <= self.learning_rate < np.inf and 0 <= self.weight_decay < np.inf
+        shares = 0 <= self.momentum < 1 and 0 <= self.averaging <= 1
+        counts = self.batch_size >= 1 and self.epochs >= 1 and self.patience >= 0
+        if not (rates and shares and counts and self.optimizer in ("adam", "sgd")):
+            raise ValueError(f"a setting is out of range in {self}")
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """One training from fresh weights.
+
+    An error is the squared difference between desired and actual outputs, summed over the outputs and averaged
+    over the rows. Both are infinite if the training diverged; with no validation rows that error is NaN.
+    """
+
+    topology: Topology
+    weights: np.ndarray
+    training_error: float
+    validation_error: float
+    epoch: int  # whose weights were kept, from 1
+    curve: np.ndarray  # [epochs run, training or validation]
+
+    @property
+    def diverged(self) -> bool:
+        return not self.training_error < np.inf
+
+    @property
+    def network(self) -> Network:
+        return Network(self.topology, self.weights)
+
+
+class StopFlag:
+    """Raised from any thread, it ends the trainings that watch it within one batch."""
+
+    def __init__(self) -> None:
+        self.cell = np.zeros(1, np.float32)
+
+    def set(self) -> None:
+        self.cell[0] = 1
+
+    def is_set(self) -> bool:
+        return bool(self.cell[0])
+
+
+class TrainingRows:
+    """The rows of every split in blocks, in the order given. All trainings and threads share one copy."""
+
+    def __init__(self, inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, splits: Sequence[Split]) -> None:
+        inputs, targets = checked_matrix(inputs, "inputs"), checked_matrix(targets, "targets")
+        weights = checked_matrix(np.reshape(weights, (-1, 1)), "row weights")
+        if not len(inputs) == len(targets) == len(weights) or (weights < 0).any():
+            raise ValueError("every row needs inputs, targets and a weight that is not negative")
+        parts = [checked_rows(rows, len(inputs)) for training, held in splits for rows in (training, held)]
+        if not parts or not all(weights[rows].any() for rows in parts[::2]):
+            raise ValueError("every split needs a training row with some weight")
+        self.inputs, self.outputs, self.splits = inputs.shape[1], targets.shape[1], len(splits)
+        stride = (self.inputs + self.outputs + 1) * WIDTH
+        firsts = np.cumsum([0, *(block_count(len(rows)) for rows in parts)])
+        cells = aligned_zeros(firsts[-1] * stride)
+        for first, rows in zip(firsts * stride, parts, strict=False):
+            # With a mean weight of 1, a sum over the number of rows is the weighted mean.
+            relative = checked_matrix(weights / (weights[rows].mean(dtype=float) if weights[rows].any() else 1), "")
+            for column, matrix in ((0, inputs), (self.inputs, targets), (self.inputs + self.outputs, relative)):
+                pack(matrix, rows, cells[first + column * WIDTH :], stride)
+        layout = np.column_stack([firsts[:-1], [len(rows) for rows in parts]]).astype(np.int64)
+        self.blocks = descent.Blocks(cells, stride, layout.reshape(-1, 2, 2))
+
+
+def initial_weights(topology: Topology, uniform: np.ndarray) -> np.ndarray:
+    """Scale uniform[..., connection] from [0, 1) so that each unit's sum starts with a variance near 1."""
+    fan_in = topology.mask.sum(1) + 1
+    return (uniform - np.float32(0.5)) * np.sqrt(12 / fan_in, dtype=np.float32).repeat(fan_in)
+
+
+def _scratch(graph: Graph, batches: int) -> descent.Scratch:
+    units, padded = unit_cells(graph), (len(graph.source) // WIDTH + 1) * WIDTH
+    memory = aligned_zeros(2 * units + FOLD * FOLD + 6 * padded)
+    values, deltas, partials = memory[:units], memory[units : 2 * units], memory[2 * units : -6 * padded]
+    decays, weights, gradient, mean, square, average = memory[-6 * padded :].reshape(6, padded)
+    values[:WIDTH] = 1
+    decays[: len(graph.source)] = graph.source > 0
+    order = np.zeros(batches, np.int64)
+    return descent.Scratch(values, deltas, partials, decays, weights, gradient, mean, square, average, order)
+
+
+def train(
+    topology: Topology,
+    backprop: Backprop,
+    rows: TrainingRows,
+    starts: Sequence[tuple[int, np.random.Generator]],
+    stop: StopFlag,
+) -> list[Training] | None:
+    """Train once for each (split, source of randomness). None if `stop` cut it short."""
+    if (topology.inputs, topology.outputs) != (rows.inputs, rows.outputs):
+        raise ValueError(
+            f"the topology has {topology.inputs} inputs and {topology.outputs} outputs, "
+            f"but the rows have {rows.inputs} and {rows.outputs}"
+        )
+    graph, count = graph_of(topology), len(starts)
+    runs = descent.Replicates(
+        splits=checked_rows([split for split, _ in starts], rows.splits),
+        seeds=np.array([rng.bit_generator.random_raw() for _, rng in starts], np.uint64),
+        weights=initial_weights(topology, np.array([rng.random(len(graph.source), np.float32) for _, rng in starts])),
+        curves=np.full((count, backprop.epochs, 2), np.nan, np.float32),
+        errors=np.full((count, 2), np.inf),
+        epochs=np.zeros((count, 2), np.int64),
+    )
+    most_rows = int(rows.blocks.parts[:, 0, 1].max())
+    rates = np.full(backprop.epochs, float(backprop.learning_rate))
+    if backprop.annealing:
+        rates *= np.clip(1 - np.arange(backprop.epochs) / backprop.annealing, 0, 1)
+    plan = descent.Plan(
+        adam=backprop.optimizer == "adam",
+        rates=rates,
+        momentum=float(backprop.momentum),
+        weight_decay=float(backprop.weight_decay),
+        batch_size=int(min(backprop.batch_size, most_rows)),
+        patience=int(min(backprop.patience, backprop.epochs)),
+        averaging=float(backprop.averaging),
+    )
+    descent.train(graph, rows.blocks, plan, _scratch(graph, most_rows // plan.batch_size + 1), runs, stop.cell)
+    if stop.is_set():
+        return None
+    runs.errors[~(runs.errors[:, 0] < np.inf)] = np.inf
+    return [
+        Training(topology, weights, training_error, validation_error, kept, curve[:run].copy())
+        for weights, (training_error, validation_error), (kept, run), curve in zip(
+            runs.weights, runs.errors.tolist(), runs.epochs.tolist(), runs.curves, strict=True
+        )
+    ]
+
+
+@cache
+def load_kernel() -> None:
+    """Compile the training kernel, or load it from the cache, before a search starts its clock."""
+    rows = TrainingRows(np.zeros((1, 1)), np.zeros((1, 1)), np.ones(1), [(np.arange(1), np.arange(0))])
+    topology = Topology.layered([1, 1], "tanh", "linear")
+    train(topology, Backprop(epochs=1), rows, [(0, np.random.default_rng(0))], StopFlag())

@@ -1,0 +1,67 @@
+"""Trained graph networks, alone and averaged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evoframe.kernels import passes
+from evoframe.kernels.blocks import aligned_zeros
+from evoframe.networks.graphs import graph_of, unit_cells
+from evoframe.networks.matrices import checked_matrix, map_rows
+from evoframe.networks.topology import Output, Topology, frozen
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    topology: Topology
+    weights: np.ndarray  # [connection], in the order of `topology.with_biases()`
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "weights", frozen(np.array(self.weights, np.float32)))
+        if self.weights.shape != (self.connections,) or not np.isfinite(self.weights).all():
+            raise ValueError(f"this topology needs {self.connections} finite weights")
+
+    @classmethod
+    def linear(cls, weights: np.ndarray, biases: np.ndarray, output: Output) -> "Network":
+        """No hidden units: weights[outputs, inputs], of which the zeros are not connections."""
+        topology = Topology(np.asarray(weights) != 0, (), output)
+        return cls(topology, np.column_stack([biases, weights])[topology.with_biases()])
+
+    @property
+    def connections(self) -> int:
+        return self.topology.connections
+
+    def matrix(self) -> np.ndarray:
+        """float32[hidden + outputs, bias + inputs + hidden], with 0 where there is no connection."""
+        cells = self.topology.with_biases()
+        matrix = np.zeros(cells.shape, np.float32)
+        matrix[cells] = self.weights
+        return matrix
+
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        """float32[rows, outputs]."""
+        graph = graph_of(self.topology)
+        values = aligned_zeros(unit_cells(graph))
+        return map_rows(
+            checked_matrix(inputs, "inputs", self.topology.inputs),
+            self.topology.outputs,
+            lambda cells, results: passes.predict(graph, self.weights, cells, values, results),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """The mean of its members' outputs."""
+
+    members: tuple[Network, ...]
+
+    def __post_init__(self) -> None:
+        if len({(member.topology.inputs, member.topology.outputs) for member in self.members}) != 1:
+            raise ValueError("an ensemble needs members, all with the same numbers of inputs and outputs")
+
+    @property
+    def connections(self) -> int:
+        return sum(member.connections for member in self.members)
+
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        return np.divide(sum(member.predict(inputs) for member in self.members), len(self.members), dtype=np.float32)

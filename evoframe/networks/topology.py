@@ -1,0 +1,114 @@
+"""The wiring of a feed-forward network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Literal, get_args
+
+import numpy as np
+
+from evoframe import limits
+from evoframe.digests import digest
+
+Activation = Literal["tanh", "sigmoid", "relu"]
+Output = Literal["linear", "sigmoid", "softmax"]
+ACTIVATIONS = frozenset(get_args(Activation))
+
+
+@lru_cache(maxsize=256)
+def feed_forward_cells(inputs: int, hidden: int, outputs: int) -> np.ndarray:
+    """bool[hidden + outputs, inputs + hidden]: a unit may read the inputs and the hidden units before it."""
+    return frozen(np.tri(hidden + outputs, inputs + hidden, inputs - 1, dtype=bool))
+
+
+def frozen(array: np.ndarray) -> np.ndarray:
+    array.flags.writeable = False
+    return array
+
+
+def checked_mask(mask: np.ndarray, activations: Sequence[str]) -> np.ndarray:
+    """A read-only copy of a connection matrix, once it is known to be feed-forward."""
+    mask, hidden = np.array(mask, order="C"), len(activations)
+    if mask.dtype != bool or mask.ndim != 2 or mask.shape[0] <= hidden or mask.shape[1] < hidden:
+        raise ValueError(
+            f"connections must be bool[hidden + outputs, inputs + hidden] for {hidden} hidden units, "
+            f"not {mask.dtype}{list(mask.shape)}"
+        )
+    if not ACTIVATIONS.issuperset(activations):
+        raise ValueError(f"activations must be among {sorted(ACTIVATIONS)}, not {set(activations) - ACTIVATIONS}")
+    square = slice(hidden), slice(mask.shape[1] - hidden, None)
+    if (backward := mask[square] > feed_forward_cells(0, hidden, 0)).any():
+        unit, source = np.argwhere(backward)[0]
+        raise ValueError(f"connections must be feed-forward, but hidden unit {unit} reads hidden unit {source}")
+    return frozen(mask)
+
+
+def live_units(mask: np.ndarray, hidden: int) -> np.ndarray:
+    """bool[hidden]: the units with a path to an output."""
+    among_hidden = mask[:, mask.shape[1] - hidden :]
+    live = found = np.logical_or.reduce(among_hidden[hidden:])
+    while found.any():
+        found = among_hidden[:hidden][found].any(0) > live
+        live = live | found
+    return live
+
+
+@dataclass(frozen=True, eq=False)
+class Topology:
+    """`mask[hidden + outputs, inputs + hidden]` marks what each unit reads. Every unit also has a bias."""
+
+    mask: np.ndarray
+    activations: tuple[Activation, ...]  # [hidden]
+    output: Output  # "softmax" trains by cross-entropy, the others by squared error
+
+    def __post_init__(self) -> None:
+        limits.HIDDEN_UNITS.check(len(self.activations))
+        object.__setattr__(self, "activations", tuple(map(str, self.activations)))
+        object.__setattr__(self, "mask", checked_mask(self.mask, self.activations))
+        if self.output not in get_args(Output):
+            raise ValueError(f"output must be one of {get_args(Output)}, not {self.output!r}")
+        if self.output == "softmax" and self.outputs < 2:
+            raise ValueError("a softmax over one output learns nothing: give each class an output")
+
+    @classmethod
+    def layered(cls, sizes: Sequence[int], activation: Activation, output: Output) -> "Topology":
+        """Fully connected layers; `sizes` runs from the inputs to the outputs."""
+        limits.HIDDEN_UNITS.check(sum(sizes[1:-1]))
+        layer = np.repeat(np.arange(len(sizes)), sizes)
+        mask = layer[sizes[0] :, None] == layer[: -sizes[-1]] + 1
+        return cls(mask, (activation,) * sum(sizes[1:-1]), output)
+
+    @property
+    def hidden(self) -> int:
+        return len(self.activations)
+
+    @property
+    def inputs(self) -> int:
+        return self.mask.shape[1] - self.hidden
+
+    @property
+    def outputs(self) -> int:
+        return self.mask.shape[0] - self.hidden
+
+    @cached_property
+    def connections(self) -> int:
+        """The number of weights, biases included."""
+        return int(np.count_nonzero(self.mask)) + len(self.mask)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(np.packbits(self.mask).tobytes(), self.mask.shape, self.activations, self.output)
+
+    def pruned(self) -> "Topology":
+        """Without the hidden units that reach no output."""
+        live = live_units(self.mask, self.hidden)
+        if live.all():
+            return self
+        rows = np.concatenate([live, np.ones(self.outputs, bool)])
+        columns = np.concatenate([np.ones(self.inputs, bool), live])
+        activations = tuple(self.activations[unit] for unit in live.nonzero()[0].tolist())
+        return Topology(self.mask[rows][:, columns], activations, self.output)
+
+    def with_biases(self) -> np.ndarray:
+        """bool[hidden + outputs, bias + inputs + hidden]. Weights are listed in the order of its true cells."""
+        return np.concatenate([np.ones((len(self.mask), 1), bool), self.mask], axis=1)

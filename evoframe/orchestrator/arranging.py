@@ -1,0 +1,156 @@
+"""Read each experiment's table, settle what depends on it, and find the mistakes that only it can show."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evoframe import limits
+from evoframe.api import Fold, Metric, Model, Problem, Stage
+from evoframe.api.component import settings_of
+from evoframe.api.faults import call
+from evoframe.config.grid import Variant
+from evoframe.config.plan import ExperimentPlan, ModelPlan, Plan
+from evoframe.config.schema import DEFAULT_METRICS, DEFAULT_MODELS, ColumnOptions, ExperimentOptions
+from evoframe.data.dataset import Dataset
+from evoframe.errors import UsageError, unknown
+from evoframe.orchestrator.preparing import Material, fit_inputs
+from evoframe.orchestrator.reading import load_dataset
+from evoframe.orchestrator.splitting import split
+from evoframe.registry import Registry
+
+_MANY_INPUTS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """An experiment that is ready to run."""
+
+    name: str
+    seed: int
+    options: ExperimentOptions
+    material: Material
+    folds: list[tuple[int, Fold]]  # each with its repeat
+    metrics: list[Metric]
+    models: list[ModelPlan]
+    columns: dict[str, ColumnOptions]
+    inputs: int  # the most that any model has before its reducer
+    notices: tuple[str, ...]
+
+    def settings(self) -> dict[str, Any]:
+        """Everything that the file said or left to a default."""
+        inherited = ("encoder", "normalizer", "reducer")
+        models = {
+            plan.label: settings_of(plan.model) | {key: settings_of(getattr(plan, key)) for key in inherited}
+            for plan in self.models
+        }
+        written = {key: value for key, value in settings_of(self.options).items() if key not in inherited}
+        return {"seed": self.seed, **written, "metrics": settings_of(self.metrics), "models": models}
+
+
+@contextmanager
+def announced(registry: Registry, stage: Stage) -> Iterator[None]:
+    registry.announce("evoframe_stage_started", stage)
+    yield
+    registry.announce("evoframe_stage_finished", stage)
+
+
+def arrange(plan: Plan, only: list[str]) -> list[Setup]:
+    """Raises every mistake in the file at once."""
+    setups = [_arrange(plan, experiment) for experiment in plan.chosen(only)]
+    plan.mistakes.raise_any()
+    return list(filter(None, setups))
+
+
+def _arrange(plan: Plan, experiment: ExperimentPlan) -> Setup | None:
+    name, options, registry = experiment.name, experiment.options, plan.registry
+    path, dataset, splitting = ("experiments", name), None, None
+    with plan.mistakes.at(*path, "data"), announced(registry, Stage("read", name)):
+        key = getattr(options.splitter, "column", None)
+        dataset = load_dataset(options.data, registry.components("reader"), plan.folder, key)
+    if dataset is None:
+        return None
+    registry.announce("evoframe_stage_started", Stage("split", name))
+    with plan.mistakes.at(*path, "splitter"):
+        splitting = split(dataset, options.splitter, options.repeats, plan.seed)
+
+    sizes = [len(rows) for _, fold in splitting.folds for rows in (fold.search, fold.train)] if splitting else []
+    problem = problem_of(dataset, min(sizes, default=len(dataset)))
+    metrics, models = _metrics(plan, experiment, problem), _models(plan, experiment, problem)
+    columns = _columns(plan, experiment, dataset)
+    inputs, notices = _try_preparations(plan, dataset, models, columns)
+    if splitting is None:
+        return None
+    notices = [*dataset.notices, *splitting.notices, *notices]
+    registry.announce("evoframe_stage_finished", Stage("split", name, notices=tuple(notices)))
+    material = Material(dataset, splitting.facts)
+    return Setup(name, plan.seed, options, material, splitting.folds, metrics, models, columns, inputs, tuple(notices))
+
+
+def problem_of(dataset: Dataset, rows: int) -> Problem:
+    classes = dataset.classes if dataset.task == "classification" else ()
+    return Problem(dataset.task, classes, len(classes) or len(dataset.targets), rows)
+
+
+def _check_suits(component: Model | Metric, problem: Problem, others: dict[str, Any]) -> None:
+    if problem.task not in component.tasks:
+        choices = ", ".join(sorted(name for name, other in others.items() if problem.task in other.tasks))
+        tasks = " and ".join(component.tasks)
+        raise UsageError(f'"{component.name}" is for {tasks}, but the task is {problem.task}. Choices: {choices}.')
+    call(component.check, problem)
+
+
+def _metrics(plan: Plan, experiment: ExperimentPlan, problem: Problem) -> list[Metric]:
+    metrics = experiment.options.metrics or [plan.component(Metric, name) for name in DEFAULT_METRICS[problem.task]]
+    for place, metric in enumerate(metrics):
+        with plan.mistakes.at("experiments", experiment.name, "metrics"):
+            if metric.name in (earlier.name for earlier in metrics[:place]):
+                raise UsageError(f'"{metric.name}" stands twice.')
+            _check_suits(metric, problem, plan.registry.components("metric"))
+    return metrics
+
+
+def _models(plan: Plan, experiment: ExperimentPlan, problem: Problem) -> list[ModelPlan]:
+    path, options = ("experiments", experiment.name), experiment.options
+    labels, models = experiment.labels, list(experiment.models)
+    if not options.models:
+        labels = tuple(DEFAULT_MODELS[problem.task])
+        defaults = (plan.model(Variant(name, {"use": name}, {}), options, (*path, "models", name)) for name in labels)
+        models = list(filter(None, defaults))
+    for model in models:
+        with plan.mistakes.at(*model.path):
+            _check_suits(model.model, problem, plan.registry.components("model"))
+    if options.baseline is not None and options.baseline not in labels:
+        plan.mistakes.add((*path, "baseline"), unknown("model of this experiment", options.baseline, labels))
+    return models
+
+
+def _columns(plan: Plan, experiment: ExperimentPlan, dataset: Dataset) -> dict[str, ColumnOptions]:
+    inputs, columns = {column.name: column for column in dataset.inputs}, {}
+    for name, options in experiment.options.columns.items():
+        with plan.mistakes.at("experiments", experiment.name, "columns", name):
+            if name in dataset.left_out:
+                raise UsageError(f'"{name}" is not an input: {dataset.left_out[name]}.')
+            if name not in inputs:
+                raise UsageError(unknown("input column", name, inputs))
+            if options.encoder and not inputs[name].has_levels:
+                raise UsageError(f'"{name}" is {inputs[name].kind}. To encode it, list it in `data.nominal`.')
+            columns[name] = options
+    return columns
+
+
+def _try_preparations(
+    plan: Plan, dataset: Dataset, models: list[ModelPlan], columns: dict[str, ColumnOptions]
+) -> tuple[int, list[str]]:
+    """A trial that is thrown away: it shows an incomplete mapping, or too many inputs, before any training."""
+    most, notices = 0, set()
+    for model in {repr((model.encoder, model.normalizer, model.reducer)): model for model in models}.values():
+        with plan.mistakes.at(*model.path[:2]):
+            inputs = fit_inputs(dataset, np.arange(len(dataset)), model, columns)
+            limits.CELLS.check(len(dataset) * len(inputs))
+            most = max(most, len(inputs))
+            if (plain := sum(not refines for _, refines in inputs)) >= _MANY_INPUTS and not model.reducer:
+                notices.add(f'There are {plain:,} inputs. A reducer may help: try `reducer = "select"` or "pca".')
+    return most, sorted(notices)

@@ -1,0 +1,130 @@
+"""Score a fitted predictor and, if it is the final one, turn it into a model file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evoframe.api import Metric, Model, Outcome, Predictor, TrainedModel
+from evoframe.api.faults import call_for, nonsense
+from evoframe.api.trained import prediction_columns
+from evoframe.data.target import Target, actual_values
+from evoframe.evaluation.scores import score
+from evoframe.networks import Codebook
+from evoframe.networks.stored import AnyNetwork
+from evoframe.networks.topology import frozen
+from evoframe.orchestrator.preparing import Prepared
+from evoframe.orchestrator.tasks import Fit, FitResult
+from evoframe.records import Curve, FitRecord, FrontPoint
+from evoframe.store.models import model_bytes
+from evoframe.training.context import ModelContext, plain
+
+
+def _size(predictor: Predictor) -> int | None:
+    connections = getattr(predictor, "connections", None)
+    return int(connections) if isinstance(connections, int | np.integer) else None
+
+
+@dataclass(frozen=True)
+class Assessor:
+    prepared: Prepared
+    metrics: Sequence[Metric]
+    model: Model
+
+    def assess(self, predictor: Predictor, context: ModelContext, fit: Fit, train_inputs: np.ndarray) -> FitResult:
+        train = score(self.metrics, self._outcome(predictor, fit.train, train_inputs)[0]).numbers
+        if not fit.fold:
+            record, target, hits = self._record(predictor, context, {}), self.prepared.target, None
+            if isinstance(predictor, Codebook):
+                units = predictor.nearest(train_inputs).unit
+                target = self._with_unit_labels(predictor, units)
+                hits = np.bincount(units, minlength=len(predictor.vectors)).tolist()
+            model, front = self._file(predictor, target), [self._file(point, target) for point, _ in context.front]
+            return FitResult(fold=0, record=record, train=train, hits=hits, model=model, front_models=front)
+        inputs = self.prepared.inputs(fit.test)
+        outcome, outputs = self._outcome(predictor, fit.test, inputs)
+        test = score(self.metrics, outcome)
+        front_scores = {
+            place: score(self.metrics, self._outcome(point, fit.test, inputs)[0]).numbers
+            for place, (point, _) in enumerate(context.front)
+        }
+        return FitResult(
+            fold=fit.fold,
+            record=self._record(predictor, context, front_scores),
+            train=train,
+            test=test.numbers,
+            details=test.details,
+            predicted=outcome.predicted,
+            columns=prediction_columns(self.prepared.target, predictor, inputs, outputs),
+        )
+
+    def _outcome(self, predictor: Predictor, positions: np.ndarray, inputs: np.ndarray) -> tuple[Outcome, np.ndarray]:
+        dataset, outputs = self.prepared.material.dataset, self._outputs(predictor, inputs)
+        predicted, probabilities = self.prepared.target.decode(outputs)
+        outcome = Outcome(
+            actual=frozen(actual_values(dataset, positions)),
+            predicted=frozen(predicted),
+            probabilities=None if probabilities is None else frozen(probabilities),
+            classes=dataset.classes,
+            positive=None if dataset.positive is None else dataset.classes.index(dataset.positive),
+            inputs=inputs,
+            predictor=predictor,
+        )
+        return outcome, outputs
+
+    def _outputs(self, predictor: Predictor, inputs: np.ndarray) -> np.ndarray:
+        target, outputs = self.prepared.target, np.array(call_for(self.model, predictor.predict, inputs))
+        if target.task == "clustering":
+            expected = f"{len(inputs)} whole numbers"
+            valid = outputs.shape == (len(inputs),) and outputs.dtype.kind in "iu"
+        else:
+            expected = f"finite numbers of shape {(len(inputs), target.outputs)}"
+            outputs = outputs[:, None] if outputs.ndim == 1 else outputs
+            valid = outputs.shape == (len(inputs), target.outputs) and outputs.dtype.kind in "biuf"
+            valid = valid and bool(np.isfinite(outputs).all())
+        if target.task == "classification":
+            expected += ", none negative and no row all zero"
+            valid = valid and outputs.min() >= 0 and bool(outputs.any(1).all())
+        if not valid:
+            raise nonsense(self.model.fit, outputs, f"a predictor that gives {expected}")
+        return outputs
+
+    def _record(self, predictor: Predictor, context: ModelContext, front_scores: dict[int, dict]) -> FitRecord:
+        front = [
+            FrontPoint(connections=_size(point) or 0, error=error, test=front_scores.get(place, {}))
+            for place, (point, error) in enumerate(context.front)
+        ]
+        return FitRecord(
+            connections=_size(predictor),
+            trainings=context.trainings,
+            curve=self._curve(*context.curve) if context.curve else None,
+            front=front,
+            facts=context.facts,
+        )
+
+    def _curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> Curve:
+        scales = self.prepared.target.scales
+        units = scales[0].scale ** -2 if len(scales) == 1 else 1
+
+        def shortened(errors: np.ndarray) -> tuple[float | None, ...]:
+            return plain([float(f"{error * units:.6g}") for error in errors])
+
+        return Curve(
+            training=shortened(training), validation=None if validation is None else shortened(validation), kept=kept
+        )
+
+    def _with_unit_labels(self, codebook: Codebook, units: np.ndarray) -> Target:
+        """Each unit takes the commonest label of the rows that it won or, if it won none, that of its nearest unit."""
+        dataset, target = self.prepared.material.dataset, self.prepared.target
+        if dataset.labels is None or not (labelled := dataset.labels >= 0).any():
+            return target
+        votes = np.zeros((len(codebook.vectors), len(dataset.classes)), np.int32)
+        np.add.at(votes, (units[labelled], dataset.labels[labelled]), 1)
+        won = np.flatnonzero(votes.any(1))
+        nearest = won[Codebook(codebook.vectors[won], np.arange(len(won))).nearest(codebook.vectors).unit]
+        return target.model_copy(update={"unit_labels": tuple(dataset.classes[i] for i in votes[nearest].argmax(1))})
+
+    def _file(self, predictor: Predictor, target: Target) -> str | None:
+        if not isinstance(predictor, AnyNetwork):
+            return None
+        return model_bytes(TrainedModel(self.prepared.preparation, predictor, target)).decode()

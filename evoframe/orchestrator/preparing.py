@@ -1,0 +1,135 @@
+"""Fit a model's preparation on some rows, and apply it to any."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from evoframe import limits
+from evoframe.api import Encoder, Normalizer, RowFacts, Rows
+from evoframe.api.faults import call, nonsense
+from evoframe.config.plan import ModelPlan
+from evoframe.config.schema import ColumnOptions
+from evoframe.data.dataset import Dataset
+from evoframe.data.preparation import Input, Preparation
+from evoframe.data.steps import Impute, IsMissing, Lookup, Matrix
+from evoframe.data.table import Column
+from evoframe.data.target import Target, actual_values
+from evoframe.networks.topology import frozen
+
+Refining = tuple[Input, bool]  # an input, and whether it only refines another
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    """What all the searches of an experiment work on."""
+
+    dataset: Dataset
+    facts: RowFacts
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    material: Material
+    preparation: Preparation
+    refines: tuple[bool, ...]
+    target: Target
+
+    def inputs(self, positions: np.ndarray) -> np.ndarray:
+        limits.CELLS.check(len(positions) * len(self.preparation.names))
+        return frozen(
+            self.preparation.apply({column.name: column for column in self.material.dataset.inputs}, positions)
+        )
+
+    def rows(self, positions: np.ndarray) -> Rows:
+        dataset, preparation = self.material.dataset, self.preparation
+        numbers = {name: number for number, name in enumerate(preparation.columns)}
+        columns = range(len(self.refines)) if preparation.matrix else (numbers[i.column] for i in preparation.inputs)
+        return Rows(
+            task=dataset.task,
+            inputs=self.inputs(positions),
+            targets=frozen(self.target.encode(actual_values(dataset, positions))),
+            weights=frozen(np.ones(len(positions), np.float32)),
+            classes=dataset.classes if dataset.task == "classification" else (),
+            names=preparation.names,
+            columns=tuple(columns),
+            refines=self.refines,
+            _facts=self.material.facts.take(positions),
+        )
+
+
+def fit_inputs(
+    dataset: Dataset, positions: np.ndarray, plan: ModelPlan, overrides: Mapping[str, ColumnOptions]
+) -> list[Refining]:
+    inputs: list[Refining] = []
+    for whole in dataset.inputs:
+        own, column = overrides.get(whole.name, ColumnOptions()), whole.take(positions)
+        inputs += _column_inputs(column, own.encoder or plan.encoder, own.normalizer or plan.normalizer)
+        limits.INPUTS.check(len(inputs))
+    return inputs
+
+
+def prepare(
+    material: Material,
+    positions: np.ndarray,
+    plan: ModelPlan,
+    overrides: Mapping[str, ColumnOptions],
+    rng: np.random.Generator,
+    costs: np.ndarray | None = None,
+) -> Prepared:
+    """Nothing here reads a row outside `positions`."""
+    dataset = material.dataset
+    target, inputs = Target.fit(dataset, positions, costs), fit_inputs(dataset, positions, plan, overrides)
+    kinds = {column.name: "nominal" if column.has_levels else column.kind for column in dataset.inputs}
+
+    def assembled(chosen: list[Refining], matrix: Matrix | None = None) -> Prepared:
+        columns = {item.column: kinds[item.column] for item, _ in chosen}
+        preparation = Preparation(columns=columns, inputs=tuple(item for item, _ in chosen), matrix=matrix)  # type: ignore[arg-type]
+        refines = (False,) * len(matrix.names) if matrix else tuple(refining for _, refining in chosen)
+        return Prepared(material, preparation, refines, target)
+
+    if plan.reducer is None:
+        return assembled(inputs)
+    matrix = call(plan.reducer.reduce, assembled(inputs).rows(positions), rng)
+    if not isinstance(matrix, Matrix) or len(matrix.weights) != len(inputs):
+        raise nonsense(plan.reducer.reduce, matrix, f"a Matrix with {len(inputs)} rows of weights")
+    used = [place for place, row in enumerate(matrix.weights) if any(row)]
+    matrix = matrix.model_copy(update={"weights": tuple(matrix.weights[place] for place in used)})
+    return assembled([inputs[place] for place in used], matrix)
+
+
+def _column_inputs(column: Column, encoder: Encoder, normalizer: Normalizer) -> Iterator[Refining]:
+    gaps = column.missing
+    if column.has_levels:
+        # Which levels occur in other rows is not the encoder's to know, unless the file declares them.
+        column = column if column.declared else column.without_unused_levels()
+        lookups = call(encoder.encode, column)
+        if not isinstance(lookups, Mapping) or not all(isinstance(lookup, Lookup) for lookup in lookups.values()):
+            raise nonsense(encoder.encode, lookups, "a dict of Lookup steps")
+        for ending, lookup in lookups.items():
+            encoded = Input(name=f"{column.name}{ending}", column=column.name, source=lookup)
+            if {*lookup.values.values()} <= {0, 1}:  # Indicators need no scaling.
+                yield encoded, False
+            else:
+                yield from _normalized(encoded, lookup.apply(column), normalizer)
+    else:
+        known = column.values[~gaps] if gaps.any() else column.values
+        known = known if len(known) else np.zeros(1)
+        source = Impute(value=np.median(known))
+        yield from _normalized(Input(name=column.name, column=column.name, source=source), known, normalizer)
+    if gaps.any():
+        yield Input(name=f"{column.name} is missing", column=column.name, source=IsMissing()), False
+
+
+def _normalized(plain: Input, values: np.ndarray, normalizer: Normalizer) -> list[Refining]:
+    chains = call(normalizer.normalize, values)
+    try:
+        return [
+            (
+                Input(name=f"{plain.name}{ending}", column=plain.column, source=plain.source, transforms=tuple(steps)),
+                place > 0,
+            )
+            for place, (ending, steps) in enumerate(chains.items())
+        ]
+    except (AttributeError, TypeError, ValueError):
+        raise nonsense(normalizer.normalize, chains, "a dict of lists of Affine, Curve, Log1p or SoftClip") from None

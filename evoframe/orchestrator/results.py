@@ -1,0 +1,102 @@
+"""Running experiments from Python."""
+
+import tempfile
+import warnings
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from evoframe.api import TrainedModel
+from evoframe.config.plan import Plan
+from evoframe.errors import UsageError, unknown
+from evoframe.orchestrator.running import default_folder, run_plan
+from evoframe.records import ExperimentRecord, ResultsRecord
+from evoframe.store import tables
+from evoframe.store.folder import model_file, predictions_file
+from evoframe.store.models import load
+
+
+class Results:
+    """What a run found. Looking at it trains nothing."""
+
+    def __init__(self, record: ResultsRecord, folder: Path, temporary: object = None) -> None:
+        self._record, self.folder = record, folder
+        self._temporary = temporary  # removes the folder when it is collected
+
+    def __repr__(self) -> str:
+        return self.summary.to_string(index=False)
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """Why each failed experiment did."""
+        return dict(self._record.failures)
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """A row for each experiment, model and metric."""
+        return tables.summary(self._record)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Every fold's scores, as in `scores.csv`."""
+        return tables.scores(self._record)
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        return tables.comparisons(self._record)
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """The cost in each generation, as in `history.csv`."""
+        return tables.history(self._record)
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """The errors after each epoch, as in `curves.csv`."""
+        return tables.curves(self._record)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of `results.json`."""
+        return self._record.model_dump(mode="json")
+
+    def predictions(self, experiment: str) -> pd.DataFrame:
+        """Every model's prediction for every test row."""
+        return tables.predictions(self.folder / predictions_file(experiment), self._experiment(experiment))
+
+    def model(self, experiment: str, label: str) -> TrainedModel:
+        """The final model, built on all rows."""
+        models = self._experiment(experiment).models
+        if label not in models:
+            raise UsageError(unknown("model", label, models))
+        if not ((final := models[label].final) and final.file):
+            raise UsageError(f'"{label}" was not saved: it is not one of evoframe\'s networks, or `final` is false.')
+        return load(self.folder / model_file(experiment, label))
+
+    def _experiment(self, name: str) -> ExperimentRecord:
+        if name not in self._record.experiments:
+            raise UsageError(unknown("finished experiment", name, self._record.experiments))
+        return self._record.experiments[name]
+
+
+def run(
+    experiments: str | Path | Mapping[str, Any],
+    *,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    only: str | Sequence[str] = (),
+) -> Results:
+    """Run an experiment file, or a dict of the same form, as `evoframe run` does.
+
+    A dict without `out` leaves nothing behind: its folder is temporary, and has no report.
+    """
+    plan, temporary = Plan(experiments), None
+    if out is None:
+        out = default_folder(plan.file) if plan.file else (temporary := tempfile.TemporaryDirectory()).name
+    names = [only] if isinstance(only, str) else only
+    record = run_plan(plan, Path(out), workers=workers, scheduler=scheduler, only=names, report=temporary is None)
+    for name, why in record.failures.items():
+        warnings.warn(f"the experiment {name} failed: {why}", stacklevel=2)
+    return Results(record, Path(out), temporary)

@@ -1,0 +1,98 @@
+"""A whole run: read, split, prepare, design, fit, score, compare, save."""
+
+import platform
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from evoframe.api import Stage
+from evoframe.config.plan import Plan
+from evoframe.errors import UsageError
+from evoframe.evaluation.ranking import rank_models
+from evoframe.executors import Executor
+from evoframe.executors.threads import Threads
+from evoframe.orchestrator.arranging import announced, arrange
+from evoframe.orchestrator.scheduling import Schedule
+from evoframe.records import ResultsRecord, RunRecord
+from evoframe.store.folder import RunFolder
+from evoframe.store.journal import SqliteJournal
+from evoframe.training.workshop import Journal, available_cores
+
+_MOST_WORKERS = 1024
+
+
+def default_folder(file: Path) -> Path:
+    return Path("runs", file.stem)
+
+
+def worker_count(workers: int | None) -> int:
+    if workers is not None and not 1 <= workers <= _MOST_WORKERS:
+        raise UsageError(f"the number of workers must be from 1 to {_MOST_WORKERS}, not {workers}.")
+    return workers or available_cores()
+
+
+def _executor(plan: Plan, workers: int, scheduler: str | None, journal: Journal) -> AbstractContextManager[Executor]:
+    return Threads(workers, journal)
+
+
+def _versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("evoframe", "numba", "numpy", "pandas", "scikit-learn")}
+    return libraries | {"python": platform.python_version(), "system": platform.platform()}
+
+
+@contextmanager
+def _opened(folder: RunFolder) -> Iterator[tuple[ResultsRecord | None, SqliteJournal]]:
+    with folder.locked():
+        earlier = folder.earlier()
+        with closing(SqliteJournal(folder.path / "journal.sqlite")) as journal:
+            yield earlier, journal
+
+
+def run_plan(
+    plan: Plan,
+    out: Path,
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    only: Sequence[str] = (),
+    report: bool = True,
+) -> ResultsRecord:
+    clock, started = time.monotonic(), datetime.now(UTC).isoformat(timespec="seconds")
+    cores, setups, folder = worker_count(workers), arrange(plan, list(only)), RunFolder(out)
+
+    def save(keep_others: bool) -> ResultsRecord:
+        kept = earlier.experiments if earlier and keep_others else {}
+        failed = earlier.failures if earlier and keep_others else {}
+        failures = {name: why for name, why in failed.items() if name not in schedule.records} | schedule.failures
+        records = kept | schedule.records
+        experiments = {name: records[name] for name in [*plan.names, *kept] if name in records and name not in failures}
+        run = RunRecord(
+            seconds=round(time.monotonic() - clock, 2),
+            started=started,
+            file=str(plan.file) if plan.file else None,
+            workers=cores,
+            trainings_computed=executor.trainings.get("computed", 0),
+            trainings_reused=executor.trainings.get("reused", 0) + schedule.reused,
+            versions=_versions(),
+        )
+        rankings = rank_models(experiments)
+        results = ResultsRecord(format=1, experiments=experiments, rankings=rankings, failures=failures, run=run)
+        folder.save(results, schedule.files)
+        return results
+
+    with _opened(folder) as (earlier, journal):
+        schedule = Schedule(setups, plan.registry, journal)
+        try:
+            with _executor(plan, cores, scheduler, journal) as executor:
+                schedule.run(executor, journal.tick)
+        except KeyboardInterrupt:
+            if schedule.records:
+                save(keep_others=True)
+            raise
+        with announced(plan.registry, Stage("save")):
+            journal.flush()
+            results = save(keep_others=bool(only))
+    return results

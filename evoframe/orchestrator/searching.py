@@ -1,0 +1,107 @@
+"""Carry out one search task: prepare, design, and for each of its folds fit and score."""
+
+import copy
+import dataclasses
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from evoframe.api import Design, Generation, GenerationEvent, Predictor, Rows
+from evoframe.api.component import settings_of
+from evoframe.api.faults import call, nonsense
+from evoframe.digests import digest, generator
+from evoframe.executors import Emit
+from evoframe.orchestrator.assessing import Assessor
+from evoframe.orchestrator.preparing import Material, Prepared, prepare
+from evoframe.orchestrator.tasks import SearchResult, SearchTask
+from evoframe.records import SearchRecord
+from evoframe.training.context import ModelContext, plain
+from evoframe.training.workshop import Workshop, core_digest
+
+
+class Search:
+    def __init__(self, task: SearchTask, material: Material, workshop: Workshop, emit: Emit) -> None:
+        # Components may keep state, so each search has its own.
+        fresh = {name: copy.deepcopy(getattr(task, name)) for name in ("plan", "columns", "splitter", "metrics")}
+        self._task, self._workshop, self._emit = dataclasses.replace(task, **fresh), workshop, emit
+        self._material, self._model = material, self._task.plan.model
+        self.notices: list[str] = []
+
+    @contextmanager
+    def stage(self, name: Any) -> Iterator[None]:
+        self._workshop.check_stop()
+        stage = dataclasses.replace(self._task.stage, name=name)
+        self._emit("evoframe_stage_started", stage)
+        yield
+        self._emit("evoframe_stage_finished", stage)
+
+    def _tell(self, generation: Generation) -> None:
+        self._emit("evoframe_generation_finished", GenerationEvent(self._task.stage, generation))
+
+    def _context(self, purpose: str, *positions: np.ndarray) -> ModelContext:
+        return ModelContext(
+            digest(self._task.seed, purpose, *positions), self._task.splitter, self._workshop, self._tell
+        )
+
+    def prepare(self) -> Prepared:
+        task, classes = self._task, self._material.dataset.classes
+        costs = next((c for metric in task.metrics if (c := call(metric.decision_costs, classes)) is not None), None)
+        with self.stage("prepare"):
+            rng = generator(task.seed, "prepare", task.search)
+            return prepare(self._material, task.search, task.plan, task.columns, rng, costs)
+
+    def design(self, rows: Rows) -> tuple[Design, SearchRecord]:
+        task, facts, journal = self._task, rows._facts, self._workshop.journal
+        key = digest(
+            *(core_digest(), task.code, task.seed, settings_of([self._model, task.splitter]), task.search),
+            *(rows.inputs, rows.targets, rows.classes, rows.names, rows.columns, rows.refines),
+            *(facts.groups, facts.key and facts.key.values),
+        )
+        with self.stage("design"):
+            if (found := journal.get(key)) is None:
+                found = json.dumps(self._new_design(rows)).encode()
+                journal.put(key, found)
+        design, record, notices = json.loads(found)
+        self.notices += notices
+        return design, SearchRecord(folds=[fit.fold for fit in task.fits if fit.fold], **record)
+
+    def _new_design(self, rows: Rows) -> list[Any]:
+        context = self._context("design", self._task.search)
+        # A copy, so that `fit` finds the model the same whether the design was made or replayed.
+        method = copy.deepcopy(self._model).design
+        design = call(method, rows, context)
+        try:
+            design = plain(design)
+        except (TypeError, ValueError):
+            raise nonsense(method, design, "plain data that JSON can hold") from None
+        history = [generation.model_dump() for generation in context.history]
+        return [design, {"trainings": context.trainings, "history": history, "facts": context.facts}, context.notices]
+
+    def fit(self, design: Design, rows: Rows, positions: np.ndarray) -> tuple[Predictor, ModelContext]:
+        context = self._context("fit", self._task.search, positions)
+        with self.stage("fit"):
+            predictor = call(self._model.fit, copy.deepcopy(design), rows, context)
+        if not callable(getattr(predictor, "predict", None)):
+            raise nonsense(self._model.fit, predictor, "an object with a method predict(inputs)")
+        self.notices += context.notices
+        return predictor, context
+
+    def run(self) -> SearchResult:
+        task, prepared = self._task, self.prepare()
+        search_rows = prepared.rows(task.search)
+        design, record = self.design(search_rows)
+        assessor, results = Assessor(prepared, task.metrics, self._model), []
+        for fit in task.fits:
+            rows = search_rows if np.array_equal(fit.train, task.search) else prepared.rows(fit.train)
+            predictor, context = self.fit(design, rows, fit.train)
+            with self.stage("score"):
+                results.append(assessor.assess(predictor, context, fit, rows.inputs))
+        return SearchResult(search=record, fits=results, notices=self.notices)
+
+
+def perform(task: SearchTask, material: Material, workshop: Workshop, emit: Emit) -> bytes:
+    emit("evoframe_stage_started", task.stage)
+    return Search(task, material, workshop, emit).run().model_dump_json().encode()

@@ -1,0 +1,192 @@
+"""The contents of `results.json`."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+FORMAT = 1
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True, protected_namespaces=())
+
+
+class Summary(Record):
+    """One number on every fold. An undefined one is None, and is left out of the mean."""
+
+    mean: float | None
+    sd: float | None
+    folds: list[float | None]
+
+
+class Generation(Record):
+    number: int  # from 1
+    of: int
+    best_cost: float | None  # the best so far; None while every training has diverged
+    mean_cost: float | None  # of the population, without those that diverged
+    connections: int  # of the best
+    trainings: int  # so far
+
+
+class Curve(Record):
+    """Errors after each epoch: squared, in a single target's own units; for a map, the quantization error."""
+
+    training: tuple[float | None, ...]
+    validation: tuple[float | None, ...] | None
+    kept: int
+
+
+class FrontPoint(Record):
+    connections: int
+    error: float  # on validation rows
+    test: dict[str, float | None] = {}
+    file: str | None = None
+
+
+class SearchRecord(Record):
+    """One design, which serves the folds listed. The final model's has none."""
+
+    folds: list[int] = []  # from 1
+    trainings: int = 0
+    history: list[Generation] = []
+    facts: dict[str, Any] = {}
+
+
+class FitRecord(Record):
+    connections: int | None = None
+    trainings: int = 0
+    curve: Curve | None = None
+    front: list[FrontPoint] = []
+    facts: dict[str, Any] = {}
+
+
+class FinalRecord(Record):
+    """The model built on all rows."""
+
+    search: SearchRecord
+    fit: FitRecord
+    train: dict[str, float | None]
+    file: str | None = None  # within the run folder; None if the model is not one of evoframe's networks
+    hits: list[int] | None = None  # [unit] the rows that it won
+
+
+class Rotation(Record):
+    """The mean of the folds that share a topology."""
+
+    train: dict[str, float | None]
+    test: dict[str, float | None]
+
+
+class Verdict(Record):
+    """Whether the model beats guessing. Keys that do not apply to the task are None."""
+
+    beats_chance: bool | None = None
+    beats_majority: bool | None = None
+    beats_mean: bool | None = None
+    text: str
+
+
+class ModelRecord(Record):
+    use: str
+    test: dict[str, Summary]
+    train: dict[str, Summary]
+    connections: Summary | None
+    trainings: int  # in all folds
+    verdict: Verdict
+    details: dict[str, Any]  # on test rows
+    rotations: dict[str, Rotation]
+    searches: list[SearchRecord]
+    fits: list[FitRecord]  # [fold]
+    final: FinalRecord | None
+    notices: list[str]
+
+
+class FoldRecord(Record):
+    repeat: int  # from 1
+    rotation: str | None
+    orientation: str | None
+    digest: str  # of its rows' positions and targets
+    search_rows: int
+    train_rows: int
+    test_rows: int
+    seen_rows: int  # in `search`, in `train` or in both
+
+
+class Comparison(Record):
+    """`model` minus `against`, by the corrected resampled t-test."""
+
+    metric: str
+    model: str
+    against: str
+    folds: int
+    difference: float | None
+    interval: tuple[float, float] | None  # 95%, for this difference alone
+    p: float | None  # with Holm's correction
+    outcome: Literal["better", "worse", "undecided"]
+
+
+class ColumnRecord(Record):
+    name: str
+    kind: str
+    role: str  # "input", "target", "splitter", or why it is left out
+    missing: int
+
+
+class DataRecord(Record):
+    source: str
+    reading: dict[str, str]
+    columns: list[ColumnRecord]
+    notices: list[str]
+
+
+class ExperimentRecord(Record):
+    task: Literal["classification", "regression", "clustering"]
+    rows: int
+    targets: list[str]
+    classes: list[str]
+    higher_is_better: dict[str, bool]  # for each metric that is one number; the first is the headline
+    models: dict[str, ModelRecord]
+    comparisons: list[Comparison]
+    folds: list[FoldRecord]
+    data: DataRecord
+    predictions: str  # the file within the run folder
+    settings: dict[str, Any]
+
+
+class RankTest(Record):
+    model: str
+    against: str
+    wins: int
+    losses: int
+    p: float  # Wilcoxon's, with Holm's correction
+    outcome: Literal["better", "worse", "undecided"]
+
+
+class Ranking(Record):
+    """The models that several experiments share, ranked by each experiment's headline metric."""
+
+    experiments: list[str]
+    mean_ranks: dict[str, float]  # 1 is best
+    friedman_p: float | None
+    tests: list[RankTest]
+    text: str
+
+
+class RunRecord(Record):
+    """What may differ between two runs of one file."""
+
+    seconds: float
+    started: str = ""
+    file: str | None = None
+    workers: int = 0
+    trainings_computed: int = 0
+    trainings_reused: int = 0
+    versions: dict[str, str] = {}
+
+
+class ResultsRecord(Record):
+    format: Literal[1]
+    experiments: dict[str, ExperimentRecord]
+    rankings: list[Ranking] = []
+    failures: dict[str, str] = {}  # experiment: why
+    run: RunRecord

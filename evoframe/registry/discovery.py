@@ -1,0 +1,60 @@
+"""Find plugins: installed ones by their entry points, and the files that an experiment names."""
+
+import linecache
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+
+from evoframe.api.faults import raised_at
+from evoframe.digests import digest
+from evoframe.errors import UsageError
+
+
+@dataclass(frozen=True)
+class PluginFile:
+    """It carries its source, so that it also loads on a worker that cannot see the file."""
+
+    path: str
+    source: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> "PluginFile":
+        try:
+            return cls(str(path), path.read_bytes())
+        except (OSError, ValueError) as error:
+            raise UsageError(f"cannot read the plugin {path}: {getattr(error, 'strerror', error)}") from None
+
+    def load(self) -> ModuleType:
+        name = f"evoframe_plugin_{digest(self.path, self.source)}"
+        if name not in sys.modules:
+            module = sys.modules[name] = ModuleType(name)
+            module.__file__ = self.path
+            try:
+                text = decode_source(self.source)
+                # With no modification time, tracebacks and `inspect` take these lines and not the file's.
+                linecache.cache[self.path] = (len(text), None, text.splitlines(keepends=True), self.path)
+                exec(compile(text, self.path, "exec"), module.__dict__)
+            except (Exception, SystemExit) as error:
+                del sys.modules[name]
+                raise _failure(error, self.path, self.path) from error
+        return sys.modules[name]
+
+
+def _failure(error: BaseException, plugin: str, file: str | None) -> UsageError:
+    if isinstance(error, SyntaxError):
+        return UsageError(f"{error.filename or file}, line {error.lineno}: the plugin is not valid Python: {error.msg}")
+    return UsageError(f"{raised_at(error, file)}: loading the plugin {plugin} raised {type(error).__name__}: {error}")
+
+
+def installed() -> Iterator[tuple[str, object]]:
+    """Each plugin with its origin. pluggy's own loader would silently skip an entry point whose name is taken."""
+    for point in sorted(entry_points(group="evoframe"), key=lambda point: point.value):
+        origin = f"{point.dist.name} {point.dist.version}" if point.dist else point.value
+        try:
+            yield origin, point.load()
+        except Exception as error:
+            raise _failure(error, origin, None) from error

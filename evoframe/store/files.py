@@ -1,0 +1,54 @@
+"""Write files so that a reader finds the old one or the new one, and so that users' text stays text."""
+
+import os
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evoframe.digests import digest
+from evoframe.errors import EvoframeError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[-+](?![-+]*$|[\d.,]+([eE][-+]?\d+)?%?$)")
+
+
+def file_name(name: str) -> str:
+    """The name itself if it is safe on every system; otherwise a likeness of it that no other name has."""
+    safe = re.sub(r"[^\w=,+()\[\].-]|^[.-]|\.$", "_", name).encode()[:100].decode(errors="ignore")
+    return name if name and safe == name and not _DEVICES.match(name) else f"_{safe}-{digest(name)[:8]}"
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    draft = path.with_name(f".{path.name}.part")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise EvoframeError(f"cannot write {path}: {error.strerror}") from error
+
+
+def as_text(cell: Any) -> Any:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def csv_bytes(frame: "pd.DataFrame") -> bytes:
+    """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
+    import pandas as pd
+
+    columns = [
+        column if column.dtype.kind in "biuf" else column.map({cell: as_text(cell) for cell in column.unique()})
+        for _, column in frame.reset_index(drop=True).items()
+    ]
+    safe = pd.concat(columns, axis=1) if columns else frame
+    # With this line end the csv module also quotes a lone carriage return.
+    return safe.to_csv(index=False, header=list(map(as_text, frame.columns)), lineterminator="\r\n").encode()

@@ -1,0 +1,90 @@
+"""The journal on disk: finished trainings, designs and searches by content hash."""
+
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from evoframe.errors import EvoframeError, UsageError
+from evoframe.store.formats import NewerFormatError
+
+FORMAT = 1
+_SECONDS_BETWEEN_WRITES = 1.0
+
+
+def _checksum(key: str, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key.encode()))
+
+
+class SqliteJournal:
+    """Entries gather in memory; the main thread writes them, about once a second, by calling `tick`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = path, threading.Lock()
+        self._pending: dict[str, bytes] = {}
+        self._written_at = time.monotonic()
+        with self._access():
+            self._database = sqlite3.connect(path, check_same_thread=False)
+        try:
+            self._keys = self._open()
+        except BaseException:
+            self._database.close()
+            raise
+
+    def _open(self) -> set[str]:
+        with self._access(), self._database:
+            (version,) = self._database.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT:
+                raise NewerFormatError(self._path, version, FORMAT)
+            self._database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum, value BLOB)")
+            self._database.execute(f"PRAGMA user_version = {FORMAT}")
+            return {key for (key,) in self._database.execute("SELECT key FROM entries")}
+
+    @contextmanager
+    def _access(self) -> Iterator[None]:
+        try:
+            with self._lock:
+                yield
+        except (sqlite3.Error, UnicodeError) as error:
+            cause = getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_")
+            if cause.startswith(("FULL", "IOERR", "CANTOPEN", "BUSY")):
+                raise EvoframeError(
+                    f"cannot write {self._path}: {error}. Mend that, and the same command will resume."
+                ) from error
+            raise UsageError(
+                f"{self._path} is damaged or read-only ({error}). Delete it, and the run will compute its work again."
+            ) from error
+
+    def get(self, key: str) -> bytes | None:
+        if (value := self._pending.get(key)) is not None or key not in self._keys:
+            return value
+        with self._access():
+            found = self._database.execute("SELECT checksum, value FROM entries WHERE key = ?", [key]).fetchone()
+        # A damaged entry is computed again.
+        return found[1] if found and isinstance(found[1], bytes) and found[0] == _checksum(key, found[1]) else None
+
+    def put(self, key: str, value: bytes) -> None:
+        self._pending[key] = value
+
+    def tick(self) -> None:
+        if time.monotonic() - self._written_at >= _SECONDS_BETWEEN_WRITES:
+            self.flush()
+
+    def flush(self) -> None:
+        entries = self._pending.copy()
+        with self._access(), self._database:
+            rows = [(key, _checksum(key, value), value) for key, value in entries.items()]
+            self._database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
+        self._keys.update(entries)
+        for key in entries:
+            del self._pending[key]
+        self._written_at = time.monotonic()
+
+    def close(self) -> None:
+        try:
+            self.flush()
+        finally:
+            self._database.close()

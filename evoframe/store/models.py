@@ -1,0 +1,49 @@
+"""Model files."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from evoframe.api import TrainedModel
+from evoframe.data.preparation import Preparation
+from evoframe.data.steps import Stored
+from evoframe.data.target import Target
+from evoframe.networks import Codebook
+from evoframe.networks.stored import StoredNetwork, stored
+from evoframe.store.formats import json_bytes, read_json
+
+FORMAT = 1
+
+
+class ModelFile(Stored):
+    format: Literal[1]
+    target: Target
+    preparation: Preparation
+    network: StoredNetwork
+
+    @cached_property
+    def model(self) -> TrainedModel:
+        return TrainedModel(self.preparation, self.network.build(), self.target)
+
+    @model_validator(mode="after")
+    def _check_that_the_parts_fit(self) -> Self:
+        network, target = self.model.network, self.target
+        outputs = network.predict(np.zeros((1, len(self.preparation.names))))
+        if outputs.shape != ((1,) if target.task == "clustering" else (1, target.outputs)):
+            raise ValueError("the network's outputs do not suit the target")
+        if len(target.unit_labels) not in (0, len(network.vectors) if isinstance(network, Codebook) else 0):
+            raise ValueError("every unit of the map needs a label")
+        return self
+
+
+def model_bytes(model: TrainedModel) -> bytes:
+    file = ModelFile(format=1, target=model.target, preparation=model.preparation, network=stored(model.network))
+    return json_bytes(file.model_dump(mode="json"))
+
+
+def load(path: str | Path) -> TrainedModel:
+    """Open a model that a run has saved. It needs none of the plugins that made it."""
+    return read_json(Path(path), ModelFile, FORMAT, "an evoframe model").model

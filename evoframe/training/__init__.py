@@ -1,0 +1,1 @@
+"""Batches of trainings: their seeds, the journal protocol and the pool."""

@@ -1,0 +1,81 @@
+"""The context of one call of a model's `design` or `fit`."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from evoframe.api import Predictor, Rows, Splitter
+from evoframe.api.faults import call, nonsense
+from evoframe.digests import generator
+from evoframe.networks.backprop import Split
+from evoframe.networks.matrices import checked_rows
+from evoframe.records import Generation
+from evoframe.training.trainer import PoolTrainer
+from evoframe.training.workshop import Workshop
+
+
+def plain(value: Any) -> Any:
+    """As it would come back from JSON, so that a fresh result equals a replayed one. NaN and infinity become None."""
+
+    def listed(item: Any) -> Any:
+        if isinstance(item, np.ndarray | np.generic):
+            return item.tolist()
+        raise TypeError(f"a {type(item).__name__} is not plain data")
+
+    return json.loads(json.dumps(value, default=listed), parse_constant=lambda _: None)
+
+
+class ModelContext:
+    """Implements `api.Context`, and keeps what the model records."""
+
+    def __init__(
+        self, seed: str, splitter: Splitter, workshop: Workshop, on_generation: Callable[[Generation], None]
+    ) -> None:
+        self._seed, self._splitter, self._workshop, self._on_generation = seed, splitter, workshop, on_generation
+        self._trainers: list[PoolTrainer] = []
+        self.history: list[Generation] = []
+        self.curve: tuple[np.ndarray, np.ndarray | None, int] | None = None
+        self.facts: dict[str, Any] = {}
+        self.front: list[tuple[Predictor, float]] = []
+        self.notices: list[str] = []
+
+    @property
+    def trainings(self) -> int:
+        return sum(trainer.requested for trainer in self._trainers)
+
+    def rng(self, *purpose: str | int) -> np.random.Generator:
+        return generator(self._seed, *map(str, purpose))
+
+    def splits(self, rows: Rows, count: int) -> list[Split]:
+        inner = self._splitter.inner
+        splits = call(inner, rows._facts, count, self.rng("splits"))
+        try:
+            return [(checked_rows(training, len(rows)), checked_rows(held, len(rows))) for training, held in splits]
+        except (TypeError, ValueError):
+            raise nonsense(inner, splits, "a list of pairs of row indices") from None
+
+    def trainer(self, rows: Rows, splits: Sequence[Split] = ()) -> PoolTrainer:
+        self._trainers.append(PoolTrainer(rows, splits, self._seed, self._workshop))
+        return self._trainers[-1]
+
+    def record_generation(self, generation: Generation) -> None:
+        self.check_stop()
+        self.history.append(generation)
+        self._on_generation(generation)
+
+    def record_curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> None:
+        self.curve = np.array(training, float), None if validation is None else np.array(validation, float), int(kept)
+
+    def record(self, **facts: Any) -> None:
+        self.facts |= plain(facts)
+
+    def offer(self, predictor: Predictor, error: float) -> None:
+        self.front.append((predictor, float(error)))
+
+    def notify(self, message: str) -> None:
+        self.notices.append(str(message))
+
+    def check_stop(self) -> None:
+        self._workshop.check_stop()

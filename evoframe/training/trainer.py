@@ -1,0 +1,75 @@
+"""Run batches of trainings on the pool, answering from the journal where it can."""
+
+import time
+from collections.abc import Sequence
+from concurrent.futures import wait
+
+import numpy as np
+
+from evoframe import limits
+from evoframe.api import Job, Rows
+from evoframe.digests import digest, generator
+from evoframe.networks import Topology, Training
+from evoframe.networks.backprop import Split, StopFlag, TrainingRows, load_kernel, train
+from evoframe.networks.matrices import checked_rows
+from evoframe.training.workshop import Workshop, core_digest
+
+
+def _to_bytes(trainings: Sequence[Training]) -> bytes:
+    heads = np.array([(t.training_error, t.validation_error, t.epoch, len(t.curve)) for t in trainings])
+    return b"".join([heads.tobytes(), *(array.tobytes() for t in trainings for array in (t.weights, t.curve))])
+
+
+def _from_bytes(content: bytes, topology: Topology, count: int) -> list[Training]:
+    heads = np.frombuffer(content, np.float64, 4 * count)
+    rest, trainings = np.frombuffer(content, np.float32, offset=heads.nbytes), []
+    for training_error, validation_error, kept, run in heads.reshape(count, 4).tolist():
+        weights, curve, rest = np.split(rest, [topology.connections, topology.connections + 2 * int(run)])
+        trainings.append(Training(topology, weights, training_error, validation_error, int(kept), curve.reshape(-1, 2)))
+    return trainings
+
+
+class PoolTrainer:
+    def __init__(self, rows: Rows, splits: Sequence[Split], seed: str, workshop: Workshop) -> None:
+        load_kernel()
+        self._seed, self._workshop = seed, workshop
+        self.requested = 0  # trainings, whether computed or found in the journal
+        # Shuffled once: all trainings share the batches, and each visits them in its own order.
+        rng = generator(seed, "batches")
+        splits = [
+            (rng.permutation(checked_rows(training, len(rows))), checked_rows(held, len(rows)))
+            for training, held in splits or [(np.arange(len(rows)), np.arange(0))]
+        ]
+        self._rows = TrainingRows(rows.inputs, rows.targets, rows.weights, splits)
+        self._digest = digest(core_digest(), seed, self._rows.blocks.cells, self._rows.blocks.parts)
+
+    def train(self, jobs: Sequence[Job], deadline: float | None = None) -> list[list[Training]]:
+        for job in jobs:
+            limits.REPLICATES.check(len(job.replicates))
+        always, until_deadline = self._workshop.flag(), self._workshop.flag()
+        order = list(range(len(jobs)))
+        if deadline is None:  # The largest go first, so that the cores finish together.
+            order.sort(key=lambda place: -jobs[place].topology.connections)
+        submit = self._workshop.pool.submit
+        futures = {place: submit(self._run, jobs[place], until_deadline if place else always) for place in order}
+        wait(futures.values(), None if deadline is None else min(max(0, deadline - time.monotonic()), 1e6))
+        until_deadline.set()
+        finished = [futures[place].result() for place in range(len(jobs))]
+        self._workshop.check_stop()
+        self.requested += sum(map(len, finished))
+        return finished
+
+    def _run(self, job: Job, stop: StopFlag) -> list[Training]:
+        replicates, topology = tuple(map(int, job.replicates)), job.topology
+        if stop.is_set() or not replicates:
+            return []
+        key = digest(self._digest, topology.digest, job.backprop, replicates)
+        if (found := self._workshop.journal.get(key)) is not None:
+            self._workshop.count("reused", len(replicates))
+            return _from_bytes(found, topology, len(replicates))
+        starts = [(number % self._rows.splits, generator(self._seed, topology.digest, number)) for number in replicates]
+        trainings = train(topology, job.backprop, self._rows, starts, stop)
+        if trainings:
+            self._workshop.journal.put(key, _to_bytes(trainings))
+            self._workshop.count("computed", len(trainings))
+        return trainings or []

@@ -1,0 +1,31 @@
+"""Fitnesses give a genome's error from its trainings."""
+
+from collections.abc import Sequence
+from math import isnan
+from statistics import fmean
+
+from evoframe.api import Fitness, Training, hookimpl
+
+
+class ValidationError(Fitness):
+    """The squared error on the validation rows, averaged over the trainings."""
+
+    name = "validation_error"
+
+    def error(self, trainings: Sequence[Training]) -> float:
+        # A single row or group leaves nothing to validate on.
+        return fmean(t.training_error if isnan(t.validation_error) else t.validation_error for t in trainings)
+
+
+class TrainingError(Fitness):
+    """The squared difference between desired and actual outputs, averaged over the training rows and the trainings."""
+
+    name = "training_error"
+
+    def error(self, trainings: Sequence[Training]) -> float:
+        return fmean(training.training_error for training in trainings)
+
+
+@hookimpl
+def evoframe_fitnesses() -> list[type[Fitness]]:
+    return [ValidationError, TrainingError]

@@ -1,0 +1,68 @@
+"""The models that any other must beat. They are networks with no hidden unit, so they can be saved and exported."""
+
+import numpy as np
+from pydantic import Field
+
+from evoframe.api import Context, Design, Model, Rows
+from evoframe.networks import Network
+from evoframe_plugins.models.weighting import Weighted
+
+_ABSENT = -30.0  # the logit of a class that no training row has
+
+
+def constant_network(rows: Rows) -> Network:
+    """The classes' shares, or the targets' means, whatever the inputs."""
+    means = np.average(rows.targets.astype(float), axis=0, weights=rows.weights)
+    no_weights = np.zeros((len(means), rows.inputs.shape[1]))
+    if rows.classes:
+        return Network.linear(no_weights, np.log(means.clip(np.exp(_ABSENT))), "softmax")
+    return Network.linear(no_weights, means, "linear")
+
+
+def linear_network(rows: Rows, ridge: float) -> Network:
+    from sklearn.linear_model import LogisticRegression, Ridge
+
+    inputs, outputs = rows.inputs.astype(float), rows.targets.shape[1]
+    if not rows.classes:
+        fitted = Ridge(ridge).fit(inputs, rows.targets, rows.weights)
+        return Network.linear(fitted.coef_.reshape(outputs, -1), fitted.intercept_, "linear")
+    if len(present := np.unique(rows.labels)) < 2:
+        return constant_network(rows)
+    fitted = LogisticRegression(C=1 / ridge, max_iter=2000).fit(inputs, rows.labels, rows.weights)
+    weights, biases = np.zeros((outputs, inputs.shape[1])), np.full(outputs, _ABSENT)
+    biases[present] = 0
+    # For two classes scikit-learn fits only the second one's logit.
+    fitted_classes = present[-len(fitted.coef_) :]
+    weights[fitted_classes], biases[fitted_classes] = fitted.coef_, fitted.intercept_
+    return Network.linear(weights, biases, "softmax")
+
+
+class Majority(Model):
+    """Always the commonest class of the training rows."""
+
+    name = "majority"
+    tasks = ("classification",)
+
+    def fit(self, design: Design, train: Rows, context: Context) -> Network:
+        return constant_network(train)
+
+
+class Mean(Model):
+    """Always the mean of the training rows."""
+
+    name = "mean"
+    tasks = ("regression",)
+
+    def fit(self, design: Design, train: Rows, context: Context) -> Network:
+        return constant_network(train)
+
+
+class Linear(Weighted):
+    """Logistic regression, or ridge regression."""
+
+    name = "linear"
+    ridge: float = Field(1.0, gt=0)
+    """The penalty on the squares of the weights."""
+
+    def fit(self, design: Design, train: Rows, context: Context) -> Network:
+        return linear_network(self.weighted(train), self.ridge)

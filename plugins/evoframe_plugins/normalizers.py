@@ -1,0 +1,101 @@
+"""Normalizers bring a column's numbers to a range in which networks learn."""
+
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from evoframe.api import Affine, Curve, Normalizer, SoftClip, Transform, hookimpl
+
+Chains = dict[str, list[Transform]]
+_QUARTILES_APART = 1.349  # in standard deviations, if the values are normal
+
+
+def _inverse(spread: float) -> float:
+    return 1 / spread if spread > 1e-300 else 1.0
+
+
+class MinMax(Normalizer):
+    """The smallest value becomes `low` and the largest `high`. New values may fall outside."""
+
+    name = "min_max"
+    low: float = 0.0
+    high: float = 1.0
+
+    @model_validator(mode="after")
+    def _check_range(self) -> Self:
+        if self.low >= self.high:
+            raise ValueError(f"`low` ({self.low}) must be below `high` ({self.high})")
+        return self
+
+    def normalize(self, values: np.ndarray) -> Chains:
+        return {
+            "": [Affine(centre=values.min(), scale=(self.high - self.low) * _inverse(np.ptp(values)), offset=self.low)]
+        }
+
+
+class ZScore(Normalizer):
+    """Mean 0 and standard deviation 1."""
+
+    name = "z_score"
+
+    def normalize(self, values: np.ndarray) -> Chains:
+        return {"": [Affine(centre=values.mean(), scale=_inverse(values.std() if np.ptp(values) else 0))]}
+
+
+class Robust(Normalizer):
+    """Median 0 and a spread near 1 that outliers do not change; outliers are then pulled in smoothly."""
+
+    name = "robust"
+    limit: float = Field(4.0, gt=0)
+    """No value ends up further from 0."""
+
+    def normalize(self, values: np.ndarray) -> Chains:
+        low, lower, median, upper, high = np.percentile(values, [5, 25, 50, 75, 95])
+        # The quartiles meet when most rows share a value: the tails, or the few other values, then give the scale.
+        spread = max((upper - lower) / _QUARTILES_APART, (high - low) / 3.29)
+        if not spread and len(others := values[values != median]):
+            spread = np.median(np.abs(others - median)) / 2
+        return {"": [Affine(centre=median, scale=_inverse(spread)), SoftClip(limit=self.limit)]}
+
+
+class Quantile(Normalizer):
+    """A value becomes its rank, from 0 to 1, so that only the order counts."""
+
+    name = "quantile"
+    points: int = Field(33, ge=2, le=10_000)
+    """The ranks are interpolated between this many quantiles."""
+
+    def normalize(self, values: np.ndarray) -> Chains:
+        shares = np.linspace(0, 1, self.points)
+        knots, knot_of_share = np.unique(np.quantile(values, shares), return_inverse=True)
+        ranks = np.bincount(knot_of_share, shares) / np.bincount(knot_of_share)
+        return {"": [Curve(x=knots.tolist(), y=ranks.tolist())]}
+
+
+class Bins(Robust):
+    """The `robust` value and, beside it, a ramp across each quantile bin, with which a network can bend sharply."""
+
+    name = "bins"
+    count: int = Field(6, ge=2, le=1000)
+    """The number of bins. Tied values give fewer."""
+
+    def normalize(self, values: np.ndarray) -> Chains:
+        edges = np.unique(np.quantile(values, np.linspace(0, 1, self.count + 1), method="nearest")).tolist()
+        ramps: Chains = {f" bin {n}": [Curve(x=ends, y=(-1, 1))] for n, ends in enumerate(pairwise(edges), 1)}
+        return super().normalize(values) | (ramps if len(ramps) > 1 else {})
+
+
+class Unchanged(Normalizer):
+    """The values as they are."""
+
+    name = "none"
+
+    def normalize(self, values: np.ndarray) -> Chains:
+        return {"": []}
+
+
+@hookimpl
+def evoframe_normalizers() -> list[type[Normalizer]]:
+    return [MinMax, ZScore, Robust, Quantile, Bins, Unchanged]

@@ -1,0 +1,52 @@
+"""Selections choose the parents of the next generation."""
+
+import numpy as np
+from pydantic import Field
+
+from evoframe.api import Selection, hookimpl
+
+
+def _comparable(costs: np.ndarray) -> np.ndarray:
+    """NaN counts as the worst cost."""
+    return np.where(np.isnan(costs), np.inf, costs)
+
+
+class Tournament(Selection):
+    """Each parent is the best of a few drawn at random."""
+
+    name = "tournament"
+    size: int = Field(3, ge=1, le=10_000)
+
+    def select(self, costs: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+        rivals = rng.integers(len(costs), size=(count, self.size))
+        return rivals[np.arange(count), _comparable(costs)[rivals].argmin(1)]
+
+
+class Roulette(Selection):
+    """A genome's chance grows with the gap between its cost and the worst finite one."""
+
+    name = "roulette"
+
+    def select(self, costs: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+        costs = _comparable(costs)
+        finite, shares = np.isfinite(costs), (costs == costs.min()).astype(float)
+        if np.isfinite(costs.min()) and (gaps := costs[finite].max() / 2 - costs[finite] / 2).any():
+            shares[finite] = gaps / gaps.max() + 1 / len(costs)  # the worst keeps a small chance
+        return rng.choice(len(costs), count, p=shares / shares.sum())
+
+
+class Rank(Selection):
+    """A genome's chance falls evenly with its rank; equal costs have equal chances."""
+
+    name = "rank"
+
+    def select(self, costs: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+        costs = _comparable(costs)
+        ordered = np.sort(costs)
+        shares = len(costs) - (ordered.searchsorted(costs) + ordered.searchsorted(costs, "right")) / 2
+        return rng.choice(len(costs), count, p=shares / shares.sum())
+
+
+@hookimpl
+def evoframe_selections() -> list[type[Selection]]:
+    return [Tournament, Roulette, Rank]

@@ -1,0 +1,158 @@
+"""Splitters cut the rows into folds."""
+
+import dataclasses
+from itertools import permutations
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from evoframe.api import Column, Fold, RowFacts, Split, Splitter, UsageError, hookimpl, limits
+
+
+def _testing(facts: RowFacts, test: np.ndarray) -> Fold:
+    rest = facts.others(test)
+    return Fold(rest, rest, test)
+
+
+def _complete(key: Column | None) -> Column:
+    assert key is not None
+    if gaps := int(key.missing.sum()):
+        raise UsageError(
+            f'"{key.name}" decides where a row goes, but {gaps:,} rows have a gap in it. Fill or remove them.'
+        )
+    return key
+
+
+class Holdout(Splitter):
+    """One fold: a random share of the rows is tested."""
+
+    name = "holdout"
+    test: float = Field(0.25, gt=0, lt=1)
+    """The share."""
+
+    def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
+        return [_testing(facts, facts.cut([self.test, 1 - self.test], rng)[0])]
+
+
+class KFold(Splitter):
+    """Cross-validation: each of k random parts is tested once."""
+
+    name = "kfold"
+    k: int = Field(10, ge=2, le=limits.FOLDS.most)
+
+    def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
+        limits.FOLD_ROWS.check(self.k * facts.size)
+        return [_testing(facts, part) for part in facts.cut([1] * self.k, rng)]
+
+
+class ThreePartition(Splitter):
+    """Three equal parts. Design on one, train from fresh weights on another and test on the third, in all six ways."""
+
+    name = "three_partition"
+
+    def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
+        parts = dict(zip("ABC", facts.cut([1, 1, 1], rng), strict=True))
+        return [
+            Fold(parts[search], parts[train], parts[test], rotation=search, orientation=f"{train}>{test}")
+            for search, train, test in permutations(parts)
+        ]
+
+
+class Grouped(KFold):
+    """Cross-validation in which the rows of a group, such as one patient, are never parted."""
+
+    name = "grouped"
+    k: int = Field(5, ge=2, le=limits.FOLDS.most)
+    column: str | int
+    """The column that names each row's group."""
+
+    def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
+        return super().split(self._grouped(facts), rng)
+
+    def inner(self, facts: RowFacts, count: int, rng: np.random.Generator) -> list[Split]:
+        return super().inner(self._grouped(facts), count, rng)
+
+    def _grouped(self, facts: RowFacts) -> RowFacts:
+        groups = np.unique(_complete(facts.key).values, return_inverse=True)[1]
+        if facts.groups is not None:  # Groups that share a duplicate become one.
+            from scipy.sparse import coo_array
+            from scipy.sparse.csgraph import connected_components
+
+            twins = facts.size + np.unique(facts.groups, return_inverse=True)[1]
+            links = coo_array((np.ones(facts.size), (groups, twins)), shape=(2 * facts.size, 2 * facts.size))
+            groups = connected_components(links, directed=False)[1][groups]
+        return dataclasses.replace(facts, groups=groups)
+
+
+class TimeSeries(Splitter):
+    """Each fold learns from the past and is tested on the period that follows. Rows of one moment stay together."""
+
+    name = "time_series"
+    duplicates: Literal["apart"] = "apart"
+    """Time alone decides where a row goes."""
+    k: int = Field(5, ge=1, le=limits.FOLDS.most)
+    """The number of folds; time is cut into k + 1 periods."""
+    column: str | int | None = None
+    """A date or number that orders the rows. By default they are in order in the file."""
+
+    def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
+        limits.FOLD_ROWS.check(self.k * facts.size)
+        if (moment := self._moments(facts)).max() < self.k:
+            raise UsageError(f"{self.k} folds need {self.k + 1} moments in time, but there are {moment.max() + 1}.")
+        return [Fold(past, past, test) for past, test in self._forward(moment, self.k, self.k + 1)]
+
+    def inner(self, facts: RowFacts, count: int, rng: np.random.Generator) -> list[Split]:
+        moment = self._moments(facts)
+        # Validating only on the later half leaves every split at least half the rows to learn from.
+        periods = min(2 * count, moment.max() + 1)
+        return self._forward(moment, min(count, periods - 1), periods)[::-1]
+
+    def _moments(self, facts: RowFacts) -> np.ndarray:
+        if facts.key is None:
+            return np.arange(facts.size)
+        if facts.key.has_levels and not facts.key.declared:
+            raise UsageError(f'"{facts.key.name}" is {facts.key.kind}, so it gives no order. Name a date or a number.')
+        return np.unique(_complete(facts.key).values, return_inverse=True)[1]
+
+    @staticmethod
+    def _forward(moment: np.ndarray, folds: int, periods: int) -> list[Split]:
+        period = moment * periods // (moment.max() + 1)
+        return [
+            (np.flatnonzero(period < now), np.flatnonzero(period == now)) for now in range(periods - folds, periods)
+        ]
+
+
+class Predefined(Splitter):
+    """A column gives the folds: each of its values is the test set once."""
+
+    name = "predefined"
+    duplicates: Literal["apart"] = "apart"
+    """The column alone decides where a row goes."""
+    column: str | int
+    test: str | int | float | bool | None = None
+    """Only this value is the test set."""
+
+    def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
+        key = _complete(facts.key)
+        values = np.unique(key.values)
+        if len(values) < 2:
+            raise UsageError(f'"{key.name}" has one value, so no rows are left to learn from.')
+        if self.test is not None:
+            values = values[[self._place_of_test(key, values)]]
+        limits.FOLDS.check(len(values))
+        limits.FOLD_ROWS.check(len(values) * facts.size)
+        return [_testing(facts, np.flatnonzero(key.values == value)) for value in values]
+
+    def _place_of_test(self, key: Column, values: np.ndarray) -> int:
+        names = [key.levels[value] if key.has_levels else f"{value:.15g}" for value in values]
+        wanted = f"{self.test:.15g}" if isinstance(self.test, float) else str(self.test)
+        found = [name for name in names if name == wanted] or [name for name in names if name.lower() == wanted.lower()]
+        if len(found) != 1:
+            raise UsageError(f'`test` is "{wanted}", but the values of "{key.name}" are {", ".join(names[:30])}.')
+        return names.index(found[0])
+
+
+@hookimpl
+def evoframe_splitters() -> list[type[Splitter]]:
+    return [Holdout, KFold, ThreePartition, Grouped, TimeSeries, Predefined]
