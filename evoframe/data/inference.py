@@ -18,6 +18,7 @@ from evoframe.data.wording import counted, literal, quoted, some
 
 _LEVELS_SAMPLED = 2000
 _FEW_VALUES = 10
+_DIGITS_IN_A_FLOAT = 16
 _INFINITIES = ("inf", "infinity", "∞")
 
 
@@ -69,6 +70,9 @@ class Inference:
             return "numeric"
         if all(map(YEAR_AND_MONTH.fullmatch, levels)) or 2 * counts[list(map(is_date, levels))].sum() >= counts.sum():
             return "date"
+        if all(map(str.isdecimal, levels)) and max(map(len, levels)) > _DIGITS_IN_A_FLOAT:
+            self.findings.remark(column, "numbers are too long to be quantities, and are read as codes.")
+            return None
         numbers = np.array(
             [is_number(text) or text.lstrip("-+").lower() in _INFINITIES for text in split_unit(levels)[0]]
         )

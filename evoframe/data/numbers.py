@@ -78,7 +78,7 @@ def _choose_mark(column: Column, texts: Sequence[str], findings: Findings) -> st
         problem = f'and {other} use different decimal marks. Mend one, or set decimal = "." or ",".'
         raise findings.question(column, examples[","], problem)
     if examples or doubtful is None:
-        return next(iter(examples), ".")
+        return "," if "," in examples else "."
     if commas_elsewhere and "," in doubtful:
         return ","
     problem = 'has either decimals or thousands. Set decimal = "," or decimal = "." to say which is the decimal mark.'

@@ -32,7 +32,7 @@ class ReadOptions(Options):
     """The decimal mark. The other one may group thousands."""
     sheet: str | int | None = None
     """A workbook's sheet, by name or number from 1. By default the first visible one that holds a table."""
-    skip_lines: int | None = Field(None, ge=0)
+    skip_lines: int | None = Field(default=None, ge=0)
     """How many lines stand above the header, or above the first row if there is no header."""
     header: bool | None = None
     """Whether the first row names the columns."""

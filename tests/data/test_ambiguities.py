@@ -105,3 +105,7 @@ def test_the_size_limit_is_checked(read, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", limits.FILE_BYTES._replace(most=5))
     with pytest.raises(UsageError, match="over the limit"):
         read("x,y\n1,2\n")
+
+
+def test_long_codes_lose_no_digits(read):
+    assert read("x,y\n123456789012345678,1\n123456789012345679,2\n").columns[0].values.tolist() == [0, 1]

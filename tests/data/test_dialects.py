@@ -84,6 +84,8 @@ def test_an_accent_far_down_decides_the_encoding(read):
         ("land,2019,2020,2021\na,1,2,3\nb,4,5,7\na,1,1,1\nb,2,2,2\n", ["land", "2019", "2020", "2021"], 4),
         (",x,x\n0,1,2\n1,3,4\n", ["column 1", "x", "x (2)"], 2),
         ("inputs=2\noutputs=1\n0.5 0.1 1\n0.25  0.2 0\n", ["column 1", "column 2", "column 3"], 2),
+        ("2024-01-31 12:00\t1\n2024-02-01 13:00\t2\n", ["column 1", "column 2"], 2),
+        ("1.5   2\t3\n2.5   4\t5\n", ["column 1", "column 2", "column 3"], 2),
         ("city\nNew York\nSan Jose\n", ["city"], 2),
     ],
 )

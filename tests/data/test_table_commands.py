@@ -30,7 +30,7 @@ def test_inspect_as_json(run, save):
 
 def test_inspect_shows_names_as_text(run, save):
     save("[/b],y\n1,[red]\n2,\x1b[2J\n")
-    shown = run("inspect", "table.csv")
+    shown = run("inspect", "table.csv", "--encoding", "utf-8")
     assert "[/b]" in shown
     assert "[red]" in shown
     assert "\x1b[2J" not in shown

@@ -7,7 +7,6 @@ BLANKS = " "
 _DELIMITERS = (",", ";", "\t", "|")
 _WORD = re.compile(r'"[^"]*"|\S+')
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?(?<!,)")
-_NUMBERS_APART = re.compile(r"\d\.? +[-+]?\.?\d")
 _SAMPLE_LINES = 100
 _SAMPLE_CHARACTERS = 20_000
 
@@ -37,7 +36,7 @@ def _is_aligned(lines: list[str], delimiter: str | None) -> bool:
         # Or it is one column, of values such as "New York" or "31 Jan 2024".
         has_one_name = len(rows[0]) == 1 and rows[0][0].isidentifier()
         return not has_one_name and (width > 2 or (len(rows[0]) == 2 and any(map(_NUMBER.fullmatch, words))))
-    # The delimiter may be a decimal comma, or a tab that is one more blank.
-    return 2 * sum(bool(_NUMBERS_APART.search(line)) for line in lines) > len(lines) and any(
-        len(row) == width for row in rows[:2]
-    )
+    # The delimiter may be a decimal comma, or a tab that is one more blank. Between tabs, one blank belongs to a value.
+    blanks = "  +" if delimiter == "\t" else " +"
+    apart = sum(bool(re.search(rf"\d\.?{blanks}[-+]?\.?\d", line)) for line in lines)
+    return 2 * apart > len(lines)
