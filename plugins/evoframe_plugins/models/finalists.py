@@ -57,3 +57,38 @@ def close_to_best(candidates: list[Candidate], tolerance: float) -> list[Candida
     lowest = min(candidate.error for candidate in candidates)
     close = [candidate for candidate in candidates if candidate.error <= lowest + tolerance]
     return sorted(close, key=lambda candidate: (candidate.connections, candidate.error, candidate.birth))
+
+
+def choose_finalists(ranked: list[Candidate], count: int, tolerance: float | None) -> list[Candidate]:
+    """The best by cost and, with a tolerance, also small ones that are within it."""
+    if tolerance is None or count < 2:
+        return ranked[:count]
+    small = spread(front_of(close_to_best(ranked, tolerance)), count)[: count - 1]
+    return list(dict.fromkeys([*small, *ranked[:count]]))[:count]
+
+
+def choose_winners(
+    ranked: list[Candidate], rescored: list[Candidate], count: int, tolerance: float | None
+) -> list[Candidate]:
+    """The finalists by their fresh costs, then the others by their first."""
+    finalists = sorted(candidate for candidate in rescored if candidate.cost < np.inf)
+    preferred = [*finalists, *ranked]
+    if tolerance is not None:
+        preferred = [*close_to_best(finalists or ranked, tolerance), *preferred]
+    distinct: dict[int, Candidate] = {}
+    for candidate in preferred:
+        distinct.setdefault(candidate.birth, candidate)
+    return list(distinct.values())[:count]
+
+
+def describe(winner: Candidate, ranked: list[Candidate], rescored: list[Candidate]) -> dict[str, Any]:
+    first, again = ({c.birth: c.cost for c in candidates}.get(winner.birth) for candidates in (ranked, rescored))
+    genome = winner.genome
+    return {
+        "cost": first,
+        "rescored_cost": again,
+        "connections": winner.connections,
+        "hidden": genome.topology.hidden,
+        "learning_rate": genome.learning_rate,
+        "weight_decay": genome.weight_decay,
+    }

@@ -108,15 +108,23 @@ class Searching(Descending):
             first_generation(self.initializer, space, self.population, context.rng("first")), space, judge, context
         )
         ranked = judge.candidates
-        chosen = ranked[:finalists]
-        rescored = sorted(judge.rescore(chosen, trainer, self.trainings)) or ranked[:1]
-        winners = rescored[:1] if self.ensemble == 1 else ranked[: self.ensemble]
-        return {"winners": [to_design(c) for c in winners], "front": []}
+        chosen = choose_finalists(ranked, 0 if judge.stopped_by == "max_seconds" else finalists, self.smallest_within)
+        rescored = judge.rescore(chosen, trainer, self.trainings)
+        winners = choose_winners(ranked, rescored, self.ensemble, self.smallest_within)
+        front = spread(front_of(ranked), self.population) if self.keeps_front else []
+        context.record(stopped_by=judge.stopped_by, winner=describe(winners[0], ranked, rescored))
+        if judge.stopped_by == "max_seconds":
+            context.notify("`max_seconds` cut a search short, so another machine may give another result.")
+        return {"winners": list(map(to_design, winners)), "front": list(map(to_design, front))}
 
     def fit(self, design: Design, train: Rows, context: Context) -> Network | Ensemble:
         rows = self.weighted(train)
         blueprints = [from_design(d, self.backprop()) for d in design["winners"]]
         trainer = context.trainer(rows, context.splits(rows, max(self.trainings, _FEWEST_SPLITS))[: self.trainings])
+        for point in (from_design(d, self.backprop()) for d in design["front"]):
+            best = best_of(trainer.train([Job(point.topology, point.backprop, range(self.trainings))])[0])
+            if not best.diverged:
+                context.offer(best.network, point.error)
         results = trainer.train([Job(b.topology, b.backprop, [r]) for b in blueprints for r in range(self.trainings)])
         trainings = [t for (t,) in results if not t.diverged]
         if not trainings:
