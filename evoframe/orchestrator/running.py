@@ -95,4 +95,8 @@ def run_plan(
         with announced(plan.registry, Stage("save")):
             journal.flush()
             results = save(keep_others=bool(only))
+            if report:
+                from evoframe.report import write_report
+
+                write_report(results, folder)
     return results
