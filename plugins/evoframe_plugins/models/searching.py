@@ -22,7 +22,15 @@ from evoframe.api import (
 from evoframe.evolution import Budget, Judge, first_generation
 from evoframe.networks import Activation, Ensemble, Network
 from evoframe_plugins.models.descending import Descending, after_divergence, best_of, record_curve
-from evoframe_plugins.models.finalists import from_design, to_design
+from evoframe_plugins.models.finalists import (
+    choose_finalists,
+    choose_winners,
+    describe,
+    from_design,
+    front_of,
+    spread,
+    to_design,
+)
 
 _FEWEST_SPLITS = 4
 
