@@ -64,6 +64,8 @@ class Inference:
 
     def _guess_quantity(self, column: Column) -> ColumnKind | None:
         """Return "numeric" or "date" if the column is one, stray words apart."""
+        if column.levels and all(level.isalpha() and level.lower() not in _INFINITIES for level in column.levels):
+            return None
         step = len(column.levels) // _LEVELS_SAMPLED + 1
         levels, counts = column.levels[::step], column.counts()[::step]
         if not levels:

@@ -24,6 +24,7 @@ class Layout:
     first_line: int  # rows start here
     decimal: str
     quantities: frozenset[int]  # fields that hold plain numbers, whose spelling does not matter
+    words: frozenset[int]  # fields with a few different values, not all of them numbers or truth values
     reading: dict[str, str]
     notices: list[str]
 
@@ -61,6 +62,7 @@ def find_layout(top: Mapping[int, Row], options: ReadOptions) -> Layout:
         first_line=lines[0] + header,
         decimal=decimal,
         quantities=_quantities(columns, options.names or distinct_names(names), decimal, options),
+        words=frozenset(place for place, values in enumerate(columns) if _are_few_words(values)),
         reading={"header": _flag(header), "decimal": decimal},
         notices=notices,
     )
@@ -146,6 +148,11 @@ def _names_under(header: Row, body: Sequence[Row], options: ReadOptions) -> list
 def _has_decimal_commas(values: set[str]) -> bool:
     with_comma = [value for value in values if "," in value]
     return "," in map(decimal_mark_of, with_comma) and 2 * sum(map(is_value, values)) > len(values)
+
+
+def _are_few_words(values: set[str]) -> bool:
+    words = (value for value in values if value.lower() not in ("true", "false", "inf", "infinity"))
+    return len(values) <= _MANY_VALUES and any(word[0].isalpha() for word in words)
 
 
 def _quantities(columns: list[set[str]], names: Sequence[str], decimal: str, options: ReadOptions) -> frozenset[int]:

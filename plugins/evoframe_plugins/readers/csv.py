@@ -151,8 +151,12 @@ def _parse(source: Path | bytes, skipped: int, separator: str, layout: Layout) -
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         warnings.simplefilter("error", pd.errors.ParserWarning)
         frame = parse(
-            # Not "category": pandas would turn its 01 into 1.
-            dtype={place: "str" for place in places if place not in layout.quantities},
+            # "category" is the faster, but without words in the column pandas would turn its 01 into 1.
+            dtype={
+                place: "category" if place in layout.words else "str"
+                for place in places
+                if place not in layout.quantities
+            },
             na_values=dict.fromkeys(layout.quantities, _COMMON_GAPS),
             decimal=layout.decimal,
         )
