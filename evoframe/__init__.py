@@ -9,12 +9,16 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from evoframe.api import *  # noqa: F403
     from evoframe.errors import EvoframeError as EvoframeError
+    from evoframe.estimators import EvolvedClassifier as EvolvedClassifier
+    from evoframe.estimators import EvolvedRegressor as EvolvedRegressor
     from evoframe.orchestrator.results import Results as Results
     from evoframe.orchestrator.results import run as run
     from evoframe.store.models import load as load
 
 _HOMES = {
     "EvoframeError": "errors",
+    "EvolvedClassifier": "estimators",
+    "EvolvedRegressor": "estimators",
     "Results": "orchestrator.results",
     "load": "store.models",
     "run": "orchestrator.results",

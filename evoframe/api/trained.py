@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evoframe.data.preparation import Preparation
+from evoframe.data.steps import Lookup
 from evoframe.data.table import Table
 from evoframe.data.target import Target
 from evoframe.networks import Codebook
@@ -32,6 +33,15 @@ class TrainedModel:
 
         inputs = self.preparation.apply({column.name: column for column in table.columns}, np.arange(len(table)))
         return pd.DataFrame(prediction_columns(self.target, self.network, inputs, self.network.predict(inputs)))
+
+
+def known_levels(preparation: Preparation) -> dict[str, list[str]]:
+    """For each nominal column, the levels that some input has a number for."""
+    levels: dict[str, dict[str, float]] = {name: {} for name, kind in preparation.columns.items() if kind == "nominal"}
+    for item in preparation.inputs:
+        if isinstance(item.source, Lookup):
+            levels[item.column] |= item.source.values
+    return {name: list(found) for name, found in levels.items()}
 
 
 def prediction_columns(target: Target, predictor: Any, inputs: np.ndarray, outputs: np.ndarray) -> dict[str, Any]:

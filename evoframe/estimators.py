@@ -1,0 +1,226 @@
+"""scikit-learn estimators. They build what a run builds as its final model, and write no files."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from evoframe import limits
+from evoframe.api.trained import known_levels
+from evoframe.data.dataset import Dataset, Task
+from evoframe.data.frames import columns_from_frame, table_from_frame
+from evoframe.data.labels import with_plain_levels
+from evoframe.data.naming import distinct_names
+from evoframe.data.options import ReadOptions
+from evoframe.data.screening import why_useless
+from evoframe.data.table import Column
+from evoframe.data.wording import columns_named
+from evoframe.errors import UsageError
+from evoframe.orchestrator.fitting import fit_on_all_rows
+from evoframe.training.workshop import available_cores
+
+_NOT_MODEL_OPTIONS = ("random_state", "n_jobs", "options")
+_KIND_HINT = 'For an estimator, settle a column\'s kind by its type: astype("category"), to_numeric or to_datetime.'
+
+
+class _Evolved(BaseEstimator):
+    def __init__(
+        self,
+        *,
+        population: int | None = None,
+        generations: int | None = None,
+        trainings: int | None = None,
+        ensemble: int | None = None,
+        max_connections: int | None = None,
+        max_trainings: int | None = None,
+        max_seconds: float | None = None,
+        activations: str | Sequence[str] | None = None,
+        options: Mapping[str, Any] | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.population = population
+        self.generations = generations
+        self.trainings = trainings
+        self.ensemble = ensemble
+        self.max_connections = max_connections
+        self.max_trainings = max_trainings
+        self.max_seconds = max_seconds
+        self.activations = activations
+        self.options = options
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "connections_")
+
+    def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
+        """Columns count by their place, as everywhere in scikit-learn."""
+        rows = X
+        if not isinstance(X, pd.DataFrame) or X.empty:
+            # Nested lists of numbers and words would otherwise become all text, a gap included.
+            dtype = object if isinstance(X, list) else None
+            rows = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self, input_name="X")
+        validate_data(self, X if hasattr(X, "columns") else rows, reset=reset, skip_check_array=True)
+        names = getattr(self, "feature_names_in_", [f"x{place}" for place in range(self.n_features_in_)])
+        return pd.DataFrame(rows, copy=False).set_axis(distinct_names(names), axis="columns")
+
+    def _check_target_given(self, y: Any) -> None:
+        if y is None:
+            raise UsageError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
+
+    def _fit(self, X: Any, task: Task, targets: Sequence[Column], **translated: Any) -> Self:
+        vars(self).pop("connections_", None)  # A fit that fails must not leave the last model under new columns.
+        frame = self._frame(X, reset=True)
+        check_consistent_length(frame, targets[0].values)
+        dataset = _dataset(frame, task, targets)
+        options = self._model_options(translated)
+        self._fitted = fit_on_all_rows(dataset, options, type(self).__name__, self._seed(), self._workers())
+        for notice in self._fitted.notices:
+            warnings.warn(notice, stacklevel=3)
+        self.connections_: int | None = getattr(self._fitted.predictor, "connections", None)
+        return self
+
+    def _model_options(self, translated: Mapping[str, Any]) -> dict[str, Any]:
+        given = {
+            name: value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+            for name, value in {**self.get_params(deep=False), **translated}.items()
+            if value is not None and name not in _NOT_MODEL_OPTIONS
+        }
+        if not isinstance(self.options, Mapping | None):
+            raise UsageError(f'`options` must be a dict, such as {{"epochs": 100}}, not {self.options!r}.')
+        if twice := sorted(given.keys() & (self.options or {})):
+            raise UsageError(f"`{twice[0]}` is given both as a parameter and in `options`. Remove one.")
+        return {"use": "evolved", **given, **(self.options or {})}
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+    def _workers(self) -> int:
+        jobs = 1 if self.n_jobs is None else self.n_jobs
+        if not isinstance(jobs, Integral) or jobs == 0:
+            raise UsageError(f"`n_jobs` must be a number of threads, or -1 for all cores, not {jobs!r}.")
+        return int(jobs) if jobs > 0 else max(1, available_cores() + 1 + int(jobs))
+
+    def _decoded(self, X: Any) -> tuple[np.ndarray, Any]:
+        check_is_fitted(self)
+        frame, (preparation, predictor, target, _) = self._frame(X, reset=False), self._fitted
+        table = columns_from_frame(frame, preparation.columns, levels=known_levels(preparation))
+        inputs = preparation.apply({column.name: column for column in table.columns}, np.arange(len(frame)))
+        return target.decode(np.reshape(predictor.predict(inputs), (len(frame), -1)))
+
+
+def _dataset(frame: pd.DataFrame, task: Task, targets: Sequence[Column]) -> Dataset:
+    """The caller chose these columns, so no column of numbers is taken for an identifier."""
+    try:
+        table = table_from_frame(frame, ReadOptions(), "X")
+    except UsageError as error:
+        raise UsageError(f"{error}\n  {_KIND_HINT}") from None
+    usable = [with_plain_levels(column, None) for column in table.columns if column.kind != "text"]
+    if texts := [column.name for column in table.columns if column.kind == "text"]:
+        notice = f"Left out as free text or identifiers: {columns_named(texts)}. {_KIND_HINT}"
+        if not usable:
+            raise UsageError(f"X has no column left as an input. {notice}")
+        warnings.warn(notice, stacklevel=4)
+    # Constant columns are left out as in a run, unless a network would then have no input.
+    inputs = [column for column in usable if not why_useless(column, kind_was_set=True)] or usable
+    return Dataset(table, task, tuple(inputs), tuple(targets), table.lines, left_out={})
+
+
+class EvolvedClassifier(ClassifierMixin, _Evolved):
+    """Evolve a small neural network that predicts a class from numbers, categories, dates and gaps.
+
+    The parameters are the options of the model `evolved`, and None is that model's default. `options` takes its
+    other options, and `use`, `encoder`, `normalizer` and `reducer`. `n_jobs` threads train, with the same result
+    for any number. After `fit`, `connections_` counts the weights, biases included.
+    """
+
+    def __init__(
+        self,
+        *,
+        population: int | None = None,
+        generations: int | None = None,
+        trainings: int | None = None,
+        ensemble: int | None = None,
+        max_connections: int | None = None,
+        max_trainings: int | None = None,
+        max_seconds: float | None = None,
+        activations: str | Sequence[str] | None = None,
+        class_weight: str | Mapping[Any, float] | None = None,
+        options: Mapping[str, Any] | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(
+            population=population,
+            generations=generations,
+            trainings=trainings,
+            ensemble=ensemble,
+            max_connections=max_connections,
+            max_trainings=max_trainings,
+            max_seconds=max_seconds,
+            activations=activations,
+            options=options,
+            random_state=random_state,
+            n_jobs=n_jobs,
+        )
+        self.class_weight = class_weight
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._check_target_given(y)
+        y = column_or_1d(y, warn=True)
+        if gaps := int(pd.isna(y).sum()):
+            raise UsageError(f"y contains NaN or another gap in {gaps:,} of its rows. Leave those rows out.")
+        check_classification_targets(check_array(y, dtype=None, ensure_2d=False, input_name="y"))
+        classes, labels = np.unique(y, return_inverse=True)
+        if len(classes) < 2:
+            raise UsageError(f'y has only one class, "{classes[0]}", so there is nothing to learn.')
+        limits.CLASSES.check(len(classes), "y")
+        levels, weights = tuple(map(str, classes)), self.class_weight
+        if isinstance(weights, Mapping):
+            weights = dict(zip(levels, compute_class_weight(dict(weights), classes=classes, y=y).tolist(), strict=True))
+        self._fit(X, "classification", [Column("y", "nominal", labels.astype(np.int32), levels)], class_weight=weights)
+        self.classes_ = classes
+        return self
+
+    def predict(self, X: Any) -> np.ndarray:
+        labels, _ = self._decoded(X)
+        return self.classes_[labels]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """[row, class], in the order of `classes_`."""
+        return self._decoded(X)[1]
+
+
+class EvolvedRegressor(RegressorMixin, _Evolved):
+    """Evolve a small neural network that predicts one or more quantities. The parameters are `EvolvedClassifier`'s."""
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def fit(self, X: Any, y: Any) -> Self:
+        self._check_target_given(y)
+        y = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
+        self._target_shape = y.shape[1:]
+        targets = [Column(f"y{place}", "numeric", values) for place, values in enumerate(y.reshape(len(y), -1).T)]
+        return self._fit(X, "regression", targets)
+
+    def predict(self, X: Any) -> np.ndarray:
+        return self._decoded(X)[0].reshape(-1, *self._target_shape)

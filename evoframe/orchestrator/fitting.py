@@ -1,0 +1,60 @@
+"""Build one model on all rows, as a run builds its final one, with no folds and no run folder."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the limit below reaches it)
+from threadpoolctl import threadpool_limits
+
+from evoframe.api import Predictor, Stage
+from evoframe.api.faults import call
+from evoframe.config.grid import Variant
+from evoframe.config.mistakes import Mistakes
+from evoframe.config.plan import Plan
+from evoframe.data.dataset import Dataset
+from evoframe.data.preparation import Preparation
+from evoframe.data.target import Target
+from evoframe.errors import UsageError
+from evoframe.orchestrator.arranging import problem_of
+from evoframe.orchestrator.preparing import Material
+from evoframe.orchestrator.searching import Search
+from evoframe.orchestrator.splitting import row_facts
+from evoframe.orchestrator.tasks import SearchTask, search_seed
+from evoframe.training.workshop import NoJournal, Workshop
+
+
+class Fitted(NamedTuple):
+    preparation: Preparation
+    predictor: Predictor
+    target: Target
+    notices: list[str]
+
+
+def fit_on_all_rows(dataset: Dataset, options: Mapping[str, Any], source: str, seed: int, workers: int) -> Fitted:
+    """`options` is a model's table. Its mistakes are reported under the name `source`."""
+    task = _search_task(dataset, options, source, seed)
+    with threadpool_limits(1, "blas"), Workshop(workers, NoJournal()) as workshop:
+        search = Search(task, Material(dataset, row_facts(dataset)), workshop, lambda hook, event: None)
+        prepared = search.prepare()
+        rows = prepared.rows(task.search)
+        design, _ = search.design(rows)
+        predictor, _ = search.fit(design, rows, task.search)
+    return Fitted(prepared.preparation, predictor, prepared.target, search.notices)
+
+
+def _search_task(dataset: Dataset, options: Mapping[str, Any], source: str, seed: int) -> SearchTask:
+    # An experiment that sets nothing supplies the default splitter, encoder and normalizer.
+    plan = Plan({"experiments": {source: {"data": {"path": source}}}})
+    defaults = plan.experiments[0].options
+    plan.mistakes = Mistakes(source, options)
+    chosen = plan.model(Variant(source, dict(options), {}), defaults, ())
+    if chosen:
+        with plan.mistakes.at():
+            if dataset.task not in chosen.model.tasks:
+                raise UsageError(f'"{chosen.model.name}" is not for {dataset.task}.')
+            call(chosen.model.check, problem_of(dataset, len(dataset)))
+    plan.mistakes.raise_any()
+    assert chosen
+    everything = np.arange(len(dataset))
+    return SearchTask(Stage("search"), search_seed(seed, 1), "", chosen, {}, defaults.splitter, [], everything, [])
