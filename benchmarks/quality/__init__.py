@@ -1,0 +1,1 @@
+"""The quality suite: evoframe and its peers on the same folds."""

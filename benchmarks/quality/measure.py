@@ -1,0 +1,45 @@
+"""Run entrants on trials, one core each, and append each measurement to a log."""
+
+import json
+import time
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
+
+from benchmarks.quality.problems import Trial
+
+
+def _measure(name: str, entrant: Callable, trial: Trial) -> dict:
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+        started = time.process_time()
+        predicted, connections = entrant(trial)
+        seconds = time.process_time() - started
+    return {
+        "entrant": name,
+        "problem": trial.problem,
+        "number": trial.number,
+        "error": trial.error(predicted),
+        "connections": connections,
+        "seconds": seconds,
+    }
+
+
+def measure(entrants: Mapping[str, Callable], trials: Iterable[Trial], log: Path, processes: int) -> list[dict]:
+    """Return every measurement. Those that the log already holds are not repeated."""
+    records = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+    done = {(record["entrant"], record["problem"], record["number"]) for record in records}
+    jobs = [
+        delayed(_measure)(name, entrant, trial)
+        for trial in trials
+        for name, entrant in entrants.items()
+        if (name, trial.problem, trial.number) not in done
+    ]
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("a", buffering=1) as file:
+        for record in Parallel(processes, return_as="generator_unordered")(jobs):
+            print(json.dumps(record), file=file)
+            records.append(record)
+    return records

@@ -1,0 +1,103 @@
+"""The suite's tables and their folds, read without evoframe so that no entrant is favoured."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import arff
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
+
+FOLDS = 3
+PROBEN_SEEDS = 5
+# file: whether its last column is a class
+TABLES = {
+    "diabetes.arff": True,
+    "credit-g.arff": True,
+    "vehicle.arff": True,
+    "ionosphere.arff": True,
+    "glass.arff": True,
+    "car.arff": True,
+    "segment.arff": True,
+    "phoneme.csv": True,
+    "hypothyroid.arff": True,
+    "concrete.csv": False,
+    "abalone.csv": False,
+    "airfoil_self_noise.dat": False,
+    "winequality-white.csv": False,
+    "kin8nm.arff": False,
+}
+HEADERLESS = {"phoneme.csv", "abalone.csv"}
+PROBEN = ("cancer", "card", "diabetes", "gene", "glass", "heart", "heartc", "horse", "soybean", "thyroid")
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One fit and one test of one problem."""
+
+    problem: str
+    number: int
+    inputs: pd.DataFrame
+    target: np.ndarray
+    classify: bool
+    train: np.ndarray
+    test: np.ndarray
+
+    def error(self, predicted: np.ndarray) -> float:
+        """The error rate, or the RMSE over the training target's standard deviation."""
+        actual = self.target[self.test]
+        if self.classify:
+            return float(np.mean(predicted != actual))
+        return float(np.sqrt(np.mean((predicted - actual) ** 2)) / self.target[self.train].std())
+
+
+def _read(path: Path) -> pd.DataFrame:
+    if path.suffix == ".arff":
+        content = arff.loads(path.read_text())
+        frame = pd.DataFrame(content["data"], columns=[name for name, _ in content["attributes"]])
+    else:
+        header = None if path.name in HEADERLESS else 0
+        frame = pd.read_csv(path, sep="\t" if path.suffix == ".dat" else ",", header=header)
+    return frame.dropna(axis=1, how="all").rename(columns=str)
+
+
+def _cross_validate(
+    name: str, frame: pd.DataFrame, classify: bool, groups: np.ndarray | None = None
+) -> Iterator[Trial]:
+    inputs, target = frame.iloc[:, :-1], frame.iloc[:, -1].to_numpy(str if classify else float)
+    kind = GroupKFold if groups is not None else StratifiedKFold if classify else KFold
+    for number, rows in enumerate(kind(FOLDS, shuffle=True, random_state=0).split(inputs, target, groups)):
+        yield Trial(name, number, inputs, target, classify, *rows)
+
+
+def tables(folder: Path) -> Iterator[Trial]:
+    for file, classify in TABLES.items():
+        yield from _cross_validate(Path(file).stem, _read(folder / "tables" / file), classify)
+
+
+def duplicates(folder: Path) -> Iterator[Trial]:
+    frame = _read(folder / "tables" / "winequality-white.csv")
+    groups = frame.groupby(list(frame.columns)).ngroup().to_numpy()
+    yield from _cross_validate("winequality-white, duplicates together", frame, False, groups)
+
+
+def proben1(folder: Path) -> Iterator[Trial]:
+    for name in PROBEN:
+        lines = (folder / "proben1" / f"{name}1.dt").read_text().splitlines()
+        header = {key: int(value) for key, value in (line.split("=") for line in lines[:7])}
+        cells, width = np.loadtxt(lines[7:]), header["bool_in"] + header["real_in"]
+        inputs = pd.DataFrame(cells[:, :width]).add_prefix("x")
+        train, test = np.split(np.arange(len(cells)), [len(cells) - header["test_examples"]])
+        for seed in range(PROBEN_SEEDS):
+            yield Trial(f"{name}1", seed, inputs, cells[:, width:].argmax(1).astype(str), True, train, test)
+
+
+def bundled(_: Path | None = None) -> Iterator[Trial]:
+    for name, classify in {"breast_cancer": True, "wine": True, "digits": True, "diabetes": False}.items():
+        frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
+        yield from _cross_validate(name, frame, classify)
+
+
+SUITES = {"tables": tables, "duplicates": duplicates, "proben1": proben1, "bundled": bundled}
