@@ -22,9 +22,12 @@ class Blocks(NamedTuple):
 
 class Plan(NamedTuple):
     adam: bool
-    rates: np.ndarray  # [epoch]
+    epochs: int
+    learning_rate: float
     momentum: float
     weight_decay: float
+    lasso: float
+    label_smoothing: float
     batch_size: int
     patience: int
     averaging: float
@@ -66,9 +69,9 @@ def _shuffle(order: np.ndarray, count: int, state: np.uint64) -> np.uint64:
 
 @inlined
 def _sweep(
-    graph: Graph, weights: np.ndarray, blocks: Blocks, scratch: Scratch, span: tuple[int, int], learn: bool
+    graph: Graph, weights: np.ndarray, blocks: Blocks, scratch: Scratch, span: tuple[int, int], plan: Plan | None
 ) -> float:
-    """Return the weighted squared error of a span of rows and, to `learn`, add their gradient."""
+    """Return the weighted squared error of a span of rows and, with a plan, add their gradient."""
     start, end = span
     error = splat(0.0)
     for number in range(start // WIDTH, (end + WIDTH - 1) // WIDTH):
@@ -80,20 +83,27 @@ def _sweep(
         weight = if_less(lane_numbers(), splat(end - number * WIDTH), weight, splat(0.0))
         outputs = forward(graph, weights, blocks.cells, block, scratch.values)
         for at in range(0, graph.outputs * WIDTH, WIDTH):
-            miss = load(scratch.values, outputs + at) - load(blocks.cells, desired + at)
-            store(scratch.deltas, outputs + at, miss * weight)
+            wanted = load(blocks.cells, desired + at)
+            miss = load(scratch.values, outputs + at) - wanted
             error = fma(miss * weight, miss, error)
-        if learn:
+            if plan is not None:
+                miss = fma(splat(plan.label_smoothing), wanted - splat(1 / graph.outputs), miss)
+                store(scratch.deltas, outputs + at, miss * weight)
+        if plan is not None:
             backward(graph, weights, scratch.values, scratch.deltas)
             add_gradient(graph, scratch.values, scratch.deltas, scratch.partials, scratch.gradient)
     return total(error)
 
 
 @inlined
-def _step(plan: Plan, scratch: Scratch, rate: float, scale: float, stride: float, blend: float) -> None:
+def _step(plan: Plan, scratch: Scratch, rate: float, scale: float, per_row: float, stride: float, blend: float) -> None:
     """Move the weights `stride` along the optimiser's direction, and clear the gradient."""
     for k in range(0, len(scratch.weights), WIDTH):
-        gradient = flush(load(scratch.gradient, k) * splat(scale))
+        weight, gradient = load(scratch.weights, k), load(scratch.gradient, k) * splat(scale)
+        if plan.lasso:
+            pull = if_less(weight, splat(0.0), splat(-plan.lasso * per_row), splat(plan.lasso * per_row))
+            gradient = fma(pull, load(scratch.decays, k), gradient)
+        gradient = flush(gradient)
         store(scratch.gradient, k, splat(0.0))
         direction = flush(fma(splat(plan.momentum), load(scratch.mean, k), gradient))
         store(scratch.mean, k, direction)
@@ -101,7 +111,6 @@ def _step(plan: Plan, scratch: Scratch, rate: float, scale: float, stride: float
             square = fma(splat(ADAM_MEMORY), load(scratch.square, k), fma(gradient, gradient, splat(ADAM_EPSILON**2)))
             store(scratch.square, k, square)
             direction = direction / sqrt(square)
-        weight = load(scratch.weights, k)
         weight = weight * fma(splat(-rate * plan.weight_decay), load(scratch.decays, k), splat(1.0))
         weight = flush(fma(splat(-stride), direction, weight))
         store(scratch.weights, k, weight)
@@ -134,24 +143,24 @@ def _train_once(
         scratch.gradient[k] = scratch.mean[k] = scratch.square[k] = 0.0
     state, steps, mean_mass, square_mass = runs.seeds[run], 0, 0.0, 0.0
     best, kept = np.inf, 0
-    for epoch in range(len(plan.rates)):
+    for epoch in range(plan.epochs):
         state, error = _shuffle(scratch.order, batches, state), 0.0
         for batch in range(batches):
             if is_raised(stop):
                 return
             first = start + scratch.order[batch] * size
-            error += _sweep(graph, scratch.weights, blocks, scratch, (first, min(first + size, start + rows)), True)
+            error += _sweep(graph, scratch.weights, blocks, scratch, (first, min(first + size, start + rows)), plan)
             # Adam's moments are kept as sums; dividing by their mass makes them unbiased means.
-            steps, rate = steps + 1, plan.rates[epoch]
+            steps, rate = steps + 1, plan.learning_rate
             mean_mass, square_mass = plan.momentum * mean_mass + 1, ADAM_MEMORY * square_mass + 1
             stride = rate * np.sqrt(square_mass) / mean_mass if plan.adam else rate
-            _step(plan, scratch, rate, 1 / size, stride, 1 / (1 + (steps - 1) * plan.averaging))
+            _step(plan, scratch, rate, 1 / size, 1 / rows, stride, 1 / (1 + (steps - 1) * plan.averaging))
         runs.epochs[run, 1] = epoch + 1
         runs.curves[run, epoch, 0] = error / rows
         if not error < np.inf or _has_diverged(scratch):
             return
         if held_rows:
-            error = _sweep(graph, current, blocks, scratch, (held, held + held_rows), False) / held_rows
+            error = _sweep(graph, current, blocks, scratch, (held, held + held_rows), None) / held_rows
             runs.curves[run, epoch, 1] = error
         stopping = held_rows > 0 and plan.patience > 0
         if not stopping or error < best:
@@ -162,7 +171,7 @@ def _train_once(
             break
     if kept:
         runs.epochs[run, 0] = kept
-        runs.errors[run, 0] = _sweep(graph, runs.weights[run], blocks, scratch, (start, start + rows), False) / rows
+        runs.errors[run, 0] = _sweep(graph, runs.weights[run], blocks, scratch, (start, start + rows), None) / rows
         runs.errors[run, 1] = best if held_rows else np.nan
 
 

@@ -32,12 +32,13 @@ class Backprop:
     epochs: int = 200
     patience: int = 20  # epochs without a better validation error; 0 keeps the last weights
     averaging: float = 0.0  # keep the running mean of the weights over about this share of the steps so far
-    annealing: int = 0
+    lasso: float = 0.0  # times the weights' absolute sum, added to the loss summed over the rows; biases are spared
+    label_smoothing: float = 0.0  # this share of each desired output is spread evenly over the classes
 
     def __post_init__(self) -> None:
         limits.EPOCHS.check(self.epochs)
-        rates = 0 <= self.learning_rate < np.inf and 0 <= self.weight_decay < np.inf
-        shares = 0 <= self.momentum < 1 and 0 <= self.averaging <= 1
+        rates = all(0 <= rate < np.inf for rate in (self.learning_rate, self.weight_decay, self.lasso))
+        shares = 0 <= self.momentum < 1 and 0 <= self.averaging <= 1 and 0 <= self.label_smoothing < 1
         counts = self.batch_size >= 1 and self.epochs >= 1 and self.patience >= 0
         if not (rates and shares and counts and self.optimizer in ("adam", "sgd")):
             raise ValueError(f"a setting is out of range in {self}")
@@ -144,14 +145,14 @@ def train(
         epochs=np.zeros((count, 2), np.int64),
     )
     most_rows = int(rows.blocks.parts[:, 0, 1].max())
-    rates = np.full(backprop.epochs, float(backprop.learning_rate))
-    if backprop.annealing:
-        rates *= np.clip(1 - np.arange(backprop.epochs) / backprop.annealing, 0, 1)
     plan = descent.Plan(
         adam=backprop.optimizer == "adam",
-        rates=rates,
+        epochs=int(backprop.epochs),
+        learning_rate=float(backprop.learning_rate),
         momentum=float(backprop.momentum),
         weight_decay=float(backprop.weight_decay),
+        lasso=float(backprop.lasso),
+        label_smoothing=0.0 if topology.output == "linear" else float(backprop.label_smoothing),
         batch_size=int(min(backprop.batch_size, most_rows)),
         patience=int(min(backprop.patience, backprop.epochs)),
         averaging=float(backprop.averaging),

@@ -85,7 +85,9 @@ class RemoveUnit(_ByChance):
     """Up to this share of the live units goes; at least one."""
 
     def change(self, genome: Genome, rng: np.random.Generator) -> Genome:
-        connections, live = genome.connections.copy(), rng.permutation(np.flatnonzero(genome.live))
+        connections, live = genome.expressed(), np.flatnonzero(genome.live)
+        worth = np.bincount(connections.nonzero()[1], _strengths(genome, connections))[genome.space.inputs + live]
+        live = live[np.argsort(worth * rng.lognormal(0, 0.2, len(live)))]
         connections[:, genome.space.inputs + live[: _some(len(live), self.share, rng)]] = False
         return genome.replace(connections=connections)
 

@@ -83,7 +83,7 @@ class Bins(Robust):
 
     def normalize(self, values: np.ndarray) -> Chains:
         edges = np.unique(np.quantile(values, np.linspace(0, 1, self.count + 1), method="nearest")).tolist()
-        ramps: Chains = {f" bin {n}": [Curve(x=ends, y=(-1, 1))] for n, ends in enumerate(pairwise(edges), 1)}
+        ramps: Chains = {f" bin {n}": [Curve(x=ends, y=(-0.5, 0.5))] for n, ends in enumerate(pairwise(edges), 1)}
         return super().normalize(values) | (ramps if len(ramps) > 1 else {})
 
 
