@@ -38,13 +38,14 @@ class Scratch(NamedTuple):
 
     values: np.ndarray  # [unit * WIDTH], with ones for the bias
     deltas: np.ndarray  # [unit * WIDTH]
-    partials: np.ndarray  # [FOLD * FOLD]
+    partials: np.ndarray  # [PARTIALS]
     decays: np.ndarray  # [connection] 0 for a bias, else 1
     weights: np.ndarray
     gradient: np.ndarray
     mean: np.ndarray  # the gradient's running mean, or the velocity
     square: np.ndarray
     average: np.ndarray  # the weights' running mean: what is validated and kept
+    kept: np.ndarray
     order: np.ndarray  # [batch]
 
 
@@ -139,7 +140,7 @@ def _train_once(
     batches = (rows + size - 1) // size
     current = scratch.average if plan.averaging else scratch.weights
     for k in range(len(scratch.weights)):
-        scratch.weights[k] = scratch.average[k] = runs.weights[run, k] if k < count else 0.0
+        scratch.weights[k] = scratch.average[k] = runs.weights[run, graph.order[k]] if k < count else 0.0
         scratch.gradient[k] = scratch.mean[k] = scratch.square[k] = 0.0
     state, steps, mean_mass, square_mass = runs.seeds[run], 0, 0.0, 0.0
     best, kept = np.inf, 0
@@ -165,13 +166,15 @@ def _train_once(
         stopping = held_rows > 0 and plan.patience > 0
         if not stopping or error < best:
             best, kept = error, epoch + 1
-            for k in range(count):
-                runs.weights[run, k] = current[k]
+            for k in range(0, count, WIDTH):
+                store(scratch.kept, k, load(current, k))
         elif epoch + 1 - kept >= plan.patience:
             break
     if kept:
+        for k in range(count):
+            runs.weights[run, graph.order[k]] = scratch.kept[k]
         runs.epochs[run, 0] = kept
-        runs.errors[run, 0] = _sweep(graph, runs.weights[run], blocks, scratch, (start, start + rows), None) / rows
+        runs.errors[run, 0] = _sweep(graph, scratch.kept, blocks, scratch, (start, start + rows), None) / rows
         runs.errors[run, 1] = best if held_rows else np.nan
 
 

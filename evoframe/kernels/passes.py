@@ -3,6 +3,9 @@
 Units are numbered bias, inputs, hidden, outputs, and read only from lower numbers. Each
 unit holds one vector of WIDTH rows, so a connection costs one fused multiply-add in each
 pass whatever the graph's shape, and a missing connection costs nothing.
+
+Four neighbours with the same wiring, as in a dense layer, form a tile. Their connections are
+interleaved, and each vector that is loaded serves all four. The arithmetic is the same.
 """
 
 from typing import NamedTuple
@@ -28,6 +31,9 @@ from evoframe.kernels.lanes import (
 )
 
 TANH, SIGMOID, RELU, LINEAR, SOFTMAX = range(5)
+TILE = 4
+_RING = 2 * FOLD  # unfinished dot products: so few that they never leave the fastest cache
+PARTIALS = _RING * FOLD
 
 
 class Graph(NamedTuple):
@@ -37,12 +43,14 @@ class Graph(NamedTuple):
     outputs: int
     output: int  # the outputs' activation, which settles the loss: cross-entropy for SOFTMAX, else squared error
     activation: np.ndarray  # [hidden + outputs]
+    seat: np.ndarray  # [hidden + outputs] from 1 to TILE in a tile, else 0
     column: np.ndarray  # [input] the offset of its column in a block; unused columns are never read
     first: np.ndarray  # [hidden + outputs + 1] each unit's first incoming connection
     source: np.ndarray  # [connection] the offset of the unit that it leaves
     first_out: np.ndarray  # [hidden + 1] each unit's first entry in the next two
     outgoing: np.ndarray  # the connections that leave hidden units
     target: np.ndarray  # the offsets of the units that those enter
+    order: np.ndarray  # [connection] its place among the topology's weights
 
 
 @inlined
@@ -85,6 +93,29 @@ def _softmax(values: np.ndarray, start: int, end: int) -> None:
 
 
 @inlined
+def _sum_tile(
+    weights: np.ndarray, picks: np.ndarray | None, offsets: np.ndarray, span: tuple, cells: np.ndarray, at: int
+) -> None:
+    """Store at `at` the four sums of weights[picks[k]] * cells[offsets[k]] over a span of interleaved entries."""
+    a = b = c = d = splat(0.0)
+    for k in range(span[0], span[1], TILE):
+        shared, first = load(cells, offsets[np.uint64(k)]), np.uint64(k)
+        a = fma(_weight(weights, picks, first), shared, a)
+        b = fma(_weight(weights, picks, first + np.uint64(1)), shared, b)
+        c = fma(_weight(weights, picks, first + np.uint64(2)), shared, c)
+        d = fma(_weight(weights, picks, first + np.uint64(3)), shared, d)
+    store(cells, at, a)
+    store(cells, at + WIDTH, b)
+    store(cells, at + 2 * WIDTH, c)
+    store(cells, at + 3 * WIDTH, d)
+
+
+@inlined
+def _weight(weights: np.ndarray, picks: np.ndarray | None, k: np.uint64) -> Lanes:
+    return splat(weights[k]) if picks is None else splat(weights[picks[k]])
+
+
+@inlined
 def forward(graph: Graph, weights: np.ndarray, cells: np.ndarray, block: int, values: np.ndarray) -> int:
     """Fill `values` from the block that starts at cell `block`, and return the offset of the outputs."""
     at = WIDTH
@@ -93,9 +124,14 @@ def forward(graph: Graph, weights: np.ndarray, cells: np.ndarray, block: int, va
         at += WIDTH
     for unit in range(graph.hidden + graph.outputs):
         bias = graph.first[unit]
-        value = splat(weights[bias])
-        for k in range(bias + np.uint32(1), np.uint64(graph.first[unit + 1])):
-            value = fma(splat(weights[k]), load(values, graph.source[k]), value)
+        if graph.seat[unit]:
+            if graph.seat[unit] == 1:
+                _sum_tile(weights, None, graph.source, (bias, graph.first[unit + TILE]), values, at)
+            value = load(values, at)
+        else:
+            value = splat(weights[bias])
+            for k in range(bias + np.uint32(1), np.uint64(graph.first[unit + 1])):
+                value = fma(splat(weights[k]), load(values, graph.source[k]), value)
         store(values, at, _activate(graph.activation[unit], value))
         at += WIDTH
     outputs = at - graph.outputs * WIDTH
@@ -110,7 +146,10 @@ def backward(graph: Graph, weights: np.ndarray, values: np.ndarray, deltas: np.n
     start = (1 + len(graph.column)) * WIDTH
     for unit in range(graph.hidden + graph.outputs - 1, -1, -1):
         at = start + unit * WIDTH
-        if unit < graph.hidden:
+        if unit < graph.hidden and graph.seat[unit] == TILE:
+            span = graph.first_out[unit + 1 - TILE], graph.first_out[unit + 1]
+            _sum_tile(weights, graph.outgoing, graph.target, span, deltas, at - (TILE - 1) * WIDTH)
+        if unit < graph.hidden and not graph.seat[unit]:
             delta = splat(0.0)
             for k in range(graph.first_out[unit], graph.first_out[unit + 1]):
                 delta = fma(splat(weights[graph.outgoing[k]]), load(deltas, graph.target[k]), delta)
@@ -121,18 +160,36 @@ def backward(graph: Graph, weights: np.ndarray, values: np.ndarray, deltas: np.n
 
 @inlined
 def add_gradient(graph: Graph, values: np.ndarray, deltas: np.ndarray, partials: np.ndarray, sums: np.ndarray) -> None:
-    """`partials` holds FOLD unfinished dot products, so it never leaves the fastest cache."""
+    """A connection's gradient is a dot product over the rows. They are begun one by one and finished FOLD at once."""
     start = (1 + len(graph.column)) * WIDTH
     for unit in range(graph.hidden + graph.outputs):
-        delta = load(deltas, start + unit * WIDTH)
-        for k in range(graph.first[unit], graph.first[unit + 1]):
-            begin_dot(partials, k % FOLD * FOLD, delta, load(values, graph.source[k]))
-            if k % FOLD == FOLD - 1:
-                finish_dots(partials, 0, sums, k - (FOLD - 1))
+        at = start + unit * WIDTH
+        a = load(deltas, at)
+        if not graph.seat[unit]:
+            for k in range(graph.first[unit], graph.first[unit + 1]):
+                begin_dot(partials, k % _RING * FOLD, a, load(values, graph.source[k]))
+                if k % FOLD == FOLD - 1:
+                    _finish(partials, sums, k)
+        elif graph.seat[unit] == 1:
+            b, c, d = load(deltas, at + WIDTH), load(deltas, at + 2 * WIDTH), load(deltas, at + 3 * WIDTH)
+            for k in range(graph.first[unit], graph.first[unit + TILE], TILE):
+                shared = load(values, graph.source[np.uint64(k)])
+                begin_dot(partials, k % _RING * FOLD, a, shared)
+                begin_dot(partials, (k + 1) % _RING * FOLD, b, shared)
+                begin_dot(partials, (k + 2) % _RING * FOLD, c, shared)
+                begin_dot(partials, (k + 3) % _RING * FOLD, d, shared)
+                if k % FOLD >= FOLD - TILE:
+                    _finish(partials, sums, k)
     count = len(graph.source)
-    for k in range(count % FOLD, FOLD):
-        begin_dot(partials, k * FOLD, splat(0.0), splat(0.0))
-    finish_dots(partials, 0, sums, count - count % FOLD)
+    for k in range(count, (count // FOLD + 1) * FOLD):
+        begin_dot(partials, k % _RING * FOLD, splat(0.0), splat(0.0))
+    _finish(partials, sums, count)
+
+
+@inlined
+def _finish(partials: np.ndarray, sums: np.ndarray, connection: int) -> None:
+    first = connection - connection % FOLD
+    finish_dots(partials, first % _RING * FOLD, sums, first)
 
 
 @kernel

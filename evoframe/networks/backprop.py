@@ -10,8 +10,8 @@ import numpy as np
 from evoframe import limits
 from evoframe.kernels import descent
 from evoframe.kernels.blocks import aligned_zeros, block_count, pack
-from evoframe.kernels.lanes import FOLD, WIDTH
-from evoframe.kernels.passes import Graph
+from evoframe.kernels.lanes import WIDTH
+from evoframe.kernels.passes import PARTIALS, Graph
 from evoframe.networks.graphs import graph_of, unit_cells
 from evoframe.networks.matrices import checked_matrix, checked_rows
 from evoframe.networks.network import Network
@@ -113,13 +113,13 @@ def initial_weights(topology: Topology, uniform: np.ndarray) -> np.ndarray:
 
 def _scratch(graph: Graph, batches: int) -> descent.Scratch:
     units, padded = unit_cells(graph), (len(graph.source) // WIDTH + 1) * WIDTH
-    memory = aligned_zeros(2 * units + FOLD * FOLD + 6 * padded)
-    values, deltas, partials = memory[:units], memory[units : 2 * units], memory[2 * units : -6 * padded]
-    decays, weights, gradient, mean, square, average = memory[-6 * padded :].reshape(6, padded)
+    memory = aligned_zeros(2 * units + PARTIALS + 7 * padded)
+    values, deltas, partials = memory[:units], memory[units : 2 * units], memory[2 * units : -7 * padded]
+    decays, weights, gradient, mean, square, average, kept = memory[-7 * padded :].reshape(7, padded)
     values[:WIDTH] = 1
     decays[: len(graph.source)] = graph.source > 0
     order = np.zeros(batches, np.int64)
-    return descent.Scratch(values, deltas, partials, decays, weights, gradient, mean, square, average, order)
+    return descent.Scratch(values, deltas, partials, decays, weights, gradient, mean, square, average, kept, order)
 
 
 def train(

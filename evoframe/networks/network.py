@@ -6,6 +6,7 @@ import numpy as np
 
 from evoframe.kernels import passes
 from evoframe.kernels.blocks import aligned_zeros
+from evoframe.kernels.lanes import WIDTH
 from evoframe.networks.graphs import graph_of, unit_cells
 from evoframe.networks.matrices import checked_matrix, map_rows
 from evoframe.networks.topology import Output, Topology, frozen
@@ -41,11 +42,12 @@ class Network:
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         """float32[rows, outputs]."""
         graph = graph_of(self.topology)
-        values = aligned_zeros(unit_cells(graph))
+        weights, values = self.weights[graph.order], aligned_zeros(unit_cells(graph))
+        values[:WIDTH] = 1  # the bias
         return map_rows(
             checked_matrix(inputs, "inputs", self.topology.inputs),
             self.topology.outputs,
-            lambda cells, results: passes.predict(graph, self.weights, cells, values, results),
+            lambda cells, results: passes.predict(graph, weights, cells, values, results),
         )
 
 
