@@ -1,6 +1,7 @@
 """Where searches run. An executor gives the main thread a stream of messages about them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib.metadata import version
 from typing import Any, NamedTuple, Protocol
 
 from evoframe.api.faults import raised_at
@@ -37,14 +38,23 @@ Message = Event | Finished | Failed | None  # None, a few times a second, when t
 
 class Executor(Protocol):
     @property
-    def trainings(self) -> dict[str, int]:
+    def trainings(self) -> Mapping[str, int]:
         """How many were "computed" and how many "reused"."""
+
+    @property
+    def cores(self) -> int:
+        """The most that it had at one time."""
 
     def perform(self, work: Work, orders: Sequence[Order]) -> Iterator[Message]:
         """Ends when every order has finished, failed or been cancelled."""
 
     def cancel(self, order: int) -> None:
         """Its result is no longer wanted."""
+
+
+def library_versions() -> dict[str, str]:
+    """Of the libraries whose arithmetic is in the results."""
+    return {name: version(name) for name in ("numba", "numpy", "scikit-learn", "scipy")}
 
 
 def explain(error: BaseException) -> str:

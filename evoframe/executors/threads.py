@@ -39,7 +39,7 @@ class _CompileWatcher(event.Listener):
 
 class Threads:
     def __init__(self, workers: int, journal: Journal) -> None:
-        self._workers, self._workshop = workers, Workshop(workers, journal)
+        self.cores, self._workshop = workers, Workshop(workers, journal)
         self._messages: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._open: set[int] = set()
 
@@ -65,7 +65,7 @@ class Threads:
     def perform(self, work: Work, orders: Sequence[Order]) -> Iterator[Message]:
         self._open, waiting = set(range(len(orders))), deque(enumerate(orders))
         largest = max((order.memory for order in orders), default=1)
-        for _ in range(min(self._workers, len(orders), max(1, _MEMORY_FOR_SEARCHES // max(1, largest)))):
+        for _ in range(min(self.cores, len(orders), max(1, _MEMORY_FOR_SEARCHES // max(1, largest)))):
             # Daemons, so that Ctrl-C need not wait for a plugin or for the compiler.
             threading.Thread(target=self._drive, args=(work, waiting), name="evoframe-search", daemon=True).start()
         while self._open:
@@ -80,7 +80,7 @@ class Threads:
             yield message
 
     def _drive(self, work: Work, waiting: deque[tuple[int, Order]]) -> None:
-        with suppress(IndexError, Stopped):
+        with suppress(IndexError):
             while True:
                 number, order = waiting.popleft()
                 if number in self._open:
@@ -88,11 +88,11 @@ class Threads:
 
     def _attempt(self, work: Work, number: int, order: Order) -> Message:
         def emit(hook: str, content: object) -> None:
+            if number not in self._open:  # A cancelled search ends at its next generation or stage.
+                raise Stopped
             self._messages.put(Event(hook, content))
 
         try:
             return Finished(number, work(order.task, order.material, self._workshop, emit))
-        except Stopped:
-            raise
         except BaseException as error:  # whatever it is, the main thread must hear of it
             return Failed(number, explain(error))

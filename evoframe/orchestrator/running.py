@@ -3,7 +3,7 @@
 import platform
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -13,6 +13,7 @@ from evoframe.config.plan import Plan
 from evoframe.errors import UsageError
 from evoframe.evaluation.ranking import rank_models
 from evoframe.executors import Executor
+from evoframe.executors.connection import connected
 from evoframe.executors.threads import Threads
 from evoframe.orchestrator.arranging import announced, arrange
 from evoframe.orchestrator.scheduling import Schedule
@@ -34,8 +35,16 @@ def worker_count(workers: int | None) -> int:
     return workers or available_cores()
 
 
-def _executor(plan: Plan, workers: int, scheduler: str | None, journal: Journal) -> AbstractContextManager[Executor]:
-    return Threads(workers, journal)
+@contextmanager
+def _executor(plan: Plan, workers: int, scheduler: str | None, journal: Journal) -> Iterator[Executor]:
+    if scheduler is None:
+        with Threads(workers, journal) as threads:
+            yield threads
+    else:
+        with connected(scheduler) as client:
+            from evoframe.executors.cluster import Cluster
+
+            yield Cluster(client, plan.registry.files)
 
 
 def _versions() -> dict[str, str]:
@@ -73,7 +82,7 @@ def run_plan(
             seconds=round(time.monotonic() - clock, 2),
             started=started,
             file=str(plan.file) if plan.file else None,
-            workers=cores,
+            workers=executor.cores,
             trainings_computed=executor.trainings.get("computed", 0),
             trainings_reused=executor.trainings.get("reused", 0) + schedule.reused,
             versions=_versions(),

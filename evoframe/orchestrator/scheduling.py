@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from evoframe.api import Stage
-from evoframe.executors import Event, Executor, Failed, Finished, Order, explain
+from evoframe.digests import digest
+from evoframe.executors import Event, Executor, Failed, Finished, Order, explain, library_versions
 from evoframe.orchestrator.arranging import Setup, announced
 from evoframe.orchestrator.searching import perform
 from evoframe.orchestrator.summarising import Summariser
-from evoframe.orchestrator.tasks import SearchResult, SearchTask, dataset_digest, tasks_of
+from evoframe.orchestrator.tasks import SearchResult, SearchTask, material_digest, tasks_of, trimmed
 from evoframe.records import ExperimentRecord
 from evoframe.registry import Registry
 from evoframe.training.workshop import Journal
@@ -24,9 +25,11 @@ class Schedule:
     def __init__(self, setups: Sequence[Setup], registry: Registry, journal: Journal) -> None:
         self._registry, self._journal = registry, journal
         self._tasks: list[tuple[Setup, SearchTask, str]] = []
+        self._materials = {setup.name: trimmed(setup.material) for setup in setups}
+        code = digest(registry.code_digest, library_versions())
         for setup in setups:
-            content = dataset_digest(setup.material.dataset)
-            self._tasks += [(setup, task, task.key(content)) for task in tasks_of(setup, registry.code_digest)]
+            content = material_digest(setup.material)
+            self._tasks += [(setup, task, task.key(content)) for task in tasks_of(setup, code)]
         self._unfinished = Counter(setup.name for setup, _, _ in self._tasks)
         self._results: dict[str, dict[SearchTask, SearchResult]] = {setup.name: {} for setup in setups}
         self.records: dict[str, ExperimentRecord] = {}
@@ -37,7 +40,10 @@ class Schedule:
     def run(self, executor: Executor, tick: Callable[[], None]) -> None:
         with announced(self._registry, Stage("run", searches=len(self._tasks))):
             due = [(setup, task, key) for setup, task, key in self._tasks if not self._replay(setup, task, key)]
-            orders = [Order(task, s.material, len(task.search) * s.inputs * _BYTES_PER_CELL) for s, task, _ in due]
+            orders = [
+                Order(task, self._materials[setup.name], len(task.search) * setup.inputs * _BYTES_PER_CELL)
+                for setup, task, _ in due
+            ]
             for message in executor.perform(perform, orders):
                 match message:
                     case Event(hook, event):

@@ -62,9 +62,10 @@ class Search:
         )
         with self.stage("design"):
             if (found := journal.get(key)) is None:
-                found = json.dumps(self._new_design(rows)).encode()
-                journal.put(key, found)
-        design, record, notices = json.loads(found)
+                journal.put(key, made := json.dumps(self._new_design(rows)).encode())
+            design, record, notices = json.loads(found or made)
+        if found:
+            self._workshop.count("reused", record["trainings"])
         self.notices += notices
         return design, SearchRecord(folds=[fit.fold for fit in task.fits if fit.fold], **record)
 

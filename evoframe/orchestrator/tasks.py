@@ -3,7 +3,7 @@
 import base64
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -13,9 +13,10 @@ from evoframe.api import Details, Metric, Splitter, Stage
 from evoframe.api.component import settings_of
 from evoframe.config.plan import ModelPlan
 from evoframe.config.schema import ColumnOptions
-from evoframe.data.dataset import Dataset
+from evoframe.data.table import Table
 from evoframe.digests import digest
 from evoframe.orchestrator.arranging import Setup
+from evoframe.orchestrator.preparing import Material
 from evoframe.records import FitRecord, Record, SearchRecord
 from evoframe.training.workshop import core_digest
 
@@ -30,7 +31,7 @@ class Fit(NamedTuple):
 class SearchTask:
     stage: Stage
     seed: str
-    code: str  # a digest of the plugins' source
+    code: str  # a digest of the plugins' source and the libraries' versions
     plan: ModelPlan
     columns: dict[str, ColumnOptions]
     splitter: Splitter
@@ -38,7 +39,7 @@ class SearchTask:
     search: np.ndarray
     fits: list[Fit]
 
-    def key(self, dataset_digest: str) -> str:
+    def key(self, material: str) -> str:
         """Changes with anything that could change the result, and not with the labels."""
         plan = self.plan
         components = [
@@ -51,13 +52,20 @@ class SearchTask:
             self.metrics,
         ]
         fits = (part for fit in self.fits for part in fit)
-        return digest(core_digest(), self.code, dataset_digest, self.seed, settings_of(components), self.search, *fits)
+        return digest(core_digest(), self.code, material, self.seed, settings_of(components), self.search, *fits)
 
 
-def dataset_digest(dataset: Dataset) -> str:
+def material_digest(material: Material) -> str:
+    dataset, groups = material.dataset, material.facts.groups
     columns = [*dataset.inputs, *dataset.targets, *filter(None, [dataset.key])]
     parts = (part for c in columns for part in (c.name, c.kind, c.levels, c.declared, c.values))
-    return digest(dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive, *parts)
+    return digest(dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive, groups, *parts)
+
+
+def trimmed(material: Material) -> Material:
+    """Without the columns that no search reads, so that those that were dropped never leave the machine."""
+    table = Table(material.dataset.table.source, (), np.arange(0))
+    return replace(material, dataset=replace(material.dataset, table=table, left_out={}, notices=()))
 
 
 def search_seed(seed: int, repeat: int) -> str:

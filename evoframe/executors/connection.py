@@ -1,0 +1,34 @@
+"""Reach a Dask scheduler. This module loads without Dask, so that it can say how to install it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from evoframe.errors import UsageError
+
+_SECONDS_TO_CONNECT = 5
+_SECONDS_TO_CLOSE = 2
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """A Dask client. Its TLS settings come from Dask's own configuration."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError('a cluster needs Dask. Install evoframe with its extra: "evoframe[dask]".') from None
+    if not address.strip():
+        raise UsageError("the scheduler's address is empty. Give one such as tcp://HOST:8786.")
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, name="evoframe")
+    except Exception as error:  # Dask has no common class for a wrong address, a silent port and a wrong certificate.
+        cause = str(error.__cause__ or error) or "no answer"
+        raise UsageError(
+            f"cannot reach a Dask scheduler at {address}: {cause}\n"
+            "Check the address that `dask scheduler` printed and, for tls://, Dask's TLS settings."
+        ) from None
+    try:
+        yield client
+    finally:
+        with suppress(OSError):  # The scheduler may be gone.
+            client.close(timeout=_SECONDS_TO_CLOSE)

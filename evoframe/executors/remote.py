@@ -1,0 +1,94 @@
+"""What runs on a Dask worker."""
+
+import pickle
+import platform
+import sys
+import threading
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from inspect import getmodule
+from pathlib import Path
+from typing import Any
+
+import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the limit below reaches it)
+from distributed import get_worker
+from threadpoolctl import threadpool_limits
+
+from evoframe.digests import digest, source_digest
+from evoframe.errors import Stopped
+from evoframe.executors import Event, Failed, Finished, explain, library_versions
+from evoframe.registry import PluginFile
+from evoframe.registry.discovery import installed
+from evoframe.training.workshop import NoJournal, Workshop, core_digest
+
+_SECONDS_BETWEEN_LOOKS = 0.25
+_loading = threading.Lock()
+
+
+@cache
+def edition() -> dict[str, str]:
+    """All that results depend on. Cached, so that it describes what is loaded even after an upgrade on disk."""
+    found = {"Python": ".".join(platform.python_version_tuple()[:2]), **library_versions()}
+    found["evoframe"] = f"{version('evoframe')} (source {core_digest()[:8]})"
+    for origin, plugin in installed():
+        if module := getmodule(plugin):
+            package = sys.modules[module.__name__.partition(".")[0]]
+            paths = map(Path, getattr(package, "__path__", [package.__file__]))
+            sources = digest(*(source_digest(path) for path in paths if path.exists()))
+            found[f"the plugin {package.__name__}"] = f"{origin} (source {sources[:8]})"
+    return found
+
+
+@cache
+def _limit_blas() -> None:
+    """For good, as searches overlap. Sums must not depend on the number of cores."""
+    threadpool_limits(1, "blas")
+
+
+def _make_ready(plugins: Sequence[PluginFile]) -> None:
+    with _loading:
+        for plugin in plugins:
+            plugin.load()
+        _limit_blas()
+
+
+def objection(wanted: dict[str, str], plugins: bytes) -> str | None:
+    """Why this worker cannot serve the client. The arguments are plain, so that any version can read them."""
+    own = edition()
+    for name, needed in wanted.items():
+        if own.get(name) != needed:
+            return f"its version of {name} is {own.get(name, 'missing')}, but the client's is {needed}"
+    _make_ready(pickle.loads(plugins))
+    return None
+
+
+def _stop_when_cancelled(state: Any, workshop: Workshop, ended: threading.Event) -> None:
+    """Dask cannot interrupt a thread. It only marks the task, also when the client has died."""
+    while not ended.wait(_SECONDS_BETWEEN_LOOKS):
+        if state.state == "cancelled":
+            workshop.stop()
+
+
+def attempt(
+    topic: str, number: int, plugins: bytes, parcel: bytes, material: bytes
+) -> tuple[Finished | Failed, dict[str, int]]:
+    """One search on one core, and the count of its trainings. `parcel` may name classes that `plugins` define."""
+    worker, ended = get_worker(), threading.Event()
+
+    def emit(hook: str, content: object) -> None:
+        worker.log_event(topic, (number, pickle.dumps(Event(hook, content))))
+
+    with Workshop(1, NoJournal()) as workshop:
+        state = worker.state.tasks[worker.get_current_task()]
+        threading.Thread(target=_stop_when_cancelled, args=(state, workshop, ended), daemon=True).start()
+        try:
+            _make_ready(pickle.loads(plugins))
+            work, task = pickle.loads(parcel)
+            return Finished(number, work(task, pickle.loads(material), workshop, emit)), dict(workshop.trainings)
+        except Stopped:
+            return Failed(number, "its worker was told to stop it."), {}
+        except BaseException as error:  # A plugin's `sys.exit` must not end the worker.
+            return Failed(number, explain(error)), dict(workshop.trainings)
+        finally:
+            ended.set()
