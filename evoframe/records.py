@@ -1,8 +1,8 @@
 """The contents of `results.json`."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
 
 FORMAT = 1
 
@@ -108,8 +108,8 @@ class FoldRecord(Record):
     digest: str  # of its rows' positions and targets
     search_rows: int
     train_rows: int
-    test_rows: int
-    seen_rows: int  # in `search`, in `train` or in both
+    test_rows: PositiveInt
+    seen_rows: PositiveInt  # in `search`, in `train` or in both
 
 
 class Comparison(Record):
@@ -151,6 +151,14 @@ class ExperimentRecord(Record):
     data: DataRecord
     predictions: str  # the file within the run folder
     settings: dict[str, Any]
+
+    @model_validator(mode="after")
+    def _check_that_the_scores_are_complete(self) -> Self:
+        expected = dict.fromkeys(self.higher_is_better, len(self.folds))
+        for scores in (scores for model in self.models.values() for scores in (model.train, model.test)):
+            if {metric: len(summary.folds) for metric, summary in scores.items()} != expected:
+                raise ValueError("every model needs a score for each metric and fold")
+        return self
 
 
 class RankTest(Record):
