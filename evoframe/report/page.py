@@ -1,13 +1,64 @@
 """Put the page together."""
 
+from base64 import b64encode
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+import jinja2
+
+from evoframe.data.wording import counted, some
 from evoframe.records import ResultsRecord
-from evoframe.store import tables
+from evoframe.report import summary, wording
+from evoframe.report.experiment import Experiment, mean_at
+from evoframe.report.gallery import Gallery
 from evoframe.store.files import csv_bytes
 
+# A larger run is a study: its sections start folded, and each shows one model in detail.
+_MOST_OPEN_EXPERIMENTS = 8
+_MOST_FEATURED = 4
 
-def report_files(results: ResultsRecord, folder: Path) -> dict[str, bytes]:
-    summary = tables.summary(results)
-    page = f'<!doctype html><meta charset="utf-8"><title>evoframe report</title>{summary.to_html(index=False)}'
-    return {"summary.csv": csv_bytes(summary), "report.html": page.encode()}
+
+class Report(NamedTuple):
+    files: dict[str, bytes]  # by their paths within the run folder
+    gaps: list[str]  # why figures are missing
+
+
+def build_report(results: ResultsRecord, folder: Path, labels: Sequence[str] = ()) -> Report:
+    """`labels` names the models to show in detail, in place of the best."""
+    experiments = [Experiment(name, record, folder) for name, record in results.experiments.items()]
+    galleries, study = [Gallery(experiment) for experiment in experiments], len(experiments) > _MOST_OPEN_EXPERIMENTS
+    for experiment, gallery in zip(experiments, galleries, strict=True):
+        gallery.draw(experiment.in_order(list(labels)) or experiment.featured(1 if study else _MOST_FEATURED))
+    gaps = [gap for gallery in galleries for gap in gallery.gaps]
+    page = _template().render(
+        title=Path(results.run.file).name if results.run.file else "Experiments",
+        results=results,
+        galleries=galleries,
+        anchors={name: f"experiment-{place}" for place, name in enumerate(results.experiments, 1)},
+        blocks=summary.blocks(experiments),
+        study=study,
+        gaps=gaps,
+    )
+    files = {
+        **{path: content for gallery in galleries for path, content in gallery.files.items()},
+        "summary.csv": csv_bytes(summary.summary_frame(experiments)),
+        "summary.tex": summary.summary_latex(experiments).encode(),
+        "report.html": page.encode(errors="replace"),  # a path need not be Unicode
+    }
+    return Report(files, gaps)
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    filters = (wording.number, wording.spread, wording.probability, wording.setting, wording.standing)
+    environment.filters |= {function.__name__: function for function in (*filters, counted, some, mean_at)}
+    environment.filters["base64"] = lambda content: b64encode(content).decode()
+    environment.filters["whole"] = lambda value: f"{value:,.0f}" if value else wording.MISSING
+    return environment.get_template("page.html")

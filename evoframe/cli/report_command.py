@@ -1,0 +1,35 @@
+"""Draw a finished run's report again."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def report(
+    run: Annotated[Path, typer.Argument(help="The run folder.", show_default=False)],
+    model: Annotated[
+        list[str] | None, typer.Option(help="Show this model in detail; may be repeated.", metavar="LABEL")
+    ] = None,
+) -> None:
+    """Draw the report again, training nothing."""
+    from evoframe.errors import UsageError, unknown
+    from evoframe.report import write_report
+    from evoframe.store.folder import RESULTS, RunFolder, read_results
+
+    folder = RunFolder(run.parent if run.name == RESULTS else run)
+    if not (folder.path / RESULTS).is_file():
+        raise UsageError(f"{run} is not the folder of a finished run: it has no {RESULTS}. `evoframe run` makes one.")
+    with folder.locked():
+        results = read_results(folder.path)
+        labels = {label for experiment in results.experiments.values() for label in experiment.models}
+        for label in model or []:
+            if label not in labels:
+                raise UsageError(unknown("model", label, labels))
+        gaps = write_report(results, folder, model or [])
+    print(f"Wrote {folder.path / 'report.html'}.", file=sys.stderr)
+    if gaps:
+        remedy = "Running the experiments again restores the folder's files from its journal."
+        print("Some figures are missing:", *(f"  {gap}" for gap in gaps), remedy, sep="\n", file=sys.stderr)
+        raise typer.Exit(1)

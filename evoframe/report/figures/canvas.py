@@ -1,0 +1,141 @@
+"""What the figures share: one style, panels of a fixed size, and the way to SVG."""
+
+import io
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from evoframe.report.experiment import Experiment
+from evoframe.report.wording import shortened
+
+INK, GREY, PALE = "#22272e", "#7d8590", "#e4e7eb"
+BLUE, ORANGE = "#0072b2", "#d55e00"
+# Okabe and Ito's colours, which the colour-blind can tell apart, and four darker ones. Markers differ too, for print.
+_COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#8c6d31", "#882255", "#555555")
+_MARKERS = "osD^vPX"
+MOST_VECTOR_SHAPES = 1000  # more become one image inside the SVG
+
+_STYLE = {
+    "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
+    "font.size": 9,
+    "text.parse_math": False,  # a `$` in a name is a dollar
+    "svg.fonttype": "none",
+    "svg.hashsalt": "evoframe",  # the same results give the same bytes
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.titlesize": 9,
+    "axes.titley": 1.0,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-5, 7),
+    "grid.color": PALE,
+    "legend.frameon": False,
+    "lines.linewidth": 1.5,
+    "lines.markersize": 5,
+    **dict.fromkeys(["axes.edgecolor", "xtick.color", "ytick.color"], GREY),
+    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.labelcolor", "ytick.labelcolor"], INK),
+}
+
+
+class Drawing(NamedTuple):
+    title: str
+    caption: str
+    figure: Figure
+    numbers: pd.DataFrame
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """The user's own matplotlib settings neither apply nor change."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")  # the viewer's fonts draw
+        yield
+
+
+def new_figure() -> Figure:
+    """One inch square, so that its coordinates are inches. Saving fits it around whatever was drawn.
+
+    Long names then widen a figure rather than squeeze its panels, and no layout engine has to run.
+    """
+    figure = Figure(figsize=(1, 1), dpi=72)
+    FigureCanvasSVG(figure)
+    return figure
+
+
+def panel(figure: Figure, width: float = 3.2, height: float = 2.1, left: float = 0, bottom: float = 0) -> Axes:
+    axes = figure.add_axes((left, bottom, width, height))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    return axes
+
+
+def board(figure: Figure, width: float, height: float) -> Axes:
+    """A panel without axes whose data coordinates are inches, from the top left."""
+    axes = figure.add_axes((0, 0, width, height), xlim=(0, width), ylim=(height, 0))
+    axes.set_axis_off()
+    return axes
+
+
+def colour_bar(axes: Axes, colours: ScalarMappable, label: str, gap: float = 0.15) -> Colorbar:
+    place = axes.get_position()
+    height = min(1.6, max(place.height, 0.8))
+    strip = axes.figure.add_axes((place.x1 + gap, place.y1 - height, 0.1, height))
+    bar = axes.figure.colorbar(colours, strip, label=label, ticks=MaxNLocator(4))
+    bar.outline.set_visible(False)
+    return bar
+
+
+def look(experiment: Experiment, label: str) -> dict[str, Any]:
+    """A model's colour and marker, the same in all of an experiment's figures."""
+    place = list(experiment.record.models).index(label)
+    return {"color": _COLOURS[place % len(_COLOURS)], "marker": _MARKERS[place % len(_MARKERS)]}
+
+
+def legend(axes: Axes, entries: dict[str, Artist]) -> None:
+    names = [shortened(name) for name in entries]
+    axes.legend(entries.values(), names, loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0, handlelength=1.6)
+
+
+def name_rows(axes: Axes, names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+def count_along(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))
+
+
+def log_if_wide(axes: Axes, which: str, values: Iterable[float]) -> None:
+    """Use a logarithmic scale for positive values that differ over tenfold."""
+    numbers = np.fromiter(values, float)
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers) or not 0 < numbers.min() < numbers.max() / 10:
+        return
+    axes.set(**{f"{which}scale": "log"})
+    axis, decades = getattr(axes, f"{which}axis"), np.ptp(np.log10(numbers))
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 1.7 else (1, 3) if decades < 3 else (1,), numticks=8))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))  # the usual one needs mathtext
+    axis.set_minor_locator(NullLocator())
+
+
+def to_svg(figure: Figure) -> tuple[bytes, float, float]:
+    """With its width and height in inches."""
+    bounds, file = figure.get_tightbbox().padded(0.06), io.BytesIO()
+    anonymous = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+    figure.savefig(file, format="svg", bbox_inches=bounds, dpi=200, metadata=anonymous)
+    return file.getvalue(), bounds.width, bounds.height

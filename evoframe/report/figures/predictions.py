@@ -1,0 +1,92 @@
+"""What a model said of the test rows: the confusion matrix, or predicted against actual."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import Normalize
+
+from evoframe.report.experiment import Experiment, prediction_columns
+from evoframe.report.figures import canvas
+from evoframe.report.figures.canvas import BLUE, GREY, INK, MOST_VECTOR_SHAPES, Drawing
+from evoframe.report.wording import shortened
+
+_MOST_NAMED_CLASSES = 40
+_MOST_TARGETS = 9
+_MOST_POINTS = 5000
+_MOST_VECTOR_POINTS = 300
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
+
+
+def _counts(experiment: Experiment, label: str) -> np.ndarray:
+    """[actual, predicted]"""
+    classes, rows = pd.Index(experiment.record.classes), experiment.predictions(label)
+    pairs = np.array([classes.get_indexer(rows[name]) for name in ("actual", "prediction")])
+    if pairs.min() < 0:
+        raise experiment.damaged_predictions("it names a class that the table does not have")
+    return np.bincount(pairs[0] * len(classes) + pairs[1], minlength=len(classes) ** 2).reshape(len(classes), -1)
+
+
+def confusion(experiment: Experiment, label: str) -> Drawing | None:
+    if experiment.record.task != "classification":
+        return None
+    classes, counts = np.array(experiment.record.classes, object), _counts(experiment, label)
+    shares = counts / counts.sum(1, keepdims=True).clip(1)
+    actual, predicted = cells = counts.nonzero()
+    numbers = pd.DataFrame(
+        {"actual": classes[actual], "predicted": classes[predicted], "rows": counts[cells], "share": shares[cells]}
+    )
+    named, size = len(classes) <= _MOST_NAMED_CLASSES, 9 if len(classes) <= 12 else 7
+    widest = size / 72 * 0.6 * len(str(counts.max())) + 0.05
+    side = max(1.5, len(classes) * max(size / 32, widest)) if named else 6
+    axes = canvas.board(figure := canvas.new_figure(), side, side)
+    axes.set(xlim=(-0.5, len(classes) - 0.5), ylim=(len(classes) - 0.5, -0.5))
+    squares = np.column_stack([predicted, actual])[:, None] + _SQUARE
+    many = len(squares) > MOST_VECTOR_SHAPES
+    colours = PolyCollection(squares, array=shares[cells], cmap="Blues", norm=Normalize(-0.08, 1), rasterized=many)
+    axes.add_collection(colours)
+    axes.set_axis_on()
+    axes.spines[:].set(visible=True, color=canvas.PALE)
+    axes.set(xlabel="predicted", ylabel="actual", xticks=[], yticks=[])
+    caption = "The test rows of all folds. A cell is darker the larger its share of the actual class."
+    if not named:
+        return Drawing("Confusion matrix", f"{caption} The CSV file names the classes.", figure, numbers)
+    names = [shortened(name, 24) for name in classes]
+    fits = max(map(len, names)) * size / 72 * 0.6 < side / len(names)
+    slant = {} if fits else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(range(len(names)), names, **slant)
+    axes.set_yticks(range(len(names)), names)
+    axes.tick_params(length=0, labelsize=size)
+    for row, column in zip(*cells, strict=True):
+        ink = "white" if shares[row, column] > 0.5 else INK
+        axes.text(column, row, counts[row, column], color=ink, size=size, ha="center", va="center", in_layout=False)
+    beside = {"x": 1 + 0.06 / side, "transform": axes.get_yaxis_transform(), "size": size, "color": GREY}
+    axes.text(y=-0.5, s="hit rate", va="bottom", **beside)
+    for row in counts.any(1).nonzero()[0]:
+        axes.text(y=row, s=f"{shares[row, row]:.1%}", va="center", **beside)
+    return Drawing("Confusion matrix", caption, figure, numbers)
+
+
+def predicted(experiment: Experiment, label: str) -> Drawing | None:
+    if experiment.record.task != "regression":
+        return None
+    targets, rows = experiment.record.targets, experiment.predictions(label)
+    caption = "The test rows of all folds, in the target's units. On the line a prediction is exact."
+    caption += f" The first {_MOST_TARGETS} of {len(targets)} targets are shown." * (len(targets) > _MOST_TARGETS)
+    if len(rows) > _MOST_POINTS:
+        caption += f" A random {_MOST_POINTS:,} of the {len(rows):,} rows are shown."
+        rows = rows.sample(_MOST_POINTS, random_state=0).sort_index()
+    figure, parts = canvas.new_figure(), []
+    dots = {"markersize": 6 if len(rows) < 1000 else 4, "alpha": 0.4, "rasterized": len(rows) > _MOST_VECTOR_POINTS}
+    for place, target in enumerate(targets[:_MOST_TARGETS]):
+        pairs = rows[list(prediction_columns(target, targets))].apply(pd.to_numeric, errors="coerce")
+        if not np.isfinite(values := pairs.to_numpy(float)).all():
+            raise experiment.damaged_predictions("a number is missing")
+        actual, said = values.T
+        axes = canvas.panel(figure, 2.1, 2.1, left=place % 3 * 2.9, bottom=place // 3 * -2.9)
+        axes.plot(actual, said, ".", color=BLUE, markeredgewidth=0, **dots)
+        axes.plot(*[[values.min(), values.max()]] * 2, color=INK, linewidth=0.8)
+        axes.set(title=shortened(target), xlabel="actual", ylabel="predicted")
+        if np.abs(values).max() >= 1e4:  # long numbers need room
+            axes.locator_params(nbins=3)
+        parts.append(pd.DataFrame({"target": target, "row": rows["row"], "actual": actual, "predicted": said}))
+    return Drawing("Predicted against actual", caption, figure, pd.concat(parts))

@@ -1,0 +1,104 @@
+"""How searches and trainings went: cost by generation, error by epoch, and the front that a search ended with."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+
+from evoframe.records import Curve, SearchRecord
+from evoframe.report.experiment import Experiment
+from evoframe.report.figures import canvas
+from evoframe.report.figures.canvas import BLUE, INK, ORANGE, Drawing
+
+
+def _over_searches(searches: list[SearchRecord]) -> pd.DataFrame:
+    """A search that ended early keeps its last values, so that its leaving does not move the mean."""
+    costs, sizes = (
+        pd.DataFrame([[getattr(step, name) for step in search.history] for search in searches], dtype=float).T.ffill()
+        for name in ("best_cost", "connections")
+    )
+    return pd.DataFrame(
+        {
+            "generation": costs.index + 1,
+            "best_cost": costs.mean(axis=1),
+            "lowest": costs.min(axis=1),
+            "highest": costs.max(axis=1),
+            "connections": sizes.mean(axis=1),
+        }
+    )
+
+
+def generations(experiment: Experiment) -> Drawing | None:
+    courses = {
+        label: _over_searches(experiment.record.models[label].searches) for label in experiment.overlaid_searches
+    }
+    if not courses:
+        return None
+    figure = canvas.new_figure()
+    cost, size = canvas.panel(figure, 2.75), canvas.panel(figure, 2.75, left=3.45)
+    entries: dict[str, Artist] = {}
+    for label, course in courses.items():
+        look = canvas.look(experiment, label) | {"markersize": 3.5, "markevery": len(course) // 20 + 1}
+        steps, shade = course["generation"], 0.25 / (len(courses) + 1)
+        cost.fill_between(steps, course["lowest"], course["highest"], color=look["color"], alpha=shade, linewidth=0)
+        (entries[label],) = cost.plot(steps, course["best_cost"], **look)
+        size.plot(steps, course["connections"], **look)
+    numbers = pd.concat(courses, names=["model"]).reset_index(level=0)
+    canvas.log_if_wide(cost, "y", [*numbers["lowest"], *numbers["highest"]])
+    for axes, name in ((cost, "cost of the best network"), (size, "its connections")):
+        axes.set(xlabel="generation", ylabel=name)
+        axes.grid(axis="y")
+        canvas.count_along(axes.xaxis)
+    canvas.legend(size, entries)
+    caption = "The best so far. Lines are means over the folds' searches; bands reach from the lowest to the highest."
+    if len(experiment.searched) > len(courses):
+        caption += f" The best {len(courses)} of {len(experiment.searched)} models are shown."
+    return Drawing("Cost per generation", caption, figure, numbers)
+
+
+def _curve_of(experiment: Experiment, label: str) -> tuple[Curve | None, str]:
+    model = experiment.record.models[label]
+    return (
+        (model.final.fit.curve, "the final model") if model.final else (model.fits[0].curve, "the first fold's model")
+    )
+
+
+def curve(experiment: Experiment, label: str) -> Drawing | None:
+    errors, whose = _curve_of(experiment, label)
+    if errors is None or all(error is None for error in errors.training):
+        return None
+    series = {"training": errors.training, **({"validation": errors.validation} if errors.validation else {})}
+    numbers = pd.DataFrame({name: pd.Series(values, dtype=float) for name, values in series.items()})
+    epochs = np.arange(1, len(numbers) + 1)
+    axes = canvas.panel(figure := canvas.new_figure())
+    entries: dict[str, Artist] = {}
+    for name, colour in zip(series, (BLUE, ORANGE), strict=False):
+        (entries[name],) = axes.plot(epochs, numbers[name], color=colour, marker="o" if len(epochs) == 1 else "")
+    entries[f"kept: epoch {errors.kept}"] = axes.axvline(errors.kept, color=INK, linestyle=":", linewidth=1)
+    canvas.log_if_wide(axes, "y", numbers.to_numpy().ravel())
+    canvas.count_along(axes.xaxis)
+    axes.set(xlabel="epoch", ylabel="quantization error" if experiment.record.task == "clustering" else "squared error")
+    axes.grid(axis="y")
+    canvas.legend(axes, entries)
+    caption = (
+        f"The training of {whose}. It stopped after epoch {len(epochs)} and kept the weights of epoch {errors.kept}."
+    )
+    numbers.insert(0, "epoch", epochs)
+    return Drawing("Error per epoch", caption, figure, numbers.assign(kept=epochs == errors.kept))
+
+
+def front(experiment: Experiment, label: str) -> Drawing | None:
+    final = experiment.record.models[label].final
+    if not final or not final.fit.front:
+        return None
+    points = sorted((point.connections, point.error, point.file) for point in final.fit.front)
+    numbers = pd.DataFrame(points, columns=["connections", "validation_error", "file"])
+    axes = canvas.panel(figure := canvas.new_figure())
+    axes.step(numbers["connections"], numbers["validation_error"], where="post", **canvas.look(experiment, label))
+    canvas.log_if_wide(axes, "x", numbers["connections"])
+    canvas.log_if_wide(axes, "y", numbers["validation_error"])
+    axes.set(xlabel="connections, biases included", ylabel="validation error")
+    axes.grid()
+    caption = (
+        "The final search's best network of each size. They were chosen by these errors, which are thus optimistic."
+    )
+    return Drawing("Front", caption, figure, numbers)

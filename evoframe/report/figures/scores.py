@@ -1,0 +1,174 @@
+"""The models side by side: their scores, their differences, each fold, and score against size."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+
+from evoframe.report.experiment import Experiment, mean_at
+from evoframe.report.figures import canvas
+from evoframe.report.figures.canvas import BLUE, GREY, INK, MOST_VECTOR_SHAPES, ORANGE, Drawing
+from evoframe.report.wording import shortened
+
+_MOST_ROWS = 30
+_MOST_NAMED_FOLDS = 12
+_ROW = 0.26  # inches
+_OUTCOMES = {"better": BLUE, "worse": ORANGE, "undecided": GREY}
+
+
+def _omitted(experiment: Experiment, labels: list[str]) -> str:
+    count = len(experiment.record.models) - len(labels)
+    return f" Left out: the {f'{count} weakest models' if count > 1 else 'weakest model'}." if count else ""
+
+
+def scores(experiment: Experiment) -> Drawing | None:
+    metric, models = experiment.metric, experiment.record.models
+    if not experiment.best(metric):
+        return None
+    labels = experiment.ranked[:_MOST_ROWS]
+    numbers = (
+        pd.DataFrame(
+            (label, fold, *pair)
+            for label in labels
+            for fold, pair in enumerate(
+                zip(models[label].train[metric].folds, models[label].test[metric].folds, strict=True), 1
+            )
+        )
+        .set_axis(["model", "fold", "train", "test"], axis=1)
+        .astype({"train": float, "test": float})
+    )
+    axes = canvas.panel(figure := canvas.new_figure(), height=_ROW * (len(labels) + 1))
+    rows, means = range(len(labels)), numbers.groupby("model", sort=False)[["train", "test"]].mean()
+    places, many = np.repeat(rows, len(experiment.record.folds)), len(numbers) > MOST_VECTOR_SHAPES
+    (folds,) = axes.plot(numbers["test"], places, "|", color=BLUE, alpha=0.5, markersize=10, rasterized=many)
+    (train,) = axes.plot(means["train"], rows, "o", color=INK, markerfacecolor="white", markersize=6)
+    (test,) = axes.plot(means["test"], rows, "o", color=BLUE)
+    canvas.name_rows(axes, [shortened(label) for label in labels])
+    canvas.legend(axes, {"test": test, "one fold": folds, "training": train})
+    axes.set_xlabel(shortened(experiment.metric_with_direction, 60))
+    axes.grid(axis="y")
+    caption = "Means over the folds, best first. A wide gap between training and test rows is overfitting."
+    return Drawing("Scores", caption + _omitted(experiment, labels), figure, numbers)
+
+
+def differences(experiment: Experiment) -> Drawing | None:
+    tests = [test for test in experiment.record.comparisons if test.metric == experiment.metric and test.interval]
+    if not tests:
+        return None
+    numbers = pd.DataFrame(
+        [(t.model, t.against, t.difference, *(t.interval or ()), t.p, t.outcome) for t in tests[:_MOST_ROWS]],
+        columns=["model", "against", "difference", "low", "high", "p", "outcome"],
+    )
+    axes = canvas.panel(figure := canvas.new_figure(), height=_ROW * (len(numbers) + 1))
+    axes.axvline(0, color=INK, linewidth=0.8)
+    entries: dict[str, Artist] = {}
+    for outcome, rows in numbers.groupby("outcome"):
+        axes.hlines(rows.index, rows["low"], rows["high"], color=_OUTCOMES[outcome])
+        (entries[outcome],) = axes.plot(rows["difference"], rows.index, "o", color=_OUTCOMES[outcome])
+    if numbers["against"].nunique() == 1:
+        names, against = numbers["model"].map(shortened), f" from {shortened(tests[0].against)}"
+    else:
+        names, against = [f"{shortened(a, 24)} \N{MINUS SIGN} {shortened(b, 24)}" for a, b in numbers.values[:, :2]], ""
+    canvas.name_rows(axes, list(names))
+    canvas.legend(axes, entries)
+    axes.set_xlabel(f"difference in {shortened(experiment.metric)}{against}")
+    axes.grid(axis="y")
+    caption = (
+        "Each with its own 95% interval. The colour is the corrected t-test's conclusion, after Holm's correction."
+    )
+    caption += f" The first {_MOST_ROWS} of {len(tests)} are shown." * (len(tests) > _MOST_ROWS)
+    return Drawing("Differences", caption, figure, numbers)
+
+
+def folds(experiment: Experiment) -> Drawing | None:
+    record, metric, labels = experiment.record, experiment.metric, experiment.overlaid
+    if not labels or len(record.folds) < 2:
+        return None
+    turns = experiment.turns or {(str(place + 1),): [place] for place in range(len(record.folds))}
+    numbers = pd.DataFrame(
+        [
+            (
+                label,
+                *turn,
+                mean_at(record.models[label].train[metric], at),
+                mean_at(record.models[label].test[metric], at),
+            )
+            for label in labels
+            for turn, at in turns.items()
+        ],
+        columns=["model", *(["rotation", "orientation"] if experiment.turns else ["fold"]), "train", "test"],
+    ).astype({"train": float, "test": float})
+    figure, places = canvas.new_figure(), np.arange(1, len(turns) + 1)
+    learning, generalisation = canvas.panel(figure, 3), canvas.panel(figure, 3, left=3.2)
+    generalisation.sharey(learning)
+    generalisation.tick_params(labelleft=False)
+    entries: dict[str, Artist] = {}
+    for axes, part, title in (
+        (learning, "train", "learning: training rows"),
+        (generalisation, "test", "generalisation: test rows"),
+    ):
+        for place, (label, rows) in enumerate(numbers.groupby("model", sort=False)):
+            beside = 0.6 * ((place + 0.5) / len(labels) - 0.5)
+            (entries[label],) = axes.plot(
+                places + beside,
+                rows[part],
+                linestyle="",
+                markersize=4,
+                rasterized=len(numbers) > MOST_VECTOR_SHAPES,
+                **canvas.look(experiment, label),
+            )
+        if len(turns) <= _MOST_NAMED_FOLDS:
+            axes.set_xticks(places, ["\n".join(shortened(name, 8) for name in turn) for turn in turns])
+            axes.vlines(places[1:] - 0.5, 0, 1, color=canvas.PALE, linewidth=0.8, transform=axes.get_xaxis_transform())
+        else:
+            canvas.count_along(axes.xaxis)
+        axes.set(
+            title=title, xlabel="rotation and orientation" if experiment.turns else "fold", xlim=(0.5, len(turns) + 0.5)
+        )
+    learning.set_ylabel(shortened(metric))
+    canvas.legend(generalisation, entries)
+    caption = "All models see the same folds."
+    if experiment.turns:
+        caption = (
+            "The rotation names the rows that the topology was designed on; the orientation, training > test rows."
+        )
+    return Drawing("Learning and generalisation", caption + _omitted(experiment, labels), figure, numbers)
+
+
+def sizes(experiment: Experiment) -> Drawing | None:
+    metric, labels = experiment.metric, experiment.overlaid
+    models = {label: experiment.record.models[label] for label in labels}
+    means = [
+        (label, None, model.connections and model.connections.mean, model.test[metric].mean, model.test[metric].sd)
+        for label, model in models.items()
+    ]
+    fronts = [
+        (label, fold, point.connections, point.test.get(metric), None)
+        for label, model in models.items()
+        for fold, fit in enumerate(model.fits[:_MOST_ROWS], 1)
+        for point in fit.front
+    ]
+    numbers = pd.DataFrame([*means, *fronts], columns=["model", "front_of_fold", "connections", "test", "sd"])
+    numbers = numbers.astype({"front_of_fold": "Int64", "connections": float, "test": float, "sd": float})
+    if len(numbers) < 2 or numbers["connections"].isna().all():
+        return None
+    axes = canvas.panel(figure := canvas.new_figure())
+    entries: dict[str, Artist] = {}
+    for label, rows in numbers.groupby("model", sort=False):
+        look, mean, front = canvas.look(experiment, label), rows.iloc[0], rows.iloc[1:]
+        if np.isnan(size := mean["connections"]):
+            entries[label] = axes.axhline(mean["test"], color=look["color"], linestyle="--", linewidth=1)
+            continue
+        axes.plot(front["connections"], front["test"], ".", color=look["color"], alpha=0.35, markeredgewidth=0)
+        axes.plot(
+            [size, size], [mean["test"] - mean["sd"], mean["test"] + mean["sd"]], color=look["color"], linewidth=1
+        )
+        (entries[label],) = axes.plot(size, mean["test"], linestyle="", markersize=6, zorder=3, **look)
+    axes.margins(0.1)
+    canvas.log_if_wide(axes, "x", numbers["connections"])
+    axes.set(xlabel="connections, biases included", ylabel=f"test {shortened(metric)}")
+    axes.grid()
+    canvas.legend(axes, entries)
+    caption = "Mean and standard deviation over the folds."
+    caption += " Small dots are the networks on each fold's front." * bool(fronts)
+    caption += " A dashed line is a model that has no connections to count." * bool(numbers["connections"].isna().any())
+    return Drawing("Score against size", caption + _omitted(experiment, labels), figure, numbers)

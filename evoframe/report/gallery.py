@@ -1,0 +1,82 @@
+"""Choose an experiment's figures and draw them. One that fails leaves a gap, and costs none of the others."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from evoframe.errors import EvoframeError
+from evoframe.networks import Codebook
+from evoframe.report.experiment import Experiment
+from evoframe.report.figures import canvas, maps, network, predictions, progress, scores
+from evoframe.store.files import csv_bytes, file_name
+from evoframe.store.folder import figures_folder
+
+Draw = Callable[[], canvas.Drawing | None]
+
+
+class Picture(NamedTuple):
+    title: str
+    caption: str
+    path: str  # within the run folder, without the suffix
+    svg: bytes
+    width: float  # in inches
+    height: float
+
+
+@dataclass
+class Gallery:
+    experiment: Experiment
+    comparison: list[Picture] = field(default_factory=list)
+    portraits: dict[str, list[Picture]] = field(default_factory=dict)  # of single models
+    files: dict[str, bytes] = field(default_factory=dict)
+    gaps: list[str] = field(default_factory=list)  # why a figure is missing
+
+    def draw(self, featured: list[str]) -> None:
+        with canvas.styled():
+            for draw in (scores.scores, scores.differences, scores.folds, progress.generations, scores.sizes):
+                self.comparison += self._pictures(draw.__name__, partial(draw, self.experiment))
+            for label in featured:
+                self.portraits[label] = [
+                    picture
+                    for kind, draw in self._portrait(label).items()
+                    for picture in self._pictures(f"{kind}-{file_name(label)}", draw)
+                ]
+
+    def _portrait(self, label: str) -> dict[str, Draw]:
+        drawings: dict[str, Draw] = {}
+        with self._guarded(label):
+            drawings |= self._of_saved_model(label)
+        of_records = (progress.curve, progress.front, predictions.confusion, predictions.predicted)
+        return drawings | {draw.__name__: partial(draw, self.experiment, label) for draw in of_records}
+
+    def _of_saved_model(self, label: str) -> dict[str, Draw]:
+        model, final = self.experiment.model(label), self.experiment.record.models[label].final
+        if model is None or final is None:
+            return {}
+        if not isinstance(codebook := model.network, Codebook):
+            return {"network": partial(network.network, model)}
+        if codebook.lattice is None:
+            return {"centres": partial(maps.centres, model, codebook)}
+        chart = maps.Map(model, codebook, codebook.lattice)
+        return {"umatrix": chart.u_matrix, "hits": partial(chart.hits, final.hits or []), "planes": chart.planes}
+
+    def _pictures(self, name: str, draw: Draw) -> list[Picture]:
+        """One, or none."""
+        path = f"{figures_folder(self.experiment.name)}/{name}"
+        with self._guarded(path):
+            if drawing := draw():
+                picture = Picture(drawing.title, drawing.caption, path, *canvas.to_svg(drawing.figure))
+                self.files |= {f"{path}.svg": picture.svg, f"{path}.csv": csv_bytes(drawing.numbers)}
+                return [picture]
+        return []
+
+    @contextmanager
+    def _guarded(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            why = str(error) if isinstance(error, EvoframeError) else f"{what}: {type(error).__name__}: {error}"
+            if why not in self.gaps:
+                self.gaps.append(why)
