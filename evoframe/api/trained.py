@@ -1,14 +1,18 @@
 """A finished model: the preparation, the network, and the way back from outputs to the table's terms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from evoframe.data.carrying import meanings_of
+from evoframe.data.options import ReadOptions
 from evoframe.data.preparation import Preparation
 from evoframe.data.steps import Lookup
 from evoframe.data.table import Table
 from evoframe.data.target import Target
+from evoframe.errors import UsageError
 from evoframe.networks import Codebook
 from evoframe.networks.stored import AnyNetwork
 
@@ -21,18 +25,48 @@ class TrainedModel:
     preparation: Preparation
     network: AnyNetwork
     target: Target
+    reading: ReadOptions = field(default_factory=ReadOptions)  # how the training table was read
+
+    def __repr__(self) -> str:
+        network, columns = self.network, list(self.preparation.columns)
+        return (
+            f"<{self.target.task} model: {type(network).__name__} of {network.connections:,} connections on {columns}>"
+        )
+
+    @cached_property
+    def levels(self) -> dict[str, list[str]]:
+        """For each nominal column, the levels that the model tells apart."""
+        return known_levels(self.preparation)
 
     def predict(self, rows: "pd.DataFrame") -> "pd.DataFrame":
         """Predict raw rows, whose columns are matched by name. The result has the columns of `evoframe predict`."""
+        import pandas as pd
+
         from evoframe.data.frames import columns_from_frame
 
-        return self._predict_table(columns_from_frame(rows, self.preparation.columns)).set_axis(rows.index)
+        if not isinstance(rows, pd.DataFrame):
+            raise UsageError(f"predict takes a pandas data frame with named columns, not {type(rows).__name__}.")
+        table = columns_from_frame(rows, self.preparation.columns, meanings_of(self.reading), self.levels)
+        return self._predict_table(table).set_axis(rows.index)
 
     def _predict_table(self, table: Table) -> "pd.DataFrame":
         import pandas as pd
 
-        inputs = self.preparation.apply({column.name: column for column in table.columns}, np.arange(len(table)))
-        return pd.DataFrame(prediction_columns(self.target, self.network, inputs, self.network.predict(inputs)))
+        with np.errstate(all="ignore"):
+            inputs = self.preparation.apply({column.name: column for column in table.columns}, np.arange(len(table)))
+            _refuse_overflow(table, inputs)
+            outputs = self.network.predict(inputs)
+            predictions = pd.DataFrame(prediction_columns(self.target, self.network, inputs, outputs))
+        _refuse_overflow(table, predictions.select_dtypes("number").to_numpy())
+        return predictions
+
+
+def _refuse_overflow(table: Table, numbers: np.ndarray) -> None:
+    if not (finite := np.isfinite(numbers).all(1)).all():
+        raise UsageError(
+            f"{table.source}: the model's numbers overflow for row {finite.argmin() + 1}. "
+            "Either a value there is far beyond those of training, or the model is damaged."
+        )
 
 
 def known_levels(preparation: Preparation) -> dict[str, list[str]]:

@@ -1,10 +1,11 @@
 """A table with its columns' roles settled: what an experiment works on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
+from evoframe.data.options import ReadOptions
 from evoframe.data.table import Column, Table
 
 Task = Literal["classification", "regression", "clustering"]
@@ -23,6 +24,7 @@ class Dataset:
     key: Column | None = None  # the column that the splitter reads
     positive: str | None = None  # set whenever there are two classes
     notices: tuple[str, ...] = ()  # the table's, then those about roles
+    reading: ReadOptions = field(default_factory=ReadOptions)  # what a saved model carries over to new rows
 
     def __len__(self) -> int:
         return len(self.row_numbers)

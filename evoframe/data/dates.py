@@ -71,4 +71,7 @@ def _choose_order(column: Column, dates: Sequence[re.Match[str]], findings: Find
         raise findings.question(column, doubtful[0], f"could have the day or the month first. {remedy}")
     if any(len(date["third"]) == 2 for date in dates):
         findings.remark(column, 'the last two digits of a date are its year. If the first are, set date_order = "ymd".')
-    return "mdy" if month_first else "dmy"
+    order = "mdy" if month_first else "dmy"
+    if (day_first or month_first) and findings.reading.setdefault("date_order", order) != order:
+        findings.reading["date_order"] = "by column"
+    return order

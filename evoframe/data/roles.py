@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from evoframe.data.carrying import carried_options
 from evoframe.data.dataset import Dataset
 from evoframe.data.labels import with_plain_levels
 from evoframe.data.naming import chosen_kinds, find_column
@@ -65,7 +66,8 @@ def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = No
     if task != "clustering":
         notices += _leak_warnings(inputs, settled)
     key_column = None if key_place is None else table.columns[key_place]
-    return Dataset(table, task, inputs, settled, rows + 1, left_out, key_column, positive, tuple(notices))
+    reading = carried_options(table, options)
+    return Dataset(table, task, inputs, settled, rows + 1, left_out, key_column, positive, tuple(notices), reading)
 
 
 def _rows_with_targets(table: Table, targets: Sequence[Column], notices: list[str]) -> np.ndarray:

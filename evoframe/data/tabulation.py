@@ -21,6 +21,14 @@ from evoframe.errors import UsageError
 _SHAPE_REMEDY = "If most rows are like this, check `separator`, `skip_lines` and `header`."
 
 
+class ColumnsError(UsageError):
+    """The sheet has other columns than those asked for."""
+
+
+class ValuesError(UsageError):
+    """The columns were found, but their values cannot be read."""
+
+
 def tabulate(sheet: Sheet, options: ReadOptions, source: str) -> Table:
     """Infer what every column is."""
     cells, findings = _cells(sheet, options, source, needed=())
@@ -57,20 +65,23 @@ def tabulate_columns(
     names = [column.name for column in cells]
     if absent := [name for name in kinds if not places_of(name, names)]:
         needed = ", ".join(map(quoted, absent))
-        raise UsageError(
+        raise ColumnsError(
             f"{source} lacks {counted(len(absent), 'column')}: {needed}. It has {some(map(quoted, names))}."
         )
 
     lenient = {place for name in (*options.numeric, *options.date) for place in places_of(name, names)}
     inference = Inference(options, findings, check_case=False)
     columns = []
-    for name, kind in kinds.items():
-        place = find_column(name, names, source)
-        column = inference.read(cells[place], kind, lenient=place in lenient, known=levels.get(name, ()))
-        columns.append(replace(with_plain_levels(column, options.letter_case), name=name))
-    if sheet.free_form:
-        flag_totals([], columns, (), findings)
-    return _finish(columns, options, findings)
+    try:
+        for name, kind in kinds.items():
+            place = find_column(name, names, source)
+            column = inference.read(cells[place], kind, lenient=place in lenient, known=levels.get(name, ()))
+            columns.append(replace(with_plain_levels(column, options.letter_case), name=name))
+        if sheet.free_form:
+            flag_totals([], columns, (), findings)
+        return _finish(columns, options, findings)
+    except UsageError as error:
+        raise ValuesError(error) from None
 
 
 def _cells(sheet: Sheet, options: ReadOptions, source: str, needed: Collection[str]) -> tuple[list[Column], Findings]:
@@ -107,7 +118,7 @@ def _cells(sheet: Sheet, options: ReadOptions, source: str, needed: Collection[s
 def _final_names(header: Sequence[str], options: ReadOptions, findings: Findings) -> list[str]:
     if options.names is not None and len(options.names) != len(header):
         given, found = counted(len(options.names), "name"), counted(len(header), "column")
-        raise UsageError(f"{findings.source}: `names` has {given}, but there are {found}.")
+        raise ColumnsError(f"{findings.source}: `names` has {given}, but there are {found}.")
     written = options.names or header
     names = distinct_names(written)
     if renamed := [name for name, text in zip(names, written, strict=True) if tidy(text) not in ("", name)]:

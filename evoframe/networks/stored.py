@@ -62,6 +62,8 @@ class StoredEnsemble(Stored):
     members: list[StoredGraph]
 
     def build(self) -> Ensemble:
+        # A short file can describe huge connection matrices.
+        limits.GENES.check(sum(len(member.units) * (member.inputs + len(member.units)) for member in self.members))
         return Ensemble(tuple(member.build() for member in self.members))
 
 

@@ -127,4 +127,5 @@ class Assessor:
     def _file(self, predictor: Predictor, target: Target) -> str | None:
         if not isinstance(predictor, AnyNetwork):
             return None
-        return model_bytes(TrainedModel(self.prepared.preparation, predictor, target)).decode()
+        reading = self.prepared.material.dataset.reading
+        return model_bytes(TrainedModel(self.prepared.preparation, predictor, target, reading)).decode()

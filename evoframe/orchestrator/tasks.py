@@ -59,7 +59,8 @@ def material_digest(material: Material) -> str:
     dataset, groups = material.dataset, material.facts.groups
     columns = [*dataset.inputs, *dataset.targets, *filter(None, [dataset.key])]
     parts = (part for c in columns for part in (c.name, c.kind, c.levels, c.declared, c.values))
-    return digest(dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive, groups, *parts)
+    roles = dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive
+    return digest(*roles, settings_of(dataset.reading), groups, *parts)
 
 
 def trimmed(material: Material) -> Material:

@@ -2,12 +2,13 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import field_serializer, model_validator
 
 from evoframe.api import TrainedModel
+from evoframe.data.options import ReadOptions
 from evoframe.data.preparation import Preparation
 from evoframe.data.steps import Stored
 from evoframe.data.target import Target
@@ -21,17 +22,23 @@ FORMAT = 1
 class ModelFile(Stored):
     format: Literal[1]
     target: Target
+    reading: ReadOptions
     preparation: Preparation
     network: StoredNetwork
 
+    @field_serializer("reading")
+    def _only_what_was_set(self, reading: ReadOptions) -> dict[str, Any]:
+        return reading.model_dump(mode="json", exclude_defaults=True)
+
     @cached_property
     def model(self) -> TrainedModel:
-        return TrainedModel(self.preparation, self.network.build(), self.target)
+        return TrainedModel(self.preparation, self.network.build(), self.target, self.reading)
 
     @model_validator(mode="after")
     def _check_that_the_parts_fit(self) -> Self:
         network, target = self.model.network, self.target
-        outputs = network.predict(np.zeros((1, len(self.preparation.names))))
+        with np.errstate(all="ignore"):
+            outputs = network.predict(np.zeros((1, len(self.preparation.names))))
         if outputs.shape != ((1,) if target.task == "clustering" else (1, target.outputs)):
             raise ValueError("the network's outputs do not suit the target")
         if len(target.unit_labels) not in (0, len(network.vectors) if isinstance(network, Codebook) else 0):
@@ -40,7 +47,10 @@ class ModelFile(Stored):
 
 
 def model_bytes(model: TrainedModel) -> bytes:
-    file = ModelFile(format=1, target=model.target, preparation=model.preparation, network=stored(model.network))
+    network = stored(model.network)
+    file = ModelFile(
+        format=1, target=model.target, reading=model.reading, preparation=model.preparation, network=network
+    )
     return json_bytes(file.model_dump(mode="json"))
 
 

@@ -2,6 +2,7 @@
 
 from evoframe_plugins.crossovers import evoframe_crossovers as evoframe_crossovers
 from evoframe_plugins.encoders import evoframe_encoders as evoframe_encoders
+from evoframe_plugins.exporters import evoframe_exporters as evoframe_exporters
 from evoframe_plugins.fitnesses import evoframe_fitnesses as evoframe_fitnesses
 from evoframe_plugins.initializers import evoframe_initializers as evoframe_initializers
 from evoframe_plugins.metrics import evoframe_metrics as evoframe_metrics

@@ -1,0 +1,95 @@
+"""Predict the rows of a file, which may be saved like the training file or in any other way."""
+
+import codecs
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evoframe import limits
+from evoframe.api import TrainedModel
+from evoframe.data.carrying import changed, meanings_of
+from evoframe.data.naming import is_default_name
+from evoframe.data.options import ReadOptions
+from evoframe.data.table import Table
+from evoframe.data.tabulation import ColumnsError, ValuesError
+from evoframe.data.wording import counted, quoted, some
+from evoframe.errors import EvoframeError, UsageError
+from evoframe.orchestrator.reading import Readers, read_columns
+
+
+def predict_file(
+    model: TrainedModel, path: Path, given: Mapping[str, Any], readers: Readers
+) -> tuple[pd.DataFrame, list[str]]:
+    """The predictions and the notices. `given` holds reading options, which overrule the model's."""
+    bad_rows = given.get("bad_rows", model.reading.bad_rows)
+    ways = list(dict.fromkeys(changed(way, **{**given, "bad_rows": "stop"}) for way in _ways_to_read(model, path)))
+    try:
+        table = _first_that_fits(model, path, ways, readers)
+    except UsageError:
+        if bad_rows == "stop" or not (tables := list(_without_bad_rows(model, path, ways, readers))):
+            raise
+        table = max(tables, key=len)
+    predictions = model._predict_table(table)
+    if bad_rows == "skip" or (np.diff(table.lines) != 1).any():  # The output could not be pasted beside the input.
+        predictions["line"] = table.lines
+    return predictions, [*table.notices, *_unknown_levels(model, table)]
+
+
+def _ways_to_read(model: TrainedModel, path: Path) -> Iterator[ReadOptions]:
+    """By the header before by position; and as the training file was laid out before by guessing."""
+    trained = changed(model.reading, encoding=None) if model.reading.encoding and _is_unicode(path) else model.reading
+    layouts = [changed(trained, skip_lines=None), trained, changed(meanings_of(trained), encoding=trained.encoding)]
+    names = trained.names
+    if not names or not all(map(is_default_name, names)):
+        yield from (changed(layout, names=None, header=True) for layout in layouts)
+    for columns in (names, [name for name in names if name not in model.target.names]) if names else ():
+        yield from (changed(layout, names=columns) for layout in layouts)
+
+
+def _is_unicode(path: Path) -> bool:
+    """Text in a legacy code page is almost never valid UTF-8 by chance, but UTF-8 is valid in most code pages."""
+    with suppress(OSError, UnicodeError):
+        if path.is_file() and path.stat().st_size <= limits.FILE_BYTES.most:
+            content = path.read_bytes()
+            return content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or not content.decode().isascii()
+    return False
+
+
+def _read(model: TrainedModel, path: Path, options: ReadOptions, readers: Readers) -> Table:
+    return read_columns(path, model.preparation.columns, options, readers, model.levels)
+
+
+def _first_that_fits(model: TrainedModel, path: Path, ways: list[ReadOptions], readers: Readers) -> Table:
+    errors: list[tuple[ReadOptions, EvoframeError]] = []
+    for way in ways:
+        try:
+            return _read(model, path, way, readers)
+        except EvoframeError as error:
+            errors.append((way, error))
+    # The last way assumes least. Its error is the one to show, unless another way got as far as the values.
+    by_name = [error for way, error in errors if not way.names] or [errors[-1][1]]
+    about_values = [error for _, error in errors if isinstance(error, ValuesError)]
+    shown = (about_values or by_name)[-1]
+    if isinstance(shown, ColumnsError) and (names := ways[-1].names):
+        order = f"Without a header it needs the training file's columns in order: {some(map(quoted, names))}."
+        raise UsageError(f"{shown}\n  {order} The target may stand in its place, or be left out.")
+    raise shown
+
+
+def _without_bad_rows(model: TrainedModel, path: Path, ways: list[ReadOptions], readers: Readers) -> Iterator[Table]:
+    for way in ways:
+        with suppress(EvoframeError):
+            yield _read(model, path, changed(way, bad_rows="skip"), readers)
+
+
+def _unknown_levels(model: TrainedModel, table: Table) -> Iterator[str]:
+    for column in table.columns:
+        if known := set(model.levels.get(column.name, ())):
+            counts = zip(column.levels, column.counts().tolist(), strict=True)
+            if unknown := {level: count for level, count in counts if count and level not in known}:
+                rows, levels = counted(sum(unknown.values()), "row"), some(map(quoted, unknown))
+                yield f"In column {quoted(column.name)}, the model does not know {levels} ({rows})."

@@ -1,0 +1,11 @@
+"""Exporters write a model, with its preparation, for use without evoframe."""
+
+from evoframe.api import Exporter, hookimpl
+from evoframe_plugins.exporters.c import C
+from evoframe_plugins.exporters.dot import Dot
+from evoframe_plugins.exporters.onnx import Onnx
+
+
+@hookimpl
+def evoframe_exporters() -> list[type[Exporter]]:
+    return [Onnx, C, Dot]

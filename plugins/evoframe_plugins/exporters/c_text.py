@@ -1,0 +1,94 @@
+"""Spell names, text and tables in C99, so that users' text stays text."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+_LONGEST_LITERAL = 4095  # C99 promises no more
+_LONGEST_NAME = 48
+_LINE = 116
+# The keywords of C and C++, and the lower-case macros of common compilers and headers.
+_RESERVED = re.compile(
+    "alignas|alignof|and|and_eq|asm|auto|bitand|bitor|bool|break|case|catch|char|class|co_await|co_return|co_yield"
+    "|compl|complex|concept|const|consteval|constexpr|constinit|continue|decltype|default|delete|do|double|else|enum"
+    "|errno|explicit|export|extern|false|far|float|for|friend|goto|i386|if|imaginary|inline|int|interface|linux|long"
+    "|math_errhandling|mips|mutable|namespace|near|new|noexcept|noreturn|not|not_eq|nullptr|operator|or|or_eq|private"
+    "|protected|public|register|requires|restrict|return|short|signed|sizeof|small|sparc|static|static_assert|stderr"
+    "|stdin|stdout|struct|sun|switch|template|this|thread_local|throw|true|try|typedef|typeid|typename|typeof"
+    r"|typeof_unqual|union|unix|unsigned|using|virtual|void|volatile|while|xor|xor_eq|\w+_cast|w?char\d*_t"
+)
+_BYTES = {"float": 4, "double": 8, "uint8_t": 1, "uint16_t": 2, "uint32_t": 4, "char *const": 4}
+
+
+def identifier(text: str, fallback: str) -> str:
+    letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
+    name = "_".join(re.findall("[a-z0-9]+", letters))[:_LONGEST_NAME].rstrip("_")
+    return name if name[:1].isalpha() else f"{fallback}_{name}".rstrip("_")
+
+
+def member_names(columns: Iterable[str]) -> dict[str, str]:
+    """A different name in a struct for each column."""
+    columns_by_name: dict[str, str] = {}
+    for column in columns:
+        stem, copy = identifier(column, "column"), 1
+        name = f"{stem}_" if _RESERVED.fullmatch(stem) else stem
+        while name in columns_by_name:
+            copy += 1
+            name = f"{stem}_{copy}"
+        columns_by_name[name] = column
+    return {column: name for name, column in columns_by_name.items()}
+
+
+def literal(text: str) -> str:
+    """UTF-8, in ASCII source. A question mark is escaped because two could start a trigraph."""
+    content = text.encode()
+    if len(content) > _LONGEST_LITERAL:
+        return "(const char[]){" + "".join(f"'\\{byte:o}', " for byte in content) + "0}"
+    spelled = "".join(chr(byte) if 32 <= byte < 127 else f"\0{byte:03o}" for byte in content)
+    return '"' + re.sub(r'["\\?]', r"\\\g<0>", spelled).replace("\0", "\\") + '"'
+
+
+def comment(text: str) -> str:
+    """Quoted, and unable to end a comment, open one, or join two lines."""
+    printable = "".join(sign if sign.isprintable() else " " for sign in json.dumps(text, ensure_ascii=False))
+    return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", printable)
+
+
+class Tables:
+    """Collects the constant tables, and counts their bytes for a target with 32-bit pointers."""
+
+    def __init__(self) -> None:
+        self.definitions: list[str] = []
+        self.bytes = 0
+
+    def floats(self, name: str, values: Any) -> str:
+        # Compilers warn of numbers so small that they lose digits.
+        numbers = np.ravel(values).astype(np.float32)
+        numbers[np.abs(numbers) < np.finfo(np.float32).tiny] = 0
+        return self._add("float", name, [f"{number}f" for number in numbers.astype(str)])
+
+    def doubles(self, name: str, values: Any) -> str:
+        return self._add("double", name, list(map(repr, np.ravel(values).astype(float).tolist())))
+
+    def counts(self, name: str, values: Sequence[int]) -> str:
+        kind = next(f"uint{bits}_t" for bits in (8, 16, 32) if max(values, default=0) < 2**bits)
+        return self._add(kind, name, list(map(str, values)))
+
+    def texts(self, name: str, values: Sequence[str]) -> str:
+        self.bytes += sum(len(text.encode()) + 1 for text in values)
+        return self._add("char *const", name, list(map(literal, values)))
+
+    def _add(self, kind: str, name: str, items: list[str]) -> str:
+        items, lines = items or ["0"], [""]  # C has no empty arrays.
+        for item in items:
+            if lines[-1] and len(lines[-1]) + len(item) > _LINE:
+                lines.append("")
+            lines[-1] += f" {item},"
+        body = "".join(f"   {line}\n" for line in lines)
+        self.definitions.append(f"static const {kind} {name}[{len(items)}] = {{\n{body}}};")
+        self.bytes += _BYTES[kind] * len(items)
+        return name

@@ -1,0 +1,94 @@
+"""What every exporter needs to know of a model."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from evoframe.api import Matrix, TrainedModel
+from evoframe.networks import Codebook, Ensemble, Network, RbfNetwork, Topology
+
+# The words that `predict` takes for a gap among categories, unless the table had `missing`.
+_USUAL_GAPS = ("?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N")
+LARGEST_INPUT = 1e30
+LARGEST_EXPONENT = 30.0  # of a sigmoid
+
+
+class Unit(NamedTuple):
+    activation: str  # an output's is "linear", "sigmoid" or "softmax"
+    bias: float
+    sources: np.ndarray  # inputs count from 0, and the hidden units follow them
+    weights: np.ndarray
+
+
+def units_of(network: Network) -> list[Unit]:
+    """Hidden units, then outputs."""
+    topology = network.topology
+    activations = [*topology.activations, *[topology.output] * topology.outputs]
+    return [
+        Unit(activation, row[0], reads.nonzero()[0], row[1:][reads])
+        for activation, row, reads in zip(activations, network.matrix(), topology.mask, strict=True)
+    ]
+
+
+def graphs_of(model: TrainedModel) -> tuple[Network, ...]:
+    """The networks whose mean gives the outputs."""
+    match model.network:
+        case Codebook():
+            return ()
+        case RbfNetwork(_, head):
+            return (head,)
+        case Ensemble(members):
+            return members
+        case network:
+            return (network,)
+
+
+def gap_words(model: TrainedModel) -> dict[str, list[str]]:
+    """For each nominal column. Ask before trimming, after which a level such as "NA" may be forgotten."""
+    missing = model.reading.missing
+    words = dict.fromkeys(["", *(_USUAL_GAPS if missing is None else map(str, missing))])
+    return {column: [word for word in words if word not in levels] for column, levels in model.levels.items()}
+
+
+def gap_numbers(model: TrainedModel, column: str) -> list[float]:
+    """Such as -999, if the table's `missing` had it."""
+    numbers = set()
+    for gap in model.reading.missing or ():
+        with suppress(ValueError, OverflowError):
+            numbers.add(float(gap))
+    return sorted(filter(math.isfinite, numbers)) if model.preparation.columns[column] == "numeric" else []
+
+
+def trimmed(model: TrainedModel) -> TrainedModel:
+    """Without the units, inputs and columns on which no output depends."""
+    network, preparation = model.network, model.preparation
+    used = np.ones(len(preparation.names), bool)
+    if isinstance(network, Network | Ensemble):
+        topologies = [member.topology.pruned() for member in graphs_of(model)]
+        used = np.logical_or.reduce([topology.mask[:, : len(used)].any(0) for topology in topologies])
+        members = tuple(_trimmed_graph(member, used) for member in graphs_of(model))
+        network = Ensemble(members) if isinstance(network, Ensemble) else members[0]
+    matrix = preparation.matrix
+    if matrix:
+        weights = np.reshape(matrix.weights, (-1, len(used)))[:, used]
+        names, offsets = tuple(compress(matrix.names, used)), tuple(compress(matrix.offsets, used))
+        used = weights.any(1)
+        matrix = Matrix(names=names, weights=weights[used].tolist(), offsets=offsets) if names else None
+    inputs = tuple(compress(preparation.inputs, used))
+    columns = {item.column: preparation.columns[item.column] for item in inputs}
+    preparation = preparation.model_copy(update={"columns": columns, "inputs": inputs, "matrix": matrix})
+    return replace(model, preparation=preparation, network=network)
+
+
+def _trimmed_graph(network: Network, used: np.ndarray) -> Network:
+    old = network.topology
+    live = np.arange(len(old.mask)) >= old.hidden
+    for unit in reversed(range(old.hidden)):
+        live[unit] = old.mask[live, old.inputs + unit].any()
+    sources = np.concatenate([used, live[: old.hidden]])
+    topology = Topology(old.mask[live][:, sources], tuple(compress(old.activations, live)), old.output)
+    return Network(topology, network.matrix()[live][:, [True, *sources]][topology.with_biases()])
