@@ -1,7 +1,9 @@
 """One experiment as the report sees it: its record, its files, and the models worth drawing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import isclose
 from pathlib import Path
 from statistics import fmean
 
@@ -10,6 +12,7 @@ import pandas as pd
 from evoframe.api import TrainedModel
 from evoframe.errors import UsageError
 from evoframe.records import ExperimentRecord, Summary
+from evoframe.report.wording import number
 from evoframe.store import tables
 from evoframe.store.folder import model_file, predictions_file
 from evoframe.store.models import load
@@ -34,9 +37,11 @@ class Experiment:
 
     def best(self, metric: str) -> list[str]:
         """The models that share the best mean on test rows."""
-        gains = self._gains(metric)
-        top = max(gains.values(), default=None)
-        return [label for label, gain in gains.items() if gain == top]
+        return [label for label, gain in self._gains(metric).items() if isclose(gain, self._best_gains[metric])]
+
+    def written(self, score: float | None, metric: str) -> str:
+        """All of a metric's scores get the decimals that suit the best, so that they line up."""
+        return number(score, like=self._best_gains[metric])
 
     @cached_property
     def ranked(self) -> list[str]:
@@ -70,14 +75,14 @@ class Experiment:
         """The winning search and the best of the others."""
         return list(dict.fromkeys([*self.searched[:1], *self.contenders]))[:count]
 
-    def in_order(self, labels: list[str]) -> list[str]:
+    def in_order(self, labels: Sequence[str]) -> list[str]:
         """That of the experiment file."""
         return [label for label in self.record.models if label in labels]
 
     @cached_property
-    def turns(self) -> dict[tuple[str, str], list[int]]:
+    def turns(self) -> dict[tuple[str, ...], list[int]]:
         """The folds' places by rotation and orientation, over all repeats. Empty if the splitter does not rotate."""
-        turns: dict[tuple[str, str], list[int]] = {}
+        turns: dict[tuple[str, ...], list[int]] = {}
         for place, fold in enumerate(self.record.folds):
             if fold.rotation is not None:
                 turns.setdefault((fold.rotation, fold.orientation or ""), []).append(place)
@@ -98,11 +103,16 @@ class Experiment:
         return load(self.folder / model_file(self.name, label)) if final and final.file else None
 
     def _gains(self, metric: str) -> dict[str, float]:
+        """Each model's mean on test rows, signed so that higher is better."""
         if metric not in self.record.higher_is_better:
             return {}
         sign = 1 if self.record.higher_is_better[metric] else -1
         means = {label: model.test[metric].mean for label, model in self.record.models.items()}
         return {label: sign * mean for label, mean in means.items() if mean is not None}
+
+    @cached_property
+    def _best_gains(self) -> dict[str, float]:
+        return {metric: max(self._gains(metric).values(), default=0) for metric in self.record.higher_is_better}
 
     @cached_property
     def _predictions(self) -> pd.DataFrame:

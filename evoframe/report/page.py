@@ -14,9 +14,7 @@ from evoframe.report.experiment import Experiment, mean_at
 from evoframe.report.gallery import Gallery
 from evoframe.store.files import csv_bytes
 
-# A larger run is a study: its sections start folded, and each shows one model in detail.
-_MOST_OPEN_EXPERIMENTS = 8
-_MOST_FEATURED = 4
+_MOST_OPEN_EXPERIMENTS = 8  # a larger run is a study, whose sections start folded
 
 
 class Report(NamedTuple):
@@ -27,9 +25,11 @@ class Report(NamedTuple):
 def build_report(results: ResultsRecord, folder: Path, labels: Sequence[str] = ()) -> Report:
     """`labels` names the models to show in detail, in place of the best."""
     experiments = [Experiment(name, record, folder) for name, record in results.experiments.items()]
-    galleries, study = [Gallery(experiment) for experiment in experiments], len(experiments) > _MOST_OPEN_EXPERIMENTS
+    galleries = [Gallery(experiment) for experiment in experiments]
+    study = len(experiments) > _MOST_OPEN_EXPERIMENTS
+    count = 1 if study else 2 if len(experiments) > 2 else 4  # each model in detail costs time and length
     for experiment, gallery in zip(experiments, galleries, strict=True):
-        gallery.draw(experiment.in_order(list(labels)) or experiment.featured(1 if study else _MOST_FEATURED))
+        gallery.draw(experiment.in_order(labels) or experiment.featured(count))
     gaps = [gap for gallery in galleries for gap in gallery.gaps]
     page = _template().render(
         title=Path(results.run.file).name if results.run.file else "Experiments",
@@ -57,7 +57,7 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (wording.number, wording.spread, wording.probability, wording.setting, wording.standing)
+    filters = (wording.number, wording.probability, wording.setting, wording.standing)
     environment.filters |= {function.__name__: function for function in (*filters, counted, some, mean_at)}
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     environment.filters["whole"] = lambda value: f"{value:,.0f}" if value else wording.MISSING

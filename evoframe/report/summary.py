@@ -8,7 +8,7 @@ import pandas as pd
 
 from evoframe.records import Summary
 from evoframe.report.experiment import Experiment
-from evoframe.report.wording import number, printable, spread
+from evoframe.report.wording import printable
 
 _LATEX = str.maketrans(
     {letter: "\\" + letter for letter in "#$%&_{}"}
@@ -97,16 +97,19 @@ def _row(cells: Sequence[str]) -> str:
 def _scores_row(experiment: Experiment, labels: Sequence[str]) -> str:
     metric, models = experiment.metric, experiment.record.models
     arrow = r"$\uparrow$" if experiment.record.higher_is_better[metric] else r"$\downarrow$"
-    best = experiment.best(metric)
-    cells = [_score(models[label].test[metric], label in best) if label in models else "" for label in labels]
+    cells = [_score(experiment, label) if label in models else "" for label in labels]
     return _row([latex_text(experiment.name), f"{latex_text(metric)} {arrow}", *cells])
 
 
-def _score(summary: Summary, best: bool) -> str:
-    def mathematical(text: str) -> str:
+def _score(experiment: Experiment, label: str) -> str:
+    def mathematical(score: float) -> str:
+        text = experiment.written(score, experiment.metric)
         return re.sub(r"e\+?(-?)0?(\d+)", r"\\cdot 10^{\1\2}", text).replace(",", "{,}")
 
-    if summary.mean is None:
+    test = experiment.record.models[label].test[experiment.metric]
+    if test.mean is None:
         return "--"
-    mean, deviation = mathematical(number(summary.mean)), mathematical(spread(summary))
-    return "$" + (rf"\mathbf{{{mean}}}" if best else mean) + (deviation and rf" \pm {deviation}") + "$"
+    mean = mathematical(test.mean)
+    if label in experiment.best(experiment.metric):
+        mean = rf"\mathbf{{{mean}}}"
+    return f"${mean}$" if test.sd is None else rf"${mean} \pm {mathematical(test.sd)}$"

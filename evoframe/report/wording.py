@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from math import floor, log10
+from collections.abc import Collection
+from math import ceil, log10
 from typing import Any
 
 from evoframe.data.wording import literal, some
-from evoframe.records import ExperimentRecord, Summary
+from evoframe.records import ExperimentRecord
 
 MISSING = "\N{EN DASH}"
 _UNPRINTABLE = {"Cc", "Cs", "Cn", "Zl", "Zp"}
@@ -23,21 +24,21 @@ def shortened(name: str, longest: int = 36) -> str:
     return name if len(name) <= longest else f"{name[:head]}…{name[head + 1 - longest :]}"
 
 
-def number(value: float | None, like: float | None = None, digits: int = 3) -> str:
-    """With the decimals that give `like`, by default the value itself, so many significant digits."""
+def shortened_apart(names: Collection[str], longest: int = 36) -> list[str]:
+    """Longer than asked, where different names would otherwise look alike."""
+    while len({shortened(name, longest) for name in names}) < len(set(map(printable, names))):
+        longest += longest // 2
+    return [shortened(name, longest) for name in names]
+
+
+def number(value: float | None, like: float | None = None) -> str:
+    """With the decimals that give `like`, by default the value itself, three significant digits."""
     if value is None:
         return MISSING
-    size = float(f"{abs(like or value):.{digits}g}") or 1
+    size = max(abs(like or value), abs(value) / 1000) or 1
     if not 1e-5 <= size < 1e9:
-        return f"{value:.{digits - 1}e}"
-    return f"{value:z,.{max(0, digits - 1 - floor(log10(size)))}f}"
-
-
-def spread(summary: Summary) -> str:
-    """The deviation, to as many decimals as the mean."""
-    if summary.mean is None or summary.sd is None:
-        return ""
-    return number(summary.sd, like=summary.mean)
+        return f"{value:.2e}"
+    return f"{value:z,.{max(0, 3 - ceil(log10(size)))}f}"
 
 
 def probability(p: float | None) -> str:
@@ -64,6 +65,10 @@ def standing(record: ExperimentRecord, label: str, metric: str) -> str:
             rivals[test.outcome].append(test.against)
         elif test.metric == metric and test.against == label:
             rivals[{"better": "worse", "worse": "better"}.get(test.outcome, test.outcome)].append(test.model)
-    openings = "It is significantly better than", "It is significantly worse than", "Too little evidence parts it from"
+    openings = (
+        "It is significantly better than",
+        "It is significantly worse than",
+        "There is too little evidence to tell it from",
+    )
     sentences = zip(openings, rivals.values(), strict=True)
     return " ".join(f"{opening} {some(names)}." for opening, names in sentences if names)

@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from evoframe.report.experiment import Experiment
-from evoframe.report.wording import shortened
+from evoframe.report.wording import shortened_apart
 
 INK, GREY, PALE = "#22272e", "#7d8590", "#e4e7eb"
 BLUE, ORANGE = "#0072b2", "#d55e00"
@@ -50,6 +50,9 @@ _STYLE = {
 }
 
 
+Look = dict[str, Any]  # keyword arguments for matplotlib
+
+
 class Drawing(NamedTuple):
     title: str
     caption: str
@@ -78,7 +81,7 @@ def new_figure() -> Figure:
 def panel(figure: Figure, width: float = 3.2, height: float = 2.1, left: float = 0, bottom: float = 0) -> Axes:
     axes = figure.add_axes((left, bottom, width, height))
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(5, min_n_ticks=3, steps=[1, 2, 5, 10]))
     return axes
 
 
@@ -98,19 +101,19 @@ def colour_bar(axes: Axes, colours: ScalarMappable, label: str, gap: float = 0.1
     return bar
 
 
-def look(experiment: Experiment, label: str) -> dict[str, Any]:
+def look(experiment: Experiment, label: str) -> Look:
     """A model's colour and marker, the same in all of an experiment's figures."""
     place = list(experiment.record.models).index(label)
     return {"color": _COLOURS[place % len(_COLOURS)], "marker": _MARKERS[place % len(_MARKERS)]}
 
 
 def legend(axes: Axes, entries: dict[str, Artist]) -> None:
-    names = [shortened(name) for name in entries]
+    names = shortened_apart(entries)
     axes.legend(entries.values(), names, loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0, handlelength=1.6)
 
 
-def name_rows(axes: Axes, names: Sequence[str]) -> None:
-    axes.set_yticks(range(len(names)), names)
+def name_rows(axes: Axes, names: Sequence[str], longest: int = 36) -> None:
+    axes.set_yticks(range(len(names)), shortened_apart(names, longest))
     axes.set_ylim(len(names) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)

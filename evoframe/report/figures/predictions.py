@@ -2,13 +2,14 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 
 from evoframe.report.experiment import Experiment, prediction_columns
 from evoframe.report.figures import canvas
-from evoframe.report.figures.canvas import BLUE, GREY, INK, MOST_VECTOR_SHAPES, Drawing
-from evoframe.report.wording import shortened
+from evoframe.report.figures.canvas import BLUE, GREY, INK, MOST_VECTOR_SHAPES, Drawing, Look
+from evoframe.report.wording import shortened, shortened_apart
 
 _MOST_NAMED_CLASSES = 40
 _MOST_TARGETS = 9
@@ -50,20 +51,25 @@ def confusion(experiment: Experiment, label: str) -> Drawing | None:
     caption = "The test rows of all folds. A cell is darker the larger its share of the actual class."
     if not named:
         return Drawing("Confusion matrix", f"{caption} The CSV file names the classes.", figure, numbers)
-    names = [shortened(name, 24) for name in classes]
-    fits = max(map(len, names)) * size / 72 * 0.6 < side / len(names)
-    slant = {} if fits else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    _write_on(axes, shortened_apart(experiment.record.classes, 24), counts, shares, size)
+    return Drawing("Confusion matrix", caption, figure, numbers)
+
+
+def _write_on(axes: Axes, names: list[str], counts: np.ndarray, shares: np.ndarray, size: int) -> None:
+    """The classes, the counts and the hit rates, in type of this size."""
+    side = axes.get_position().width
+    fits = max(map(len, names)) * size / 72 * 0.55 < side / len(names)
+    slant: Look = {} if fits else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(range(len(names)), names, **slant)
     axes.set_yticks(range(len(names)), names)
     axes.tick_params(length=0, labelsize=size)
-    for row, column in zip(*cells, strict=True):
+    for row, column in np.argwhere(counts):
         ink = "white" if shares[row, column] > 0.5 else INK
         axes.text(column, row, counts[row, column], color=ink, size=size, ha="center", va="center", in_layout=False)
-    beside = {"x": 1 + 0.06 / side, "transform": axes.get_yaxis_transform(), "size": size, "color": GREY}
+    beside: Look = {"x": 1 + 0.06 / side, "transform": axes.get_yaxis_transform(), "size": size, "color": GREY}
     axes.text(y=-0.5, s="hit rate", va="bottom", **beside)
-    for row in counts.any(1).nonzero()[0]:
+    for row in np.flatnonzero(counts.sum(1)).tolist():
         axes.text(y=row, s=f"{shares[row, row]:.1%}", va="center", **beside)
-    return Drawing("Confusion matrix", caption, figure, numbers)
 
 
 def predicted(experiment: Experiment, label: str) -> Drawing | None:
@@ -76,7 +82,11 @@ def predicted(experiment: Experiment, label: str) -> Drawing | None:
         caption += f" A random {_MOST_POINTS:,} of the {len(rows):,} rows are shown."
         rows = rows.sample(_MOST_POINTS, random_state=0).sort_index()
     figure, parts = canvas.new_figure(), []
-    dots = {"markersize": 6 if len(rows) < 1000 else 4, "alpha": 0.4, "rasterized": len(rows) > _MOST_VECTOR_POINTS}
+    dots: Look = {
+        "markersize": 6 if len(rows) < 1000 else 4,
+        "alpha": 0.4,
+        "rasterized": len(rows) > _MOST_VECTOR_POINTS,
+    }
     for place, target in enumerate(targets[:_MOST_TARGETS]):
         pairs = rows[list(prediction_columns(target, targets))].apply(pd.to_numeric, errors="coerce")
         if not np.isfinite(values := pairs.to_numpy(float)).all():

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 
+from evoframe.data.wording import counted
 from evoframe.records import Curve, SearchRecord
 from evoframe.report.experiment import Experiment
 from evoframe.report.figures import canvas
@@ -34,10 +35,10 @@ def generations(experiment: Experiment) -> Drawing | None:
     if not courses:
         return None
     figure = canvas.new_figure()
-    cost, size = canvas.panel(figure, 2.75), canvas.panel(figure, 2.75, left=3.45)
+    cost, size = canvas.panel(figure, 2.75), canvas.panel(figure, 2.75, left=3.55)
     entries: dict[str, Artist] = {}
     for label, course in courses.items():
-        look = canvas.look(experiment, label) | {"markersize": 3.5, "markevery": len(course) // 20 + 1}
+        look = dict(canvas.look(experiment, label), markersize=3.5, markevery=len(course) // 20 + 1)
         steps, shade = course["generation"], 0.25 / (len(courses) + 1)
         cost.fill_between(steps, course["lowest"], course["highest"], color=look["color"], alpha=shade, linewidth=0)
         (entries[label],) = cost.plot(steps, course["best_cost"], **look)
@@ -58,7 +59,7 @@ def generations(experiment: Experiment) -> Drawing | None:
 def _curve_of(experiment: Experiment, label: str) -> tuple[Curve | None, str]:
     model = experiment.record.models[label]
     return (
-        (model.final.fit.curve, "the final model") if model.final else (model.fits[0].curve, "the first fold's model")
+        (model.final.fit.curve, "The final model") if model.final else (model.fits[0].curve, "The first fold's model")
     )
 
 
@@ -79,9 +80,7 @@ def curve(experiment: Experiment, label: str) -> Drawing | None:
     axes.set(xlabel="epoch", ylabel="quantization error" if experiment.record.task == "clustering" else "squared error")
     axes.grid(axis="y")
     canvas.legend(axes, entries)
-    caption = (
-        f"The training of {whose}. It stopped after epoch {len(epochs)} and kept the weights of epoch {errors.kept}."
-    )
+    caption = f"{whose} trained for {counted(len(epochs), 'epoch')}, and kept the weights at the dotted line."
     numbers.insert(0, "epoch", epochs)
     return Drawing("Error per epoch", caption, figure, numbers.assign(kept=epochs == errors.kept))
 

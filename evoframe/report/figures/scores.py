@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 
+from evoframe.data.wording import some
 from evoframe.report.experiment import Experiment, mean_at
 from evoframe.report.figures import canvas
 from evoframe.report.figures.canvas import BLUE, GREY, INK, MOST_VECTOR_SHAPES, ORANGE, Drawing
-from evoframe.report.wording import shortened
+from evoframe.report.wording import shortened, shortened_apart
 
 _MOST_ROWS = 30
 _MOST_NAMED_FOLDS = 12
@@ -16,8 +17,8 @@ _OUTCOMES = {"better": BLUE, "worse": ORANGE, "undecided": GREY}
 
 
 def _omitted(experiment: Experiment, labels: list[str]) -> str:
-    count = len(experiment.record.models) - len(labels)
-    return f" Left out: the {f'{count} weakest models' if count > 1 else 'weakest model'}." if count else ""
+    others = [shortened(label) for label in experiment.ranked if label not in labels]
+    return f" Left out as weaker: {some(others)}." if others else ""
 
 
 def scores(experiment: Experiment) -> Drawing | None:
@@ -39,11 +40,11 @@ def scores(experiment: Experiment) -> Drawing | None:
     axes = canvas.panel(figure := canvas.new_figure(), height=_ROW * (len(labels) + 1))
     rows, means = range(len(labels)), numbers.groupby("model", sort=False)[["train", "test"]].mean()
     places, many = np.repeat(rows, len(experiment.record.folds)), len(numbers) > MOST_VECTOR_SHAPES
-    (folds,) = axes.plot(numbers["test"], places, "|", color=BLUE, alpha=0.5, markersize=10, rasterized=many)
+    (each,) = axes.plot(numbers["test"], places, "|", color=BLUE, alpha=0.5, markersize=10, rasterized=many)
     (train,) = axes.plot(means["train"], rows, "o", color=INK, markerfacecolor="white", markersize=6)
     (test,) = axes.plot(means["test"], rows, "o", color=BLUE)
-    canvas.name_rows(axes, [shortened(label) for label in labels])
-    canvas.legend(axes, {"test": test, "one fold": folds, "training": train})
+    canvas.name_rows(axes, labels)
+    canvas.legend(axes, {"test": test, "one fold": each, "training": train})
     axes.set_xlabel(shortened(experiment.metric_with_direction, 60))
     axes.grid(axis="y")
     caption = "Means over the folds, best first. A wide gap between training and test rows is overfitting."
@@ -65,10 +66,11 @@ def differences(experiment: Experiment) -> Drawing | None:
         axes.hlines(rows.index, rows["low"], rows["high"], color=_OUTCOMES[outcome])
         (entries[outcome],) = axes.plot(rows["difference"], rows.index, "o", color=_OUTCOMES[outcome])
     if numbers["against"].nunique() == 1:
-        names, against = numbers["model"].map(shortened), f" from {shortened(tests[0].against)}"
+        names, against = numbers["model"], f" from {shortened(tests[0].against)}"
     else:
-        names, against = [f"{shortened(a, 24)} \N{MINUS SIGN} {shortened(b, 24)}" for a, b in numbers.values[:, :2]], ""
-    canvas.name_rows(axes, list(names))
+        short = dict(zip(experiment.ranked, shortened_apart(experiment.ranked, 24), strict=True))
+        names, against = numbers["model"].map(short) + " \N{MINUS SIGN} " + numbers["against"].map(short), ""
+    canvas.name_rows(axes, list(names), longest=52)
     canvas.legend(axes, entries)
     axes.set_xlabel(f"difference in {shortened(experiment.metric)}{against}")
     axes.grid(axis="y")
