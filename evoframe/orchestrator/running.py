@@ -12,13 +12,13 @@ from evoframe.api import Stage
 from evoframe.config.plan import Plan
 from evoframe.errors import UsageError
 from evoframe.evaluation.ranking import rank_models
-from evoframe.executors import Executor
+from evoframe.executors import Executor, library_versions
 from evoframe.executors.connection import connected
 from evoframe.executors.threads import Threads
 from evoframe.orchestrator.arranging import announced, arrange
 from evoframe.orchestrator.scheduling import Schedule
 from evoframe.records import ResultsRecord, RunRecord
-from evoframe.store.folder import RunFolder
+from evoframe.store.folder import RunFolder, displaces
 from evoframe.store.journal import SqliteJournal
 from evoframe.training.workshop import Journal, available_cores
 
@@ -48,7 +48,7 @@ def _executor(plan: Plan, workers: int, scheduler: str | None, journal: Journal)
 
 
 def _versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("evoframe", "numba", "numpy", "pandas", "scikit-learn")}
+    libraries = {name: version(name) for name in ("evoframe", "pandas")} | library_versions()
     return libraries | {"python": platform.python_version(), "system": platform.platform()}
 
 
@@ -58,6 +58,16 @@ def _opened(folder: RunFolder) -> Iterator[tuple[ResultsRecord | None, SqliteJou
         earlier = folder.earlier()
         with closing(SqliteJournal(folder.path / "journal.sqlite")) as journal:
             yield earlier, journal
+
+
+def _gathered(plan: Plan, schedule: Schedule, kept: ResultsRecord | None, run: RunRecord) -> ResultsRecord:
+    """This run's experiments, and the others of `kept`."""
+    records = (kept.experiments if kept else {}) | schedule.records
+    failures = {name: why for name, why in kept.failures.items() if name not in records} if kept else {}
+    failures |= schedule.failures
+    experiments = {name: records[name] for name in [*plan.names, *records] if name in records and name not in failures}
+    rankings = rank_models(experiments)
+    return ResultsRecord(format=1, experiments=experiments, rankings=rankings, failures=failures, run=run)
 
 
 def run_plan(
@@ -72,13 +82,8 @@ def run_plan(
     clock, started = time.monotonic(), datetime.now(UTC).isoformat(timespec="seconds")
     cores, setups, folder = worker_count(workers), arrange(plan, list(only)), RunFolder(out)
 
-    def save(keep_others: bool) -> ResultsRecord:
-        kept = earlier.experiments if earlier and keep_others else {}
-        failed = earlier.failures if earlier and keep_others else {}
-        failures = {name: why for name, why in failed.items() if name not in schedule.records} | schedule.failures
-        records = kept | schedule.records
-        experiments = {name: records[name] for name in [*plan.names, *kept] if name in records and name not in failures}
-        run = RunRecord(
+    def about_the_run() -> RunRecord:
+        return RunRecord(
             seconds=round(time.monotonic() - clock, 2),
             started=started,
             file=str(plan.file) if plan.file else None,
@@ -87,10 +92,6 @@ def run_plan(
             trainings_reused=executor.trainings.get("reused", 0) + schedule.reused,
             versions=_versions(),
         )
-        rankings = rank_models(experiments)
-        results = ResultsRecord(format=1, experiments=experiments, rankings=rankings, failures=failures, run=run)
-        folder.save(results, schedule.files)
-        return results
 
     with _opened(folder) as (earlier, journal):
         schedule = Schedule(setups, plan.registry, journal)
@@ -99,11 +100,14 @@ def run_plan(
                 schedule.run(executor, journal.tick)
         except KeyboardInterrupt:
             if schedule.records:
-                save(keep_others=True)
+                results = _gathered(plan, schedule, earlier, about_the_run())
+                if not (earlier and displaces(results, earlier)):  # `previous/` must not get half of each run.
+                    folder.save(results, schedule.files)
             raise
         with announced(plan.registry, Stage("save")):
             journal.flush()
-            results = save(keep_others=bool(only))
+            results = _gathered(plan, schedule, earlier if only else None, about_the_run())
+            folder.save(results, schedule.files)
             if report:
                 from evoframe.report import write_report
 

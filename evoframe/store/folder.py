@@ -8,7 +8,7 @@ from pathlib import Path
 import filelock
 
 from evoframe import records
-from evoframe.errors import UsageError
+from evoframe.errors import EvoframeError, UsageError
 from evoframe.records import ResultsRecord
 from evoframe.store import tables
 from evoframe.store.files import csv_bytes, file_name, write_atomically
@@ -39,6 +39,10 @@ def predictions_file(experiment: str) -> str:
 
 def figures_folder(experiment: str) -> str:
     return f"figures/{file_name(experiment)}"
+
+
+def displaces(results: ResultsRecord, earlier: ResultsRecord) -> bool:
+    return any(results.experiments.get(name) != experiment for name, experiment in earlier.experiments.items())
 
 
 class RunFolder:
@@ -75,15 +79,16 @@ class RunFolder:
             write_atomically(self.path / name, content)
 
     def save(self, results: ResultsRecord, files: Mapping[str, bytes]) -> None:
-        """Write `results.json` last: whatever it names is then in place."""
+        """Write `results.json` last: whatever it names is then in place, and a save that was cut can be repeated."""
         earlier = self.earlier()
-        same = earlier and all(results.experiments.get(name) == kept for name, kept in earlier.experiments.items())
-        if not same and (self.path / RESULTS).exists():
-            self._keep_as_previous()
-        stale = set(self._outputs(earlier)) if earlier and not same else set()
+        if (self.path / RESULTS).exists() and (earlier is None or displaces(results, earlier)):
+            try:
+                self._keep_as_previous()
+                self._remove(set(self._outputs(earlier)) - set(_named_files(results)))
+            except OSError as error:
+                raise EvoframeError(f"cannot move {error.filename} out of the way: {error.strerror}") from error
         self.write({**files, **{name: csv_bytes(table(results)) for name, table in _TABLES.items()}})
         self.write({RESULTS: results_bytes(results)})
-        self._remove(stale - set(_named_files(results)))
 
     def _outputs(self, results: ResultsRecord | None) -> Iterator[str]:
         names = [*_REPORT, *_named_files(results)]
@@ -102,12 +107,14 @@ class RunFolder:
         """The last run's outputs go to `previous/`, and those that were there to `previous/1/`, `previous/2/`, ..."""
         previous = RunFolder(self.path / "previous")
         if (previous.path / RESULTS).exists():
+            if (previous.path / RESULTS).read_bytes() == (self.path / RESULTS).read_bytes():
+                return  # A save was cut after this step, and may have replaced some of the outputs since.
             free = next(path for number in count(1) if not (path := previous.path / str(number)).exists())
             previous._remove(set(previous._copy_outputs(RunFolder(free))))
         self._copy_outputs(previous)
 
     def _remove(self, names: set[str]) -> None:
-        for name in names:
+        for name in sorted(names, key=RESULTS.__ne__):  # It goes first, so that it never names what is gone.
             (self.path / name).unlink()
             with suppress(OSError):  # a folder that is not empty stays
                 for folder in Path(name).parents[:-1]:

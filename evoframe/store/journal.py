@@ -5,7 +5,7 @@ import threading
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evoframe.errors import EvoframeError, UsageError
@@ -61,10 +61,12 @@ class SqliteJournal:
     def get(self, key: str) -> bytes | None:
         if (value := self._pending.get(key)) is not None or key not in self._keys:
             return value
-        with self._access():
-            found = self._database.execute("SELECT checksum, value FROM entries WHERE key = ?", [key]).fetchone()
-        # A damaged entry is computed again.
-        return found[1] if found and isinstance(found[1], bytes) and found[0] == _checksum(key, found[1]) else None
+        with suppress(EvoframeError), self._access():
+            found = self._database.execute("SELECT checksum, value FROM entries WHERE key = ?", [key]).fetchall()
+            for checksum, value in found:
+                if isinstance(value, bytes) and checksum == _checksum(key, value):
+                    return value
+        return None  # A damaged entry is computed again.
 
     def put(self, key: str, value: bytes) -> None:
         self._pending[key] = value
