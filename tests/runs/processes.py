@@ -1,0 +1,90 @@
+"""Real processes that start in milliseconds, being forked from one that has done the importing."""
+
+import itertools
+import multiprocessing
+import os
+import sys
+import time
+
+import pytest
+
+import evoframe.cli.progress
+import evoframe.report
+from evoframe.cli import main
+from evoframe.networks.backprop import load_kernel
+from evoframe.orchestrator import running  # noqa: F401
+from evoframe.registry import Registry
+from evoframe.store import journal
+
+PATIENCE = 60  # Seconds. Only a test that is about to fail waits so long.
+needs_posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
+
+Registry()
+load_kernel()
+
+
+def start(function, *arguments, log):
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload([__name__, "sklearn.linear_model", "sklearn.model_selection", "distributed"])
+    process = context.Process(target=_logged, args=(log, function, *arguments), daemon=True)
+    process.start()
+    return process
+
+
+def _logged(log, function, *arguments):
+    with log.open("w") as file:
+        os.dup2(file.fileno(), 1)
+        os.dup2(file.fileno(), 2)
+    function(*arguments)
+
+
+def status(process):
+    process.join(PATIENCE)
+    ended_with = process.exitcode
+    process.kill()
+    return ended_with
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def skip_report(results, folder):
+    """Drawing takes longer than these runs do."""
+
+
+def run(*arguments):
+    evoframe.report.write_report = skip_report
+    sys.argv = ["evoframe", "run", *map(str, arguments)]
+    main()
+
+
+def run_until(moment, count, signal, *arguments):
+    """Send this process a signal when `moment` comes for the `count`th time: an event, or a file's "os.rename"."""
+    counter, announce = itertools.count(1), Registry.announce
+
+    def note(happening):
+        if happening == moment and next(counter) == count:
+            os.kill(os.getpid(), signal)
+
+    def watched(registry, hook, event):
+        if hook != "evoframe_stage_started":
+            note(getattr(event, "name", "generation"))
+        announce(registry, hook, event)
+
+    journal._SECONDS_BETWEEN_WRITES = 0  # The whole run is shorter than the usual pause.
+    Registry.announce = watched
+    sys.addaudithook(lambda happening, _: note(happening))
+    run(*arguments)
+
+
+def run_with_room(size, *arguments):
+    """As on a disk that fills up: a write that would take a file beyond `size` bytes fails."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    run(*arguments)
