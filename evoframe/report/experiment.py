@@ -51,10 +51,10 @@ class Experiment:
 
     @cached_property
     def contenders(self) -> list[str]:
-        """Best first, without the models that only guess, whose scores would squeeze the others into a corner."""
+        """Best first, without the baselines that only guess, whose scores would squeeze the others into a corner."""
         verdicts = {label: self.record.models[label].verdict for label in self.ranked}
         able = [label for label, v in verdicts.items() if False not in (v.beats_majority, v.beats_mean)]
-        return able or self.ranked
+        return [label for label in self.ranked if label in able or label in self.searched] or self.ranked
 
     @cached_property
     def searched(self) -> list[str]:

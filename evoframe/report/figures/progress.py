@@ -8,13 +8,13 @@ from evoframe.data.wording import counted
 from evoframe.records import Curve, SearchRecord
 from evoframe.report.experiment import Experiment
 from evoframe.report.figures import canvas
-from evoframe.report.figures.canvas import BLUE, INK, ORANGE, Drawing
+from evoframe.report.figures.canvas import BLUE, INK, ORANGE, Drawing, Look
 
 
 def _over_searches(searches: list[SearchRecord]) -> pd.DataFrame:
     """A search that ended early keeps its last values, so that its leaving does not move the mean."""
     costs, sizes = (
-        pd.DataFrame([[getattr(step, name) for step in search.history] for search in searches], dtype=float).T.ffill()
+        pd.concat([pd.Series([getattr(g, name) for g in s.history], dtype=float) for s in searches], axis=1).ffill()
         for name in ("best_cost", "connections")
     )
     return pd.DataFrame(
@@ -38,7 +38,7 @@ def generations(experiment: Experiment) -> Drawing | None:
     cost, size = canvas.panel(figure, 2.75), canvas.panel(figure, 2.75, left=3.55)
     entries: dict[str, Artist] = {}
     for label, course in courses.items():
-        look = dict(canvas.look(experiment, label), markersize=3.5, markevery=len(course) // 20 + 1)
+        look: Look = dict(canvas.look(experiment, label), markersize=3.5, markevery=len(course) // 20 + 1)
         steps, shade = course["generation"], 0.25 / (len(courses) + 1)
         cost.fill_between(steps, course["lowest"], course["highest"], color=look["color"], alpha=shade, linewidth=0)
         (entries[label],) = cost.plot(steps, course["best_cost"], **look)

@@ -1,0 +1,114 @@
+"""A figure's numbers are checked against the run's own records, or against a slow and obvious calculation."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from evoframe.records import ResultsRecord
+from evoframe.report.experiment import Experiment
+from evoframe.report.figures import canvas, predictions, progress
+from tests.report.reading import numbers_of, words_in
+
+
+def model_of(finished, experiment, label):
+    return finished.to_dict()["experiments"][experiment]["models"][label]
+
+
+def test_scores_by_fold_and_by_rotation_are_those_of_the_run(finished):
+    evolved = model_of(finished, "ring", "evolved")
+    scores = numbers_of(finished.folder, "ring/scores").query("model == 'evolved'")
+    assert list(scores["test"]) == evolved["test"]["accuracy"]["folds"]
+    assert list(scores["train"]) == evolved["train"]["accuracy"]["folds"]
+    folds = numbers_of(finished.folder, "ring/folds").query("model == 'rbf'")
+    assert list(folds["orientation"][:2]) == ["B>C", "C>B"]
+    for name, rotation in model_of(finished, "ring", "rbf")["rotations"].items():
+        for part in ("train", "test"):
+            assert folds[folds["rotation"] == name][part].mean() == pytest.approx(rotation[part]["accuracy"])
+
+
+def test_a_search_that_ends_early_keeps_its_last_cost(finished):
+    results = finished.to_dict()
+    generation = {"number": 1, "of": 3, "mean_cost": None, "connections": 9, "trainings": 1}
+    results["experiments"]["ring"]["models"]["evolved"]["searches"] = [
+        {"history": [generation | {"best_cost": cost} for cost in costs]} for costs in ([4, 2, 1], [None, 6])
+    ]
+    with canvas.styled():
+        drawing = progress.generations(
+            Experiment("ring", ResultsRecord(**results).experiments["ring"], finished.folder)
+        )
+    assert drawing.numbers[["generation", "best_cost", "lowest", "highest"]].values.tolist() == [
+        [1, 4, 4, 4],
+        [2, 4, 2, 6],
+        [3, 3.5, 1, 6],
+    ]
+
+
+def test_the_curve_marks_the_epoch_that_was_kept(finished):
+    curve = model_of(finished, "amounts", "mlp")["final"]["fit"]["curve"]
+    numbers = numbers_of(finished.folder, "amounts/curve-mlp")
+    assert (list(numbers["training"]), list(numbers["validation"])) == (curve["training"], curve["validation"])
+    assert list(numbers["epoch"][numbers["kept"]]) == [curve["kept"]]
+    assert f"kept: epoch {curve['kept']}" in words_in(finished.folder / "figures/amounts/curve-mlp.svg")
+
+
+def test_the_front_names_the_saved_networks(finished):
+    front = numbers_of(finished.folder, "ring/front-evolved")
+    assert all((finished.folder / file).is_file() for file in front["file"])
+    drawn = numbers_of(finished.folder, "ring/sizes").dropna(subset="front_of_fold")
+    fits = model_of(finished, "ring", "evolved")["fits"]
+    assert list(drawn["test"]) == [point["test"]["accuracy"] for fit in fits for point in fit["front"]]
+
+
+def test_the_confusion_matrix_is_the_metrics(finished):
+    expected = model_of(finished, "ring", "rbf")["details"]["confusion"]
+    counts = numbers_of(finished.folder, "ring/confusion-rbf").set_index(["actual", "predicted"])["rows"]
+    classes = expected["classes"]
+    assert [[counts.get((actual, said), 0) for said in classes] for actual in classes] == expected["matrix"]
+
+
+@pytest.mark.parametrize(("count", "named"), [(26, True), (200, False)])
+def test_many_classes_are_named_while_they_fit(finished, tmp_path, count, named):
+    results, classes = finished.to_dict(), [f"{number:03}" for number in range(count)]
+    results["experiments"]["ring"]["classes"] = classes
+    rows = pd.DataFrame({"model": "rbf", "row": range(300), "actual": np.resize(classes, 300), "prediction": "001"})
+    (tmp_path / "predictions").mkdir()
+    rows.to_csv(tmp_path / "predictions/ring.csv", index=False)
+    with canvas.styled():
+        drawing = predictions.confusion(
+            Experiment("ring", ResultsRecord(**results).experiments["ring"], tmp_path), "rbf"
+        )
+        svg, width, _ = canvas.to_svg(drawing.figure)
+    assert list(drawing.numbers["actual"]) == classes
+    assert (b">025<" in svg) == named
+    assert width < 8
+
+
+def test_each_target_has_its_panel_in_its_own_units(finished):
+    numbers, rows = numbers_of(finished.folder, "amounts/predicted-mlp"), finished.predictions("amounts")
+    for target in ("amount", "x"):
+        drawn = numbers[numbers["target"] == target]
+        assert list(drawn["actual"]) == list(rows[f"actual_{target}"])
+        assert list(drawn["predicted"]) == list(rows[f"prediction_{target}"])
+
+
+def test_the_u_matrix_averages_over_the_six_neighbours(finished):
+    vectors = finished.model("map", "kohonen").network.vectors
+    distances = numbers_of(finished.folder, "map/umatrix-kohonen")["distance"]
+    for unit, neighbours in {0: [1, 4], 5: [1, 2, 4, 6, 9, 10], 7: [3, 6, 11]}.items():
+        assert distances[unit] == pytest.approx(np.linalg.norm(vectors[neighbours] - vectors[unit], axis=1).mean())
+
+
+def test_hits_count_every_row(finished):
+    hits = numbers_of(finished.folder, "map/hits-kohonen")
+    assert hits["hits"].sum() == 150
+    assert tuple(hits["label"]) == finished.model("map", "kohonen").target.unit_labels
+
+
+def test_a_plane_is_in_its_columns_units(finished):
+    plane = numbers_of(finished.folder, "map/planes-kohonen").query("input == 'amount'")
+    (amount,) = (item for item in finished.model("map", "kohonen").preparation.inputs if item.name == "amount")
+    values = plane["value"].to_numpy()
+    assert 500 < values.min() < values.max() < 1500
+    for transform in amount.transforms:
+        values = transform.apply(values)
+    assert values == pytest.approx(plane["prepared"].to_numpy(), abs=1e-6)

@@ -1,0 +1,146 @@
+import json
+from base64 import b64decode
+from urllib.parse import unquote
+
+import pytest
+
+from evoframe.records import ResultsRecord
+from evoframe.report import page as building
+from evoframe.report.experiment import Experiment
+from evoframe.report.gallery import Gallery
+from evoframe.report.wording import standing
+from tests.report.reading import Page, figures_of
+
+
+def test_the_page_needs_no_other_file_and_holds_every_figure(finished):
+    page, files = Page(finished.folder), list(finished.folder.glob("figures/*/*.svg"))
+    assert not {"script", "link", "iframe", "object"} & {tag for tag, _ in page.elements}
+    embedded = [b64decode(source.removeprefix("data:image/svg+xml;base64,")) for source in page.values("src")]
+    assert sorted(embedded) == sorted(file.read_bytes() for file in files)
+    assert all(file.with_suffix(".csv").is_file() for file in files)
+
+
+def test_every_link_leads_somewhere(finished):
+    page = Page(finished.folder)
+    for link in page.values("href"):
+        assert link[1:] in page.values("id") if link[0] == "#" else (finished.folder / unquote(link)).is_file()
+
+
+def test_it_opens_with_the_verdict_and_ends_with_the_versions(finished):
+    text, results = Page(finished.folder).text, finished.to_dict()
+    evolved = results["experiments"]["ring"]["models"]["evolved"]
+    accuracy = evolved["test"]["accuracy"]
+    parts = [
+        "Verdict",
+        evolved["verdict"]["text"],
+        "Comparison",
+        f"{accuracy['mean']:.3f} ± {accuracy['sd']:.3f}",
+        'separator ","',
+        "A: B>C",
+        'survival = { use = "nsga2"',
+        f"numba {results['run']['versions']['numba']}",
+    ]
+    places = [text.index(part) for part in parts]
+    assert places == sorted(places)
+
+
+def test_each_kind_of_model_gets_its_figures(finished):
+    assert figures_of(finished.folder, "ring") == {
+        *("scores", "differences", "folds", "generations", "sizes"),
+        *("network-evolved", "curve-evolved", "front-evolved", "confusion-evolved", "network-rbf", "confusion-rbf"),
+    }
+    assert figures_of(finished.folder, "amounts") == {"scores", "folds", "network-mlp", "curve-mlp", "predicted-mlp"}
+    assert figures_of(finished.folder, "map") == {
+        *("scores", "sizes", "umatrix-kohonen", "hits-kohonen", "planes-kohonen", "curve-kohonen", "centres-kmeans")
+    }
+
+
+def test_the_verdict_reads_a_comparison_from_either_side(finished):
+    results = finished.to_dict()
+    test = {"metric": "accuracy", "folds": 6, "difference": 0.1, "interval": None, "p": 0.01}
+    results["experiments"]["ring"]["comparisons"] = [
+        test | {"model": "evolved", "against": "rbf", "outcome": "undecided"},
+        test | {"model": "majority", "against": "rbf", "outcome": "worse"},
+        test | {"model": "evolved", "against": "rbf", "outcome": "better", "metric": "f1"},
+    ]
+    record = ResultsRecord(**results).experiments["ring"]
+    assert standing(record, "rbf", "accuracy") == (
+        "It is significantly better than majority. There is too little evidence to tell it from evolved."
+    )
+    assert standing(record, "majority", "accuracy") == "It is significantly worse than rbf."
+
+
+@pytest.mark.parametrize(("higher", "ranked"), [(True, ["majority", "rbf"]), (False, ["rbf", "majority"])])
+def test_the_best_follows_the_metric_and_a_null_score_comes_last(finished, higher, ranked):
+    results = finished.to_dict()
+    ring = results["experiments"]["ring"]
+    ring["higher_is_better"]["accuracy"] = higher
+    for label, mean in {"evolved": None, "rbf": -2, "majority": 0}.items():
+        ring["models"][label]["test"]["accuracy"]["mean"] = mean
+    experiment = Experiment("ring", ResultsRecord(**results).experiments["ring"], finished.folder)
+    assert (experiment.ranked, experiment.best("accuracy")) == ([*ranked, "evolved"], ranked[:1])
+
+
+def undefine(record, labels):
+    for label in labels:
+        model = record["models"][label]
+        for summary in (*model["test"].values(), *model["train"].values()):
+            summary.update(mean=None, sd=None, folds=[None] * len(summary["folds"]))
+        for search in model["searches"]:
+            for generation in search["history"]:
+                generation.update(best_cost=None, mean_cost=None)
+        if curve := model["final"]["fit"]["curve"]:
+            curve.update(training=[None], validation=[None])
+    for comparison in record["comparisons"]:
+        comparison.update(difference=None, interval=None, p=None, outcome="undecided")
+
+
+@pytest.mark.parametrize(
+    ("labels", "verdict"),
+    [
+        (["evolved", "majority"], "rbf has the best"),
+        (["evolved", "rbf", "majority"], "No model has a defined accuracy"),
+    ],
+)
+def test_null_scores_are_dashes(copied, command, labels, verdict):
+    folder = copied("ring", lambda record: undefine(record, labels))
+    assert command("report", folder, "--model", "evolved").status == 0
+    words = Page(folder).text
+    assert verdict in words
+    assert "evolved \N{EN DASH} \N{EN DASH}" in words
+    assert not {"nan", "None"} & set(words.split())
+    assert r"accuracy $\uparrow$ & -- &" in (folder / "summary.tex").read_text()
+
+
+def test_an_experiment_without_a_number_for_a_metric_is_reported(copied, command):
+    def drop_scores(record):
+        record["higher_is_better"] = {}
+        record["models"]["mlp"].update(test={}, train={})
+
+    folder = copied("amounts", drop_scores)
+    assert command("report", folder).status == 0
+    assert figures_of(folder, "amounts") == {"network-mlp", "curve-mlp", "predicted-mlp"}
+
+
+@pytest.mark.parametrize("others", [[], ["amounts"]])
+def test_a_failed_experiment_is_named_first(copied, command, others):
+    file = copied("amounts") / "results.json"
+    results = json.loads(file.read_text())
+    kept = {name: results["experiments"][name] for name in others}
+    file.write_text(json.dumps(results | {"experiments": kept, "failures": {"bad": "<b>it</b> broke"}}))
+    assert command("report", file).status == 0
+    before, verdict, _ = Page(file.parent).text.partition("Verdict")
+    assert "The experiment bad failed.<b>it</b> broke" in before
+    assert bool(verdict) == bool(others)
+
+
+def test_a_study_starts_folded_and_shows_one_model_of_each_experiment(finished, tmp_path, monkeypatch):
+    featured = []
+    monkeypatch.setattr(Gallery, "draw", lambda gallery, labels: featured.append(labels))
+    results = finished.to_dict()
+    results["experiments"] = {f"table {number}": results["experiments"]["ring"] for number in range(30)}
+    files = building.build_report(ResultsRecord(**results), tmp_path).files
+    (tmp_path / "report.html").write_bytes(files["report.html"])
+    assert featured == [["evolved"]] * 30
+    assert not Page(tmp_path).values("open")
+    assert files["summary.tex"].count(b"\\toprule") == 1

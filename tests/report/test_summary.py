@@ -1,0 +1,77 @@
+import pandas as pd
+import pytest
+
+from evoframe.records import ResultsRecord
+from evoframe.report import summary
+from evoframe.report.experiment import Experiment
+from evoframe.report.wording import number, shortened_apart
+
+
+def experiment(finished, name, **scores):
+    ring = finished.to_dict()["experiments"]["ring"]
+    rbf = ring["models"]["rbf"]
+    ring["models"] = {
+        label: rbf | {"test": {"accuracy": {"mean": mean, "sd": sd, "folds": [mean] * 6}}}
+        for label, (mean, sd) in scores.items()
+    }
+    ring["comparisons"] = []
+    results = ResultsRecord(format=1, experiments={name: ring}, run={"seconds": 0})
+    return Experiment(name, results.experiments[name], finished.folder)
+
+
+def test_the_csv_file_has_a_column_for_each_model(finished):
+    table = pd.read_csv(finished.folder / "summary.csv", index_col=[0, 1, 2])
+    assert list(table.columns) == ["evolved", "rbf", "majority", "mlp", "kohonen", "kmeans"]
+    for row in finished.summary.itertuples():
+        assert table.loc[(row.experiment, row.metric, "mean"), row.model] == row.test
+        assert table.loc[(row.experiment, "connections", "mean"), row.model] == row.connections
+    assert table.xs("ring")["mlp"].isna().all()
+
+
+def test_latex_has_the_best_in_bold(finished):
+    text = summary.summary_latex(
+        [
+            experiment(finished, "one", a=(0.91234, 0.0123), b=(1.0, 0.0)),
+            experiment(finished, "two", b=(12345.6, None), c=(-3.21e12, None)),
+        ]
+    )
+    assert text.splitlines()[2:-1] == [
+        r"\begin{tabular}{llrrr}",
+        r"\toprule",
+        r"Experiment & Metric & a & b & c \\",
+        r"\midrule",
+        r"one & accuracy $\uparrow$ & $0.912 \pm 0.012$ & $\mathbf{1.000} \pm 0.000$ &  \\",
+        r"two & accuracy $\uparrow$ &  & $\mathbf{12{,}346}$ & $-3.21\cdot 10^{12}$ \\",
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+
+
+def test_experiments_share_a_table_if_models_link_them(finished):
+    labels = {"one": "a", "apart": "z", "two": "b", "link": "ab"}
+    experiments = [experiment(finished, name, **dict.fromkeys(models, (1, 0))) for name, models in labels.items()]
+    found = [([e.name for e in block.experiments], block.labels) for block in summary.blocks(experiments)]
+    assert found == [(["one", "two", "link"], ["a", "b"]), (["apart"], ["z"])]
+
+
+@pytest.mark.parametrize(
+    ("value", "like", "text"),
+    [
+        (0.97216, None, "0.972"),
+        (1, None, "1.000"),
+        (0, None, "0.000"),
+        (55.71, None, "55.7"),
+        (-0.0001, 0.9, "0.000"),
+        (2.71, -55.7, "2.7"),
+        (1234.5678, 0.0001, "1,234.57"),
+        (3e-9, None, "3.00e-09"),
+    ],
+)
+def test_numbers(value, like, text):
+    assert number(value, like) == text
+
+
+def test_names_that_differ_in_the_middle_stay_apart():
+    names = [f"evolved-crossover={name},selection=tournament,population=24" for name in ("unit", "none")]
+    assert len(set(shortened_apart(names))) == 2
+    assert shortened_apart(["a" * 99 + "z"], 9) == ["aaa…aaaaz"]
