@@ -1,8 +1,9 @@
-"""scikit-learn estimators. They build what a run builds as its final model, and write no files."""
+"""scikit-learn estimators. They build what a run builds as its final model, with no run folder."""
 
 import warnings
 from collections.abc import Mapping, Sequence
 from numbers import Integral
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -14,7 +15,8 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoframe import limits
-from evoframe.api.trained import known_levels
+from evoframe.api.trained import TrainedModel, known_levels
+from evoframe.data.carrying import carried_options
 from evoframe.data.dataset import Dataset, Task
 from evoframe.data.frames import columns_from_frame, table_from_frame
 from evoframe.data.labels import with_plain_levels
@@ -24,7 +26,10 @@ from evoframe.data.screening import why_useless
 from evoframe.data.table import Column
 from evoframe.data.wording import columns_named
 from evoframe.errors import UsageError
+from evoframe.networks.stored import AnyNetwork
 from evoframe.orchestrator.fitting import fit_on_all_rows
+from evoframe.store.files import write_atomically
+from evoframe.store.models import model_bytes
 from evoframe.training.workshop import available_cores
 
 _NOT_MODEL_OPTIONS = ("random_state", "n_jobs", "options")
@@ -67,6 +72,14 @@ class _Evolved(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "connections_")
 
+    def save(self, path: str | Path) -> None:
+        """Write a model file, for `evoframe predict`, `evoframe export` and `evoframe.load`."""
+        check_is_fitted(self)
+        preparation, predictor, target, _ = self._fitted
+        if not isinstance(predictor, AnyNetwork):
+            raise UsageError("only evoframe's networks can be saved, and `options` chose another kind of model.")
+        write_atomically(Path(path), model_bytes(TrainedModel(preparation, predictor, target, self._reading)))
+
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         """Columns count by their place, as everywhere in scikit-learn."""
         rows = X
@@ -89,6 +102,7 @@ class _Evolved(BaseEstimator):
         dataset = _dataset(frame, task, targets)
         options = self._model_options(translated)
         self._fitted = fit_on_all_rows(dataset, options, type(self).__name__, self._seed(), self._workers())
+        self._reading = dataset.reading
         for notice in self._fitted.notices:
             warnings.warn(notice, stacklevel=3)
         self.connections_: int | None = getattr(self._fitted.predictor, "connections", None)
@@ -120,7 +134,7 @@ class _Evolved(BaseEstimator):
     def _decoded(self, X: Any) -> tuple[np.ndarray, Any]:
         check_is_fitted(self)
         frame, (preparation, predictor, target, _) = self._frame(X, reset=False), self._fitted
-        table = columns_from_frame(frame, preparation.columns, levels=known_levels(preparation))
+        table = columns_from_frame(frame, preparation.columns, self._reading, known_levels(preparation))
         inputs = preparation.apply({column.name: column for column in table.columns}, np.arange(len(frame)))
         return target.decode(np.reshape(predictor.predict(inputs), (len(frame), -1)))
 
@@ -139,7 +153,8 @@ def _dataset(frame: pd.DataFrame, task: Task, targets: Sequence[Column]) -> Data
         warnings.warn(notice, stacklevel=4)
     # Constant columns are left out as in a run, unless a network would then have no input.
     inputs = [column for column in usable if not why_useless(column, kind_was_set=True)] or usable
-    return Dataset(table, task, tuple(inputs), tuple(targets), table.lines, left_out={})
+    reading = carried_options(table, ReadOptions())
+    return Dataset(table, task, tuple(inputs), tuple(targets), table.lines, left_out={}, reading=reading)
 
 
 class EvolvedClassifier(ClassifierMixin, _Evolved):

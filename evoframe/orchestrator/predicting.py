@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +61,12 @@ def _is_unicode(path: Path) -> bool:
 
 
 def _read(model: TrainedModel, path: Path, options: ReadOptions, readers: Readers) -> Table:
-    return read_columns(path, model.preparation.columns, options, readers, model.levels)
+    table = read_columns(path, model.preparation.columns, options, readers, model.levels)
+    if not options.names:
+        return table
+    return replace(
+        table, notices=(f"By their order, the columns are {some(map(quoted, options.names))}.", *table.notices)
+    )
 
 
 def _first_that_fits(model: TrainedModel, path: Path, ways: list[ReadOptions], readers: Readers) -> Table:
@@ -71,12 +77,13 @@ def _first_that_fits(model: TrainedModel, path: Path, ways: list[ReadOptions], r
         except EvoframeError as error:
             errors.append((way, error))
     # The last way assumes least. Its error is the one to show, unless another way got as far as the values.
-    by_name = [error for way, error in errors if not way.names] or [errors[-1][1]]
+    by_name = [error for way, error in errors if not way.names]
     about_values = [error for _, error in errors if isinstance(error, ValuesError)]
-    shown = (about_values or by_name)[-1]
-    if isinstance(shown, ColumnsError) and (names := ways[-1].names):
+    shown = (about_values or by_name or [errors[-1][1]])[-1]
+    if isinstance(shown, ColumnsError) and (names := next((way.names for way in ways if way.names), None)):
+        problem = shown if by_name else f"{path} does not have {counted(len(names), 'column')}."
         order = f"Without a header it needs the training file's columns in order: {some(map(quoted, names))}."
-        raise UsageError(f"{shown}\n  {order} The target may stand in its place, or be left out.")
+        raise UsageError(f"{problem}\n  {order} The target may be left out.")
     raise shown
 
 

@@ -1,5 +1,7 @@
 """Model files."""
 
+import json
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -12,6 +14,8 @@ from evoframe.data.options import ReadOptions
 from evoframe.data.preparation import Preparation
 from evoframe.data.steps import Stored
 from evoframe.data.target import Target
+from evoframe.data.wording import some
+from evoframe.errors import UsageError
 from evoframe.networks import Codebook
 from evoframe.networks.stored import StoredNetwork, stored
 from evoframe.store.formats import json_bytes, read_json
@@ -43,6 +47,8 @@ class ModelFile(Stored):
             raise ValueError("the network's outputs do not suit the target")
         if len(target.unit_labels) not in (0, len(network.vectors) if isinstance(network, Codebook) else 0):
             raise ValueError("every unit of the map needs a label")
+        # JSON can spell half a character, which no other format could hold.
+        json.dumps(self.model_dump(exclude={"network"}), ensure_ascii=False).encode()
         return self
 
 
@@ -56,4 +62,8 @@ def model_bytes(model: TrainedModel) -> bytes:
 
 def load(path: str | Path) -> TrainedModel:
     """Open a model that a run has saved. It needs none of the plugins that made it."""
-    return read_json(Path(path), ModelFile, FORMAT, "an evoframe model").model
+    path = Path(path)
+    if os.path.isdir(path):  # noqa: PTH112  (unlike Path's, it does not raise for an impossible name)
+        found = sorted(path.glob("models/*/*.json")) or sorted(path.glob("*.json"))
+        raise UsageError(f"{path} is a folder. Name one model's file{f': {some(found)}' if found else ''}.")
+    return read_json(path, ModelFile, FORMAT, "an evoframe model").model

@@ -35,9 +35,9 @@ def _label(*lines: str) -> str:
 
 def _flow(model: TrainedModel) -> Iterator[str]:
     network, preparation, target = model.network, model.preparation, model.target
-    yield "graph [rankdir=LR, ranksep=1.2, nodesep=0.15, splines=line, outputorder=edgesfirst, fontname=Helvetica]"
+    yield "graph [rankdir=LR, ranksep=1.2, nodesep=0.06, splines=line, outputorder=edgesfirst, fontname=Helvetica]"
     yield "node [style=filled, fillcolor=white, height=0.3]"
-    yield "edge [arrowhead=none, color=gray60]"
+    yield "edge [arrowhead=none, color=gray60, tailport=e]"
     sources = [f"input{place}" for place in range(len(preparation.names))]
     yield from _boxes(sources, preparation.names, "same" if preparation.matrix else "source")
     if preparation.matrix:
@@ -59,7 +59,7 @@ def _flow(model: TrainedModel) -> Iterator[str]:
     for number, graph in enumerate(graphs, 1):
         own = [f"member{number}_{output}" for output in outputs]
         yield f"subgraph cluster{number} {{ {_label(f'member {number}')}; color=gray80"
-        yield from (f"{node} [shape=box, {_label(name)}]" for node, name in zip(own, names, strict=True))
+        yield from _boxes(own, names, "same")
         yield from (f"member{number}_hidden{unit}" for unit in range(graph.topology.hidden))
         yield "}"
         yield from _graph(graph, f"member{number}_", sources, own)

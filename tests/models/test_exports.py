@@ -1,0 +1,121 @@
+"""ONNX and C give what `predict` gives."""
+
+import json
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from evoframe import Affine, Impute
+from evoframe.data.preparation import Input, Preparation
+from evoframe.networks import Network
+from evoframe_plugins.exporters import Dot, parts
+from tests.models.made_up import CLASSES, MODELS, QUANTITIES, new_rows, reading_only, with_texts
+from tests.models.runtimes import STRICT, assert_same, through_c, through_onnx, tool, write_c
+
+RUNTIMES = pytest.mark.parametrize("runtime", [through_onnx, through_c])
+AWKWARD = (
+    *('say "hi"', "back\\", "*/ int x; /*", "??/", "100%s", "{{ 7 * 7 }}", "<b>&amp;</b>", "\\N \\G", "größe", "重さ"),
+    *("int", "errno", "linux", "2nd", "a b", "a-b", "a_b_2", "row", "v0", "prediction", "\u202eevil", "=1+1"),
+)
+
+
+@RUNTIMES
+@pytest.mark.parametrize("name", MODELS)
+def test_matches_predict(runtime, name, tmp_path):
+    model, rows = MODELS[name], new_rows()
+    assert_same(runtime(model, rows, tmp_path), model.predict(rows))
+
+
+def test_the_made_up_models_tell_rows_apart():
+    predicted = {name: model.predict(new_rows()).iloc[:, 0] for name, model in MODELS.items()}
+    assert {name for name in predicted if predicted[name].nunique() == 1} == {"constant", "constant_after_matrix"}
+    assert (predicted["costs"] != predicted["graph"]).any()
+
+
+@RUNTIMES
+def test_unbounded_inputs_stay_finite(runtime, tmp_path):
+    item = Input(name="x", column="x", source=Impute(value=0), transforms=[Affine(scale=1e20)])
+    network = Network.linear(np.array([[2], [-1e-3]]), np.ones(2), "linear")
+    model = replace(
+        MODELS["regression"], preparation=Preparation(columns={"x": "numeric"}, inputs=[item]), network=network
+    )
+    assert_same(runtime(model, new_rows(), tmp_path), model.predict(new_rows()))
+
+
+@RUNTIMES
+def test_users_text_stays_text(runtime, tmp_path):
+    model, rows = with_texts((*AWKWARD, "long" * 1100))
+    expected = model.predict(rows)
+    assert set(expected["prediction"]) == set(model.target.classes)
+    assert_same(runtime(model, rows, tmp_path), expected)
+
+
+def test_exporters_know_the_cores_constants():
+    from evoframe.data.preparation import LARGEST_INPUT
+    from evoframe.data.spelling import GAPS_AMONG_LABELS
+
+    assert parts.LARGEST_INPUT == LARGEST_INPUT
+    assert set(parts.gap_words(MODELS["graph"])["region"]) == GAPS_AMONG_LABELS - {"NA"} | {""}
+
+
+def test_c_leaves_out_what_is_unused(tmp_path):
+    export = write_c(replace(MODELS["graph"], network=reading_only(4)), tmp_path)
+    assert re.findall(r"(\w+); /\* \"", export.files["m.h"].decode()) == ["mass"]
+    assert not re.search(rb"region|curve|soft_clip", export.files["m.c"])
+    assert "reads 1 of 4 columns" in export.summary
+
+
+@pytest.mark.parametrize("name", ["ensemble", "matrix", "rbf", "map"])
+def test_c_reports_its_tables_size_and_has_no_other_memory(name, tmp_path):
+    export = write_c(MODELS[name], tmp_path)
+    source = export.files["m.c"].decode()
+    assert not re.search(r"alloc|^static (?!const)[^(]*$", source, re.MULTILINE)
+    adding = [
+        f"for (size_t i = 0; i < sizeof {table} / sizeof(char *); i++) bytes += 4 + strlen({table}[i]) + 1;"
+        if "*" in kind
+        else f"bytes += sizeof {table};"
+        for kind, table in re.findall(r"^static const (.+) (\w+)\[", source, re.MULTILINE)
+    ]
+    main = '#include "m.c"\n#include <stdio.h>\nint main(void) {\nsize_t bytes = 0;\n%s\nprintf("%%zu", bytes);\n}\n'
+    (tmp_path / "main.c").write_text(main % "\n".join(adding))
+    tool("cc", *STRICT, "main.c", "-lm", "-o", "size.exe", folder=tmp_path)
+    assert f"{int(tool(str(tmp_path / 'size.exe'))):,} bytes of constant tables" in export.summary
+
+
+def test_two_c_models_share_a_program(tmp_path):
+    write_c(MODELS["graph"], tmp_path, "2nd try.c")
+    write_c(MODELS["regression"], tmp_path, "b.h", prefix="Pump_")
+    (tmp_path / "main.c").write_text(
+        '#include "2nd try.h"\n#include "b.h"\n'
+        "int main(void) { model_2nd_try_row a = {0}; model_2nd_try_result b; Pump_row c = {0}; Pump_result d;\n"
+        "model_2nd_try_predict(&a, &b); Pump_predict(&c, &d); return PUMP_TARGETS - 2; }\n"
+    )
+    tool("cc", *STRICT, "main.c", "2nd try.c", "b.c", "-lm", "-o", "both.exe", folder=tmp_path)
+    tool(str(tmp_path / "both.exe"))
+
+
+def _drawn(model, form):
+    return tool("dot", f"-T{form}", given=Dot().export(model, "m.dot").files["m.dot"])
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_graphviz_draws_every_weight(name):
+    model = parts.trimmed(MODELS[name])
+    drawing = json.loads(_drawn(MODELS[name], "json0"))
+    weights = [weight for graph in parts.graphs_of(model) for unit in parts.units_of(graph) for weight in unit.weights]
+    drawn = [float(edge["tooltip"]) for edge in drawing.get("edges", ()) if edge.get("tooltip")]
+    assert sorted(drawn) == pytest.approx(sorted(weights), rel=1e-3)
+    labels = {node.get("label") for node in drawing["objects"]}
+    if model.target in (CLASSES, QUANTITIES):
+        assert labels >= {*model.preparation.names, *(model.target.classes or model.target.names)}
+    if name == "map":
+        assert "unit 3\\ncluster 2\\na" in labels
+
+
+def test_users_text_stays_text_in_a_drawing():
+    texts = [text for text in AWKWARD if text.isprintable()]
+    drawing = ElementTree.fromstring(_drawn(with_texts((*texts, "long" * 5000))[0], "svg"))
+    assert {text.text for text in drawing.findall(".//{*}text")} == {*texts, "long" * 20 + "..."}

@@ -1,0 +1,117 @@
+"""Model files open as they were saved, for ever, and damaged ones are refused."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import evoframe
+from evoframe import UsageError
+from evoframe.store.models import model_bytes
+from evoframe_plugins.exporters import C, Dot, Onnx
+from tests.models.made_up import MODELS, new_rows
+
+FORMAT_1 = Path(__file__).parent / "format_1"
+KEPT = ["graph", "ensemble", "rbf", "map", "kmeans"]
+JUNK = [None, True, -1, 0, 2, 10**6, 10**400, 1e308, -1e308, 3e38, 1e-320, float("nan"), "", "x", "\ud800", "\0"]
+JUNK += [[], {}, [[]], [0], ["x"], "softmax", "date", "nominal", "regression", "clustering", {"step": "is_missing"}]
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_save_load_predict_gives_the_same_numbers(name, saved):
+    model, rows = MODELS[name], new_rows()
+    loaded = evoframe.load(saved(model))
+    pd.testing.assert_frame_equal(loaded.predict(rows), model.predict(rows), check_exact=True)
+    assert model_bytes(loaded) == model_bytes(model)
+
+
+@pytest.mark.parametrize("name", KEPT)
+def test_format_1_opens_for_ever(name, command):
+    """These files stand for those that users keep. Never write them again."""
+    assert command("predict", FORMAT_1 / f"{name}.json", FORMAT_1 / "rows.csv", "--out", "new.csv").status == 0
+    pd.testing.assert_frame_equal(pd.read_csv("new.csv"), pd.read_csv(FORMAT_1 / f"{name}.csv"), rtol=0, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b'{"format": 2, "anything": 1}', "has format 2, but this evoframe reads up to 1. Upgrade"),
+        (b'{"format": 1, "experiments": {}}', "is not an evoframe model: target: Field required"),
+        (b"", "damaged"),
+        (b"[]", "damaged"),
+        (b"\x80\x04pickle", "damaged"),
+        (b"[" * 100_000, "damaged"),
+    ],
+    ids=["newer", "results", "empty", "list", "binary", "deep"],
+)
+def test_other_files_are_refused(content, message, command):
+    Path("m.json").write_bytes(content)
+    for done in (command("predict", "m.json", "rows.csv"), command("export", "m.json", "--out", "m.c")):
+        assert done.status == 2
+        assert message in done.err
+    assert not Path("m.c").exists()
+
+
+def test_a_folder_is_answered_with_its_models(command):
+    Path("run/models/one").mkdir(parents=True)
+    Path("run/models/one/evolved.json").touch()
+    done = command("predict", "run", "rows.csv")
+    assert done.status == 2
+    assert str(Path("run/models/one/evolved.json")) in done.err
+
+
+def test_a_short_file_cannot_ask_for_a_huge_network(saved):
+    content = json.loads((path := saved(MODELS["ensemble"])).read_bytes())
+    unit = {"bias": 0, "sources": [], "weights": []}
+    member = {"inputs": 20_000, "activations": ["relu"] * 997, "output": "softmax", "units": [unit] * 1000}
+    content["network"]["members"] = [member] * 30
+    path.write_text(json.dumps(content))
+    with pytest.raises(UsageError, match="over the limit"):
+        evoframe.load(path)
+
+
+def _refused_or_usable(path):
+    try:
+        model = evoframe.load(path)
+        for exporter in (C(), Dot(), Onnx()):
+            assert exporter.export(model, "m.out").files
+        predictions = model.predict(new_rows(10))
+    except UsageError as error:
+        message = str(error)
+    else:
+        assert np.isfinite(predictions.select_dtypes("number")).all(axis=None)
+        return
+    assert str(path) in message or "the data frame" in message
+
+
+@settings(max_examples=150)
+@given(st.sampled_from(KEPT), st.randoms(use_true_random=True))
+def test_any_part_may_be_damaged(tmp_path_factory, name, random):
+    content = json.loads((FORMAT_1 / f"{name}.json").read_bytes())
+    holder, key = content, random.choice(list(content))
+    while holder[key] and isinstance(holder[key], dict | list) and random.random() < 0.9:
+        holder = holder[key]
+        key = random.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+    if (chance := random.random()) < 0.15:
+        del holder[key]
+    elif chance < 0.3 and isinstance(holder, list):
+        holder.append(holder[key])
+    else:
+        holder[key] = random.choice(JUNK)
+    (path := tmp_path_factory.getbasetemp() / "damaged.json").write_text(json.dumps(content))
+    _refused_or_usable(path)
+
+
+@given(st.sampled_from(KEPT), st.floats(0, 1), st.integers(0, 9), st.binary(max_size=3))
+def test_any_bytes_may_be_damaged(tmp_path_factory, name, where, lost, junk):
+    content = (FORMAT_1 / f"{name}.json").read_bytes()
+    place, path = int(where * (len(content) - 2)), tmp_path_factory.getbasetemp() / "damaged.json"
+    path.write_bytes(content[:place] + junk + content[place + lost :])
+    _refused_or_usable(path)
+    path.write_bytes(content[:place])
+    with pytest.raises(UsageError, match="damaged"):
+        evoframe.load(path)
