@@ -96,7 +96,7 @@ class _Evolved(BaseEstimator):
             raise UsageError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
 
     def _fit(self, X: Any, task: Task, targets: Sequence[Column], **translated: Any) -> Self:
-        vars(self).pop("connections_", None)  # A fit that fails must not leave the last model under new columns.
+        self.__dict__.pop("connections_", None)  # A fit that fails must not leave the last model under new columns.
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, targets[0].values)
         dataset = _dataset(frame, task, targets)

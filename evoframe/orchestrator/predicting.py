@@ -27,6 +27,8 @@ def predict_file(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The predictions and the notices. `given` holds reading options, which overrule the model's."""
     bad_rows = given.get("bad_rows", model.reading.bad_rows)
+    if "names" in given:  # They may be for a file without a header, whatever the training file had.
+        given = {"header": None, **given}
     ways = list(dict.fromkeys(changed(way, **{**given, "bad_rows": "stop"}) for way in _ways_to_read(model, path)))
     try:
         table = _first_that_fits(model, path, ways, readers)

@@ -82,6 +82,10 @@ def test_given_names_yield_to_a_header(trained):
     assert 'lacks 1 column: "b"' in predict("a\n1\n")
 
 
+def test_names_can_be_given_for_new_rows_alone(trained):
+    assert trained(table())("p,1\nq,2\n", "--names", "b", "--names", "a") == [110, 20]
+
+
 def test_titles_may_be_there_or_not(trained):
     predict = trained(table("1,2,3\n4,5,6\na,b,y\n"), skip_lines=2)
     assert predict("1,2,3\n4,5,6\na,b,y\n1,p,0\n") == predict("a,b\n1,p\n") == [110]

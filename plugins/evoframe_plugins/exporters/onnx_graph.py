@@ -10,6 +10,7 @@ from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, num
 # Old enough for most runtimes.
 _OPSETS = {"": 17, "ai.onnx.ml": 2}
 _IR_VERSION = 8
+SECOND_AXIS = np.array([1], np.int64)
 
 
 class Graph:

@@ -8,7 +8,7 @@ from onnx import ModelProto, TensorProto
 
 from evoframe.api import TrainedModel
 from evoframe.networks import Codebook, Network, RbfNetwork
-from evoframe_plugins.exporters.onnx_graph import Graph
+from evoframe_plugins.exporters.onnx_graph import SECOND_AXIS, Graph
 from evoframe_plugins.exporters.onnx_preparation import prepared
 from evoframe_plugins.exporters.parts import LARGEST_EXPONENT, gap_words, graphs_of, trimmed, units_of
 
@@ -24,7 +24,7 @@ def onnx_model(model: TrainedModel) -> ModelProto:
     graph = Graph(columns := model.preparation.columns)
     for name, kind in columns.items():
         graph.input(name, *_COLUMNS[kind])
-    ones = graph("Expand", np.float32(1), graph("Concat", graph("Shape", next(iter(columns))), np.int64([1]), axis=0))
+    ones = graph("Unsqueeze", graph("Expand", np.float32(1), graph("Shape", next(iter(columns)))), SECOND_AXIS)
     model, gaps = trimmed(model), gap_words(model)
     network, target, inputs = model.network, model.target, prepared(graph, model, gaps, ones)
     if isinstance(network, Codebook):
@@ -40,7 +40,7 @@ def onnx_model(model: TrainedModel) -> ModelProto:
 
 
 def _squared_distances(graph: Graph, inputs: str | None, vectors: np.ndarray) -> str:
-    differences = graph("Sub", graph("Unsqueeze", inputs, np.int64([1])), vectors)
+    differences = graph("Sub", graph("Unsqueeze", inputs, SECOND_AXIS), vectors)
     return graph("ReduceSumSquare", differences, axes=[2], keepdims=0)
 
 
@@ -60,7 +60,7 @@ def _forward(graph: Graph, network: Network, ones: str, inputs: str | None) -> s
     values, held = graph("Concat", ones, *filter(None, [inputs]), axis=1), list(range(first_unit))
     for layer in _layers(network):
         weights = matrix[np.ix_(layer, held)]
-        read = np.union1d(0, weights.any(0).nonzero()[0]).astype(np.int64)
+        read = np.union1d(0, np.flatnonzero(weights.any(0))).astype(np.int64)
         sums = graph("MatMul", graph("Gather", values, read, axis=1), weights[:, read].T)
         activated = _activated(graph, units[layer[0]].activation, sums)
         values, held = graph("Concat", values, activated, axis=1), [*held, *(first_unit + unit for unit in layer)]
@@ -81,7 +81,7 @@ def _named(graph: Graph, numbers: str, names: tuple[str, ...]) -> str:
 
 def _add_classes(graph: Graph, model: TrainedModel, outputs: str) -> None:
     target = model.target
-    probabilities = graph("Div", outputs, graph("ReduceSum", outputs, np.int64([1])))
+    probabilities = graph("Div", outputs, graph("ReduceSum", outputs, SECOND_AXIS))
     if target.costs is None:
         chosen = graph("ArgMax", probabilities, axis=1, keepdims=0)
     else:

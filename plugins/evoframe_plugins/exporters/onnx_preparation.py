@@ -4,7 +4,7 @@ import numpy as np
 from onnx import TensorProto
 
 from evoframe.api import Affine, Curve, Impute, IsMissing, Log1p, Lookup, SoftClip, TrainedModel, Transform
-from evoframe_plugins.exporters.onnx_graph import Graph
+from evoframe_plugins.exporters.onnx_graph import SECOND_AXIS, Graph
 from evoframe_plugins.exporters.parts import LARGEST_INPUT, gap_numbers
 
 
@@ -32,7 +32,7 @@ def _bounded(graph: Graph, values: str) -> str:
 
 def _read(graph: Graph, model: TrainedModel, column: str, gap_words: list[str]) -> tuple[str, str]:
     """The column's numbers, and where its gaps are. Known levels count from 0; then come "unknown" and "gap"."""
-    values = graph("Unsqueeze", column, np.int64([1]))
+    values = graph("Unsqueeze", column, SECOND_AXIS)
     if column not in model.levels:
         gaps = graph("IsNaN", values)
         for number in gap_numbers(model, column):

@@ -76,7 +76,7 @@ def trimmed(model: TrainedModel) -> TrainedModel:
     if matrix:
         weights = np.reshape(matrix.weights, (-1, len(used)))[:, used]
         names, offsets = tuple(compress(matrix.names, used)), tuple(compress(matrix.offsets, used))
-        used = weights.any(1)
+        used = np.logical_or.reduce(weights != 0, axis=1)
         matrix = Matrix(names=names, weights=weights[used].tolist(), offsets=offsets) if names else None
     inputs = tuple(compress(preparation.inputs, used))
     columns = {item.column: preparation.columns[item.column] for item in inputs}
