@@ -12,7 +12,9 @@ from evoframe.errors import UsageError
 if TYPE_CHECKING:
     from evoframe.registry import Registry
 
-ModelFile = Annotated[Path, typer.Argument(help="A file in a run's models folder.", show_default=False)]
+ModelFile = Annotated[
+    Path, typer.Argument(metavar="MODEL", help="A file in a run's models folder.", show_default=False)
+]
 Plugins = Annotated[list[Path] | None, typer.Option(help="Also load this plugin file.", metavar="FILE")]
 
 
