@@ -82,7 +82,8 @@ class Map:
             shades.append((values - values.min()) / (np.ptp(values) or 1))
             axes.text(x, y + 0.14, shortened(names[column], 26), size=8)
             raw = _in_own_units(self._model.preparation, column, values)
-            ends = " to ".join(map(number, np.quantile(values if raw is None else raw, [0, 1])))
+            low, high = np.quantile(values if raw is None else raw, [0, 1])
+            ends = f"{number(low, like=high - low)} to {number(high, like=high - low)}"
             axes.text(x, y + 0.28, ends + ", as prepared" * (raw is None), size=7, color=canvas.GREY)
             parts.append(self._units(input=names[column], prepared=values, value=np.nan if raw is None else raw))
         cells = _cells(axes, np.concatenate(outlines), np.concatenate(shades), cmap="viridis", norm=Normalize(0, 1))
