@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import dropwhile
 from math import isclose
 from pathlib import Path
 from statistics import fmean
@@ -51,10 +52,13 @@ class Experiment:
 
     @cached_property
     def contenders(self) -> list[str]:
-        """Best first, without the baselines that only guess, whose scores would squeeze the others into a corner."""
-        verdicts = {label: self.record.models[label].verdict for label in self.ranked}
-        able = [label for label, v in verdicts.items() if False not in (v.beats_majority, v.beats_mean)]
-        return [label for label in self.ranked if label in able or label in self.searched] or self.ranked
+        """Best first, without the trailing baselines that only guess: they would squeeze the others into a corner."""
+
+        def guesses(label: str) -> bool:
+            verdict = self.record.models[label].verdict
+            return False in (verdict.beats_majority, verdict.beats_mean) and label not in self.searched
+
+        return list(dropwhile(guesses, reversed(self.ranked)))[::-1] or self.ranked
 
     @cached_property
     def searched(self) -> list[str]:

@@ -4,12 +4,14 @@ from urllib.parse import unquote
 
 import pytest
 
+import evoframe
 from evoframe.records import ResultsRecord
 from evoframe.report import page as building
 from evoframe.report.experiment import Experiment
 from evoframe.report.gallery import Gallery
 from evoframe.report.wording import standing
 from tests.report.reading import Page, figures_of
+from tests.samples import mixed_table, write_table
 
 
 def test_the_page_needs_no_other_file_and_holds_every_figure(finished):
@@ -79,6 +81,24 @@ def test_the_best_follows_the_metric_and_a_null_score_comes_last(finished, highe
         ring["models"][label]["test"]["accuracy"]["mean"] = mean
     experiment = Experiment("ring", ResultsRecord(**results).experiments["ring"], finished.folder)
     assert (experiment.ranked, experiment.best("accuracy")) == ([*ranked, "evolved"], ranked[:1])
+
+
+@pytest.mark.parametrize(
+    ("means", "contenders"),
+    [((0.9, 0.8, 0.5), ["evolved", "rbf"]), ((0.4, 0.8, 0.5), ["rbf", "majority", "evolved"])],
+)
+def test_a_guessing_baseline_is_left_out_only_if_it_trails(finished, means, contenders):
+    results = finished.to_dict()
+    for model, mean in zip(results["experiments"]["ring"]["models"].values(), means, strict=True):
+        model["test"]["accuracy"]["mean"], model["verdict"]["beats_majority"] = mean, mean > 0.5
+    assert Experiment("ring", ResultsRecord(**results).experiments["ring"], finished.folder).contenders == contenders
+
+
+def test_a_leak_is_named_beside_the_verdict(tmp_path):
+    table = mixed_table().assign(copy=lambda rows: rows["ring"])
+    experiment = {"data": write_table(tmp_path, table=table), "splitter": "holdout", "models": {"linear": {}}}
+    evoframe.run({"experiments": {"one": experiment | {"final": False}}}, out=tmp_path / "run", workers=1)
+    assert '"copy"' in Page(tmp_path / "run").text.partition("Comparison")[0]
 
 
 def undefine(record, labels):

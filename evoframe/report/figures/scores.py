@@ -18,7 +18,7 @@ _OUTCOMES = {"better": BLUE, "worse": ORANGE, "undecided": GREY}
 
 def _omitted(experiment: Experiment, labels: list[str]) -> str:
     others = [shortened(label) for label in experiment.ranked if label not in labels]
-    return f" Left out as weaker: {some(others)}." if others else ""
+    return f" Left out: {some(others)}." if others else ""
 
 
 def scores(experiment: Experiment) -> Drawing | None:
@@ -55,8 +55,11 @@ def differences(experiment: Experiment) -> Drawing | None:
     tests = [test for test in experiment.record.comparisons if test.metric == experiment.metric and test.interval]
     if not tests:
         return None
+    total = len(tests)
+    if total > _MOST_ROWS:
+        tests = sorted(tests, key=lambda test: experiment.ranked[0] not in (test.model, test.against))[:_MOST_ROWS]
     numbers = pd.DataFrame(
-        [(t.model, t.against, t.difference, *(t.interval or ()), t.p, t.outcome) for t in tests[:_MOST_ROWS]],
+        [(t.model, t.against, t.difference, *(t.interval or ()), t.p, t.outcome) for t in tests],
         columns=["model", "against", "difference", "low", "high", "p", "outcome"],
     )
     axes = canvas.panel(figure := canvas.new_figure(), height=_ROW * (len(numbers) + 1))
@@ -77,7 +80,7 @@ def differences(experiment: Experiment) -> Drawing | None:
     caption = (
         "Each with its own 95% interval. The colour is the corrected t-test's conclusion, after Holm's correction."
     )
-    caption += f" The first {_MOST_ROWS} of {len(tests)} are shown." * (len(tests) > _MOST_ROWS)
+    caption += f" Of {total}, {len(tests)} are shown, the best model's first." * (total > len(tests))
     return Drawing("Differences", caption, figure, numbers)
 
 
