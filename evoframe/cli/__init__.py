@@ -6,12 +6,12 @@ from evoframe.errors import EvoframeError, UsageError
 
 
 def main() -> None:
-    from evoframe.cli.app import app
-
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # A narrow code page must not turn a user's name into a crash.
             stream.reconfigure(errors="backslashreplace")
     try:
+        from evoframe.cli.app import app
+
         app(prog_name="evoframe")
     except EvoframeError as error:
         print(error, file=sys.stderr)

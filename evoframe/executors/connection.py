@@ -1,6 +1,8 @@
 """Reach a Dask scheduler. This module loads without Dask, so that it can say how to install it."""
 
+import asyncio
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -8,6 +10,15 @@ from evoframe.errors import UsageError
 
 _SECONDS_TO_CONNECT = 5
 _SECONDS_TO_CLOSE = 2
+
+
+async def _knock(address: str) -> None:
+    """A client that fails to connect can hang for seconds when it is collected, so try a bare connection first."""
+    from distributed import Security
+    from distributed.comm import connect
+
+    line = await connect(address, _SECONDS_TO_CONNECT, **Security().get_connection_args("client"))
+    await line.close()
 
 
 @contextmanager
@@ -20,6 +31,8 @@ def connected(address: str) -> Iterator[Any]:
     if not address.strip():
         raise UsageError("the scheduler's address is empty. Give one such as tcp://HOST:8786.")
     try:
+        with ThreadPoolExecutor(1) as thread:  # In a notebook, this thread already runs an event loop.
+            thread.submit(asyncio.run, _knock(address)).result()
         client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, name="evoframe")
     except Exception as error:  # Dask has no common class for a wrong address, a silent port and a wrong certificate.
         cause = str(error.__cause__ or error) or "no answer"

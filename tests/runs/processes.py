@@ -3,6 +3,7 @@
 import itertools
 import multiprocessing
 import os
+import signal
 import sys
 import time
 
@@ -35,6 +36,7 @@ def _logged(log, function, *arguments):
     with log.open("w") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background jobs start with it ignored.
     function(*arguments)
 
 
@@ -63,13 +65,13 @@ def run(*arguments):
     main()
 
 
-def run_until(moment, count, signal, *arguments):
+def run_until(moment, count, how, *arguments):
     """Send this process a signal when `moment` comes for the `count`th time: an event, or a file's "os.rename"."""
     counter, announce = itertools.count(1), Registry.announce
 
     def note(happening):
         if happening == moment and next(counter) == count:
-            os.kill(os.getpid(), signal)
+            os.kill(os.getpid(), how)
 
     def watched(registry, hook, event):
         if hook != "evoframe_stage_started":

@@ -1,5 +1,6 @@
 """Runs on a Dask cluster."""
 
+import gc
 import signal
 import socket
 import sys
@@ -182,12 +183,15 @@ def test_a_lost_scheduler_ends_the_run_with_a_clear_error(run, empty_cluster):
         observed(Observer(empty_cluster.scheduler.kill), empty_cluster.address)
 
 
-def test_an_unreachable_scheduler_gives_a_clear_error(run, monkeypatch):
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("scheme", ["tcp", "tls", "http"])
+def test_an_unreachable_scheduler_gives_a_clear_error(run, monkeypatch, scheme):
     monkeypatch.setattr("evoframe.executors.connection._SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # Ours, and nothing listens on it.
-        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        address = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}"
         ending = run("--scheduler", address)
+    gc.collect()
     assert ending.status == 2
     assert f"cannot reach a Dask scheduler at {address}" in ending.err
 
