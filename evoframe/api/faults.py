@@ -2,11 +2,12 @@
 
 import inspect
 import reprlib
-import sys
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
+
+from pydantic import ValidationError
 
 from evoframe.errors import EvoframeError, PluginError
 
@@ -20,15 +21,40 @@ def place_of(code: Any) -> str:
     return str(getattr(code, "__module__", code))
 
 
-def raised_at(error: BaseException, file: str | None) -> str:
-    """The last line that ran in `file` or, if none did, the last of all."""
-    frames = traceback.extract_tb(error.__traceback__)
-    frame = ([frame for frame in frames if frame.filename == file] or frames)[-1]
-    return f"{frame.filename}, line {frame.lineno}"
+def _package(module: object) -> str:
+    return str(module).partition(".")[0]
 
 
-def _title(component: Any, method: Any) -> str:
-    return f'{getattr(method, "__qualname__", method)} ("{component.name}")'
+def raised_at(error: BaseException, module: str | None, otherwise: str | None = None) -> str:
+    """The last line that ran in the package of `module`. If none did: `otherwise`, or the last line of all."""
+    lines = [
+        (_package(frame.f_globals.get("__name__")), f"{frame.f_code.co_filename}, line {number}")
+        for frame, number in traceback.walk_tb(error.__traceback__)
+    ]
+    own = [line for package, line in lines if package == _package(module)]
+    return own[-1] if own else otherwise or lines[-1][1]
+
+
+def described(error: BaseException) -> str:
+    """On one line, and with the remedy where pydantic's words do not give it."""
+    if not isinstance(error, ValidationError):
+        return f"{type(error).__name__}: {error}".removesuffix(": ")
+    fault = error.errors()[0]
+    field = ".".join(map(str, (error.title, *fault["loc"])))
+    remedy = ". Keep state in an attribute that starts with `_`" if fault["type"] == "frozen_instance" else ""
+    return f"ValidationError: {field}: {fault['msg']}{remedy}"
+
+
+def _title(component: Any, function: Any) -> str:
+    return f'{getattr(function, "__qualname__", function)} ("{component.name}")'
+
+
+def failure(component: Any, function: Any, error: BaseException) -> PluginError:
+    """If no line of the plugin ran, as when a method takes the wrong arguments, its definition is named."""
+    owner = type(component)
+    is_own = _package(getattr(function, "__module__", None)) == _package(owner.__module__)
+    place = raised_at(error, owner.__module__, place_of(function if is_own else owner))
+    return PluginError(f"{place}: {_title(component, function)} raised {described(error)}")
 
 
 def call(method: Callable[..., _Result], *arguments: Any) -> _Result:
@@ -43,10 +69,12 @@ def call_for(component: Any, function: Callable[..., _Result], *arguments: Any) 
     except (EvoframeError, MemoryError):
         raise
     except (Exception, SystemExit) as error:
-        place = raised_at(error, getattr(sys.modules.get(type(component).__module__), "__file__", None))
-        raise PluginError(f"{place}: {_title(component, function)} raised {type(error).__name__}: {error}") from error
+        raise failure(component, function, error) from error
 
 
 def nonsense(method: Any, result: object, expected: str) -> PluginError:
-    title = _title(method.__self__, method)
-    return PluginError(f"{place_of(method)}: {title} must return {expected}, not {reprlib.repr(result)}")
+    component, shown = method.__self__, " ".join(reprlib.repr(result).split())
+    # A method that is inherited from another package is not where the plugin's author can look.
+    is_own = _package(method.__module__) == _package(type(component).__module__)
+    place = place_of(method if is_own else type(component))
+    return PluginError(f"{place}: {_title(component, method)} must return {expected}, not {shown}")

@@ -53,8 +53,12 @@ class Genome:
                 f"a genome of this search has connections of shape {self.allowed.shape} and {self.space.hidden} "
                 f"activations, not {np.shape(self.connections)} and {len(self.activations)}"
             )
+        if self.strengths is not None and getattr(self.strengths, "shape", None) != self.allowed.shape:
+            raise ValueError("`strengths` must be None, or an array of the shape of `connections`")
         if not (0 < self.learning_rate < np.inf and 0 <= self.weight_decay < np.inf):
             raise ValueError("the learning rate must be positive and the weight decay not negative, both finite")
+        object.__setattr__(self, "learning_rate", float(self.learning_rate))
+        object.__setattr__(self, "weight_decay", float(self.weight_decay))
         object.__setattr__(self, "activations", tuple(self.activations))
         object.__setattr__(self, "connections", checked_mask(self.connections, self.activations))
 
@@ -75,7 +79,7 @@ class Genome:
     @cached_property
     def key(self) -> tuple[str, float, float]:
         """Equal for genomes that train alike."""
-        return self.topology.digest, float(self.learning_rate), float(self.weight_decay)
+        return self.topology.digest, self.learning_rate, self.weight_decay
 
     def expressed(self) -> np.ndarray:
         """A copy of `connections` without those that enter dead units."""

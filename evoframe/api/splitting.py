@@ -3,7 +3,7 @@
 import heapq
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from evoframe.api.component import Component
 from evoframe.data.table import Column
 from evoframe.errors import UsageError
 from evoframe.networks.backprop import Split
+from evoframe.networks.topology import frozen
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,14 @@ class RowFacts:
     labels: np.ndarray | None = None  # [row] its class, in classification
     groups: np.ndarray | None = None  # [row] a number that it shares with the rows that must stay with it
     key: Column | None = None  # the splitter's `column`
+
+    def __post_init__(self) -> None:
+        # These are the table's own arrays: a splitter that shuffled one in place would corrupt every score.
+        for name in ("labels", "groups"):
+            if (values := getattr(self, name)) is not None:
+                object.__setattr__(self, name, frozen(values.view()))
+        if self.key is not None:
+            object.__setattr__(self, "key", replace(self.key, values=frozen(self.key.values.view())))
 
     def take(self, rows: np.ndarray) -> "RowFacts":
         labels, groups = (None if values is None else values[rows] for values in (self.labels, self.groups))

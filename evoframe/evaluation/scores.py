@@ -1,6 +1,7 @@
 """Call the metrics, and sum their answers up over folds."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from numbers import Real
 from typing import NamedTuple
 
@@ -47,6 +48,17 @@ def combined_details(metrics: Sequence[Metric], folds: Sequence[Scores]) -> dict
         for metric in metrics
         if (details := [fold.details[metric.name] for fold in folds if metric.name in fold.details])
     }
+
+
+def checked_costs(metrics: Sequence[Metric], classes: Sequence[str]) -> np.ndarray | None:
+    """The costs that steer the decision: those of the first metric that has any."""
+    for metric in metrics:
+        if (given := call(metric.decision_costs, classes)) is not None:
+            with suppress(TypeError, ValueError):
+                if (costs := np.array(given, float)).shape == (len(classes),) * 2 and np.isfinite(costs).all():
+                    return costs
+            raise nonsense(metric.decision_costs, given, "None, or a finite cost for each pair of classes")
+    return None
 
 
 def summarise(values: Iterable[float | None]) -> Summary:

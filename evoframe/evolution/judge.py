@@ -104,6 +104,9 @@ class Judge:
             raise nonsense(self._fitness.error, error, "a number")
         error = float(error) if np.isfinite(error) else np.inf
         cost = call(self._fitness.cost, error, genome.topology.connections)
+        if not isinstance(cost, Real):
+            raise nonsense(self._fitness.cost, cost, "a number")
+        cost = float(cost)
         return Candidate(genome, error, cost if np.isfinite(cost) else np.inf, birth, tuple(t.epoch for t in trainings))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -51,12 +52,12 @@ def _genome(space: Space, method: Callable[..., Genome], *arguments: Any) -> Gen
 
 def _select(operators: Operators, population: list[Candidate], count: int, rng: np.random.Generator) -> list[Genome]:
     costs = call(operators.survival.standing, tuple(population))
-    if np.shape(costs) != (len(population),):
+    if not (np.iterable(costs) and [isinstance(cost, Real) for cost in costs] == [True] * len(population)):
         raise nonsense(operators.survival.standing, costs, "one number for each candidate")
-    chosen = call(operators.selection.select, costs, count, rng)
+    chosen = call(operators.selection.select, np.array(costs, float), count, rng)
     indices = list(chosen) if isinstance(chosen, np.ndarray | list | tuple) and np.iterable(chosen) else []
-    if len(indices) != count or not all(isinstance(i, int | np.integer) and 0 <= i < len(costs) for i in indices):
-        raise nonsense(operators.selection.select, chosen, f"{count} whole numbers from 0 to {len(costs) - 1}")
+    if len(indices) != count or not all(isinstance(i, int | np.integer) and 0 <= i < len(population) for i in indices):
+        raise nonsense(operators.selection.select, chosen, f"{count} whole numbers from 0 to {len(population) - 1}")
     return [population[index].genome for index in indices]
 
 

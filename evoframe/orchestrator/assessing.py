@@ -73,7 +73,11 @@ class Assessor:
         return outcome, outputs
 
     def _outputs(self, predictor: Predictor, inputs: np.ndarray) -> np.ndarray:
-        target, outputs = self.prepared.target, np.array(call_for(self.model, predictor.predict, inputs))
+        target, given = self.prepared.target, call_for(self.model, predictor.predict, inputs)
+        try:
+            outputs = np.array(given)
+        except (TypeError, ValueError):
+            raise nonsense(self.model.fit, given, "a predictor that gives an array") from None
         if target.task == "clustering":
             expected = f"{len(inputs)} whole numbers"
             valid = outputs.shape == (len(inputs),) and outputs.dtype.kind in "iu"

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evoframe import limits
+from evoframe.api.faults import failure, nonsense
 from evoframe.api.reader import Reader
 from evoframe.data.builtin import TARGETS, builtin_sheet
 from evoframe.data.dataset import Dataset
@@ -76,7 +77,7 @@ def _read_sheet(path: Path, source: str, options: ReadOptions, readers: Readers)
             raise UsageError("this is not a file." if path.exists() else f"there is no such file ({path.absolute()}).")
         limits.FILE_BYTES.check(path.stat().st_size)
         reader = _choose_reader(path, options, readers)
-        sheet = _run(reader, path, options)
+        sheet = _run(reader(), path, options)
     except UsageError as error:
         raise UsageError(f"{source}: {error}") from None
     except OSError as error:
@@ -84,17 +85,15 @@ def _read_sheet(path: Path, source: str, options: ReadOptions, readers: Readers)
     return replace(sheet, reading={"reader": reader.name, **sheet.reading})
 
 
-def _run(reader: type[Reader], path: Path, options: ReadOptions) -> Sheet:
+def _run(reader: Reader, path: Path, options: ReadOptions) -> Sheet:
     try:
-        sheet = reader().read(path, options)
+        sheet = reader.read(path, options)
     except (EvoframeError, OSError, MemoryError):
         raise
     except UnicodeError as error:
         raise UsageError(f"its text cannot be decoded ({error}). Set `encoding`.") from None
-    except Exception as error:
-        raise PluginError(f'the reader "{reader.name}" failed on {path.name}: {error!r}') from error
-    if not isinstance(sheet, Sheet) or not hasattr(sheet.frame, "columns"):
-        raise PluginError(f'the reader "{reader.name}" must return a Sheet of a data frame, as in Sheet(frame).')
-    if sheet.lines is not None and len(sheet.lines) != len(sheet.frame):
-        raise PluginError(f'the reader "{reader.name}" must give one line number for each row.')
+    except (Exception, SystemExit) as error:
+        raise PluginError(f"{failure(reader, reader.read, error)} (reading {path.name})") from error
+    if not isinstance(sheet, Sheet):
+        raise nonsense(reader.read, sheet, "a Sheet of a data frame, as in Sheet(frame)")
     return sheet

@@ -13,6 +13,7 @@ from evoframe.api import Design, Generation, GenerationEvent, Predictor, Rows
 from evoframe.api.component import settings_of
 from evoframe.api.faults import call, nonsense
 from evoframe.digests import digest, generator
+from evoframe.evaluation.scores import checked_costs
 from evoframe.executors import Emit
 from evoframe.orchestrator.assessing import Assessor
 from evoframe.orchestrator.preparing import Material, Prepared, prepare
@@ -47,8 +48,8 @@ class Search:
         )
 
     def prepare(self) -> Prepared:
-        task, classes = self._task, self._material.dataset.classes
-        costs = next((c for metric in task.metrics if (c := call(metric.decision_costs, classes)) is not None), None)
+        task = self._task
+        costs = checked_costs(task.metrics, self._material.dataset.classes)
         with self.stage("prepare"):
             rng = generator(task.seed, "prepare", task.search)
             return prepare(self._material, task.search, task.plan, task.columns, rng, costs)

@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any
 
 import pluggy
+from pydantic import ValidationError
 
-from evoframe.api import Component
-from evoframe.api.faults import place_of, raised_at
+from evoframe.api import Component, Normalizer
+from evoframe.api.faults import described, place_of, raised_at
 from evoframe.digests import digest, source_digest
 from evoframe.errors import UsageError, unknown
 from evoframe.options import complaint
 from evoframe.registry.discovery import PluginFile, installed
 from evoframe.registry.hooks import KINDS, Hooks, kind_of
-from evoframe.registry.rules import check_class, check_hooks
+from evoframe.registry.rules import check_hooks, check_offered, check_supplied
 
 __all__ = ["KINDS", "PluginFile", "Registry"]
 
@@ -26,6 +27,7 @@ class Registry:
     def __init__(self, files: Sequence[PluginFile] = ()) -> None:
         self.files = tuple(files)
         self.origins: dict[type, str] = {}
+        self._warned: set[pluggy.HookImpl] = set()
         self._manager = pluggy.PluginManager("evoframe")
         self._manager.add_hookspecs(Hooks)
         self._installed = list(installed())
@@ -39,12 +41,13 @@ class Registry:
         if not self._manager.is_registered(plugin):
             check_hooks(plugin, self._manager)
             self._manager.register(plugin, name=str(id(plugin)))
+            check_offered(plugin, self._manager)
 
     def _collect(self, kind: str) -> dict[str, Any]:
         found: dict[str, type] = {}
         for hook in getattr(self._manager.hook, KINDS[kind].hook).get_hookimpls():
             for component in _supplied(hook.function):
-                check_class(component, kind, hook.function)
+                check_supplied(component, kind, hook.function)
                 if (first := found.setdefault(component.name, component)) is not component:
                     places = f"{place_of(first)} and {place_of(component)}"
                     raise UsageError(f'two plugins have a {kind} named "{component.name}": {places}. Rename one.')
@@ -64,14 +67,35 @@ class Registry:
             raise complaint(f"{form}, not {choice!r}. Choices: {', '.join(sorted(known))}.")
         if name not in known:
             raise complaint(unknown(kind, name, known))
-        return known[name].model_validate(options, context=self.build)
+        component = known[name]
+        try:
+            built = component.model_validate(options, context=self.build)
+        except ValidationError:
+            raise
+        except (Exception, SystemExit) as error:  # from a validator, or from a type that pydantic cannot check
+            place = raised_at(error, component.__module__, place_of(component))
+            raise complaint(f"{place}: the options of {component.__name__} raised {described(error)}") from error
+        if kind == "model":
+            self._check_default_normalizer(component)
+        return built
+
+    def _check_default_normalizer(self, model: Any) -> None:
+        try:
+            self.build(Normalizer, model.default_normalizer)
+        except ValueError as error:
+            reason = described(error) if isinstance(error, ValidationError) else error
+            raise complaint(f"{place_of(model)}: `default_normalizer` of {model.__name__}: {reason}") from None
 
     def announce(self, hook: str, event: object) -> None:
-        """Tell the observers. One that raises gets a warning: it must not change the results."""
-        try:
-            getattr(self._manager.hook, hook)(event=event)
-        except Exception as error:
-            warnings.warn(f"{raised_at(error, None)}: {hook} raised {type(error).__name__}: {error}", stacklevel=1)
+        """Tell the observers. One that raises gets a warning, once: it must not end the run or silence others."""
+        for observer in getattr(self._manager.hook, hook).get_hookimpls():
+            try:
+                observer.function(*(event for _ in observer.argnames))
+            except (Exception, SystemExit) as error:
+                if observer not in self._warned:
+                    self._warned.add(observer)
+                    place = raised_at(error, observer.function.__module__)
+                    warnings.warn(f"{place}: {hook} raised {described(error)}", stacklevel=1)
 
     @cached_property
     def code_digest(self) -> str:
@@ -90,9 +114,8 @@ def _supplied(hook: Any) -> Sequence[type[Component]]:
     try:
         supplied = hook()
         supplied = list(supplied) if inspect.isgenerator(supplied) else supplied
-    except Exception as error:
-        place = raised_at(error, hook.__code__.co_filename)
-        raise UsageError(f"{place}: {hook.__name__} raised {type(error).__name__}: {error}") from error
+    except (Exception, SystemExit) as error:
+        raise UsageError(f"{raised_at(error, hook.__module__)}: {hook.__name__} raised {described(error)}") from error
     if not isinstance(supplied, list | tuple):
         raise UsageError(f"{place_of(hook)}: {hook.__name__} must return a list of classes, not {supplied!r}")
     return supplied

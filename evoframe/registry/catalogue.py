@@ -47,18 +47,24 @@ def _takes(annotation: Any) -> str:
     return _WORDS.get(annotation) or str(getattr(annotation, "__name__", annotation))
 
 
-def _option(name: str, field: FieldInfo) -> Option:
+def _option(name: str, field: FieldInfo, about: str) -> Option:
     bounds = [
         f"{sign} {getattr(rule, key)}" for rule in field.metadata for key, sign in _BOUNDS.items() if hasattr(rule, key)
     ]
     value = None if field.is_required() else field.get_default(call_default_factory=True)
     default = "required" if field.is_required() else "" if value is None else _toml(settings_of(value))
     takes = f"{_takes(field.annotation)} {', '.join(bounds)}".strip()
-    return Option(name, takes, default, " ".join((field.description or "").split()))
+    return Option(name, takes, default, " ".join(about.split()))
+
+
+def _about(schema: type[Options], option: str) -> str:
+    """pydantic forgets the description when a subclass only changes the default."""
+    fields = (base.model_fields.get(option) for base in schema.__mro__ if issubclass(base, Options))
+    return next((field.description for field in fields if field and field.description), "")
 
 
 def options_of(schema: type[Options]) -> list[Option]:
-    return [_option(name, field) for name, field in schema.model_fields.items()]
+    return [_option(name, field, _about(schema, name)) for name, field in schema.model_fields.items()]
 
 
 def purpose_of(component: type) -> str:

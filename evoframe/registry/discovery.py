@@ -9,7 +9,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from types import ModuleType
 
-from evoframe.api.faults import raised_at
+from evoframe.api.faults import described, raised_at
 from evoframe.digests import digest
 from evoframe.errors import UsageError
 
@@ -40,14 +40,16 @@ class PluginFile:
                 exec(compile(text, self.path, "exec"), module.__dict__)
             except (Exception, SystemExit) as error:
                 del sys.modules[name]
-                raise _failure(error, self.path, self.path) from error
+                raise _failure(error, self.path, name) from error
         return sys.modules[name]
 
 
-def _failure(error: BaseException, plugin: str, file: str | None) -> UsageError:
+def _failure(error: BaseException, plugin: str, module: str) -> UsageError:
     if isinstance(error, SyntaxError):
-        return UsageError(f"{error.filename or file}, line {error.lineno}: the plugin is not valid Python: {error.msg}")
-    return UsageError(f"{raised_at(error, file)}: loading the plugin {plugin} raised {type(error).__name__}: {error}")
+        return UsageError(
+            f"{error.filename or plugin}, line {error.lineno}: the plugin is not valid Python: {error.msg}"
+        )
+    return UsageError(f"{raised_at(error, module, module)}: loading the plugin {plugin} raised {described(error)}")
 
 
 def installed() -> Iterator[tuple[str, object]]:
@@ -55,6 +57,9 @@ def installed() -> Iterator[tuple[str, object]]:
     for point in sorted(entry_points(group="evoframe"), key=lambda point: point.value):
         origin = f"{point.dist.name} {point.dist.version}" if point.dist else point.value
         try:
-            yield origin, point.load()
-        except Exception as error:
-            raise _failure(error, origin, None) from error
+            plugin = point.load()
+        except (Exception, SystemExit) as error:
+            raise UsageError(f"{_failure(error, origin, point.module)}\nRepair or uninstall it.") from error
+        if callable(plugin):
+            raise UsageError(f'{origin}: an entry point must name the module with the hooks, not "{point.value}".')
+        yield origin, plugin

@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from evoframe.api import Predictor, Rows, Splitter
+from evoframe.api import Predictor, RowFacts, Rows, Splitter
 from evoframe.api.faults import call, nonsense
 from evoframe.digests import generator
 from evoframe.networks.backprop import Split
@@ -25,6 +26,15 @@ def plain(value: Any) -> Any:
         raise TypeError(f"a {type(item).__name__} is not plain data")
 
     return json.loads(json.dumps(value, default=listed), parse_constant=lambda _: None)
+
+
+def inner_splits(splitter: Splitter, facts: RowFacts, count: int, rng: np.random.Generator) -> list[Split]:
+    given = call(splitter.inner, facts, count, rng)
+    with suppress(TypeError, ValueError):
+        splits = [(checked_rows(training, facts.size), checked_rows(held, facts.size)) for training, held in given]
+        if all(len(training) and not np.isin(held, training, kind="table").any() for training, held in splits):
+            return splits
+    raise nonsense(splitter.inner, given, "a list of pairs: the indices of some training rows, and of other rows")
 
 
 class ModelContext:
@@ -49,12 +59,7 @@ class ModelContext:
         return generator(self._seed, *map(str, purpose))
 
     def splits(self, rows: Rows, count: int) -> list[Split]:
-        inner = self._splitter.inner
-        splits = call(inner, rows._facts, count, self.rng("splits"))
-        try:
-            return [(checked_rows(training, len(rows)), checked_rows(held, len(rows))) for training, held in splits]
-        except (TypeError, ValueError):
-            raise nonsense(inner, splits, "a list of pairs of row indices") from None
+        return inner_splits(self._splitter, rows._facts, count, self.rng("splits"))
 
     def trainer(self, rows: Rows, splits: Sequence[Split] = ()) -> PoolTrainer:
         self._trainers.append(PoolTrainer(rows, splits, self._seed, self._workshop))
@@ -62,16 +67,21 @@ class ModelContext:
 
     def record_generation(self, generation: Generation) -> None:
         self.check_stop()
-        self.history.append(generation)
+        self.history.append(generation := Generation.model_validate(generation))
         self._on_generation(generation)
 
     def record_curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> None:
-        self.curve = np.array(training, float), None if validation is None else np.array(validation, float), int(kept)
+        training, validation = np.array(training, float), None if validation is None else np.array(validation, float)
+        if training.ndim != 1 or (validation is not None and validation.shape != training.shape):
+            raise ValueError("a curve has one error for each epoch")
+        self.curve = training, validation, int(kept)
 
     def record(self, **facts: Any) -> None:
         self.facts |= plain(facts)
 
     def offer(self, predictor: Predictor, error: float) -> None:
+        if not callable(getattr(predictor, "predict", None)):
+            raise TypeError("only an object with a method predict(inputs) can be offered")
         self.front.append((predictor, float(error)))
 
     def notify(self, message: str) -> None:

@@ -110,7 +110,7 @@ def test_an_outside_reader_only_returns_cells(save, cells, tmp_path):
     options = DataOptions(path=save('[{"x": "1,5", "y": "a"}, {"x": "?", "y": "b"}]', "t.json").name)
     assert cells(read_table(options, {"json": Json}, tmp_path)) == {"x": [1.5, None], "y": ["a", "b"]}
     save("not JSON", "t.json")
-    with pytest.raises(PluginError, match='reader "json"'):
+    with pytest.raises(PluginError, match=r'test_formats.py, line \d+: .*\("json"\)'):
         read_table(options, {"json": Json}, tmp_path)
 
 
