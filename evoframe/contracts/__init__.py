@@ -1,0 +1,91 @@
+"""Check a component against what its kind promises, in one line of a test."""
+
+import copy
+import pickle
+import random
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evoframe.api import Component
+from evoframe.api.faults import place_of
+from evoframe.contracts import files, modelling, operators, preparing
+from evoframe.contracts.cases import Breach, Case, require
+from evoframe.digests import digest
+from evoframe.errors import PluginError, UsageError
+from evoframe.registry import Registry
+from evoframe.registry.hooks import kind_of
+from evoframe.registry.rules import check_class
+
+__all__ = ["check_component"]
+
+_CASES: dict[str, Callable[[Any], Iterator[Case]]] = {
+    "encoder": preparing.encoder_cases,
+    "normalizer": preparing.normalizer_cases,
+    "reducer": preparing.reducer_cases,
+    "splitter": preparing.splitter_cases,
+    "model": modelling.model_cases,
+    "initializer": operators.initializer_cases,
+    "selection": operators.selection_cases,
+    "crossover": operators.crossover_cases,
+    "mutation": operators.mutation_cases,
+    "survival": operators.survival_cases,
+    "fitness": operators.fitness_cases,
+    "metric": modelling.metric_cases,
+    "exporter": files.exporter_cases,
+}
+
+
+def check_component(component: type[Component], /, *samples: str | Path, **options: Any) -> None:
+    """Try a component on ordinary and awkward cases, and raise `AssertionError` at the first that it fails.
+
+    `options` are written as in an experiment file. A reader needs `samples`: files of its format.
+    """
+    __tracebackhide__ = True
+    try:
+        check_class(component)
+    except UsageError as error:
+        raise AssertionError(str(error)) from None
+    kind = kind_of(component)
+    if bool(samples) != (kind == "reader"):
+        raise TypeError("check_component takes sample files for a reader, and options by keyword for any other kind")
+    built = component.model_validate(options, context=Registry().build)
+    title, refusals = f'{place_of(component)}: the {kind} "{component.name}"', []
+    cases = list(files.reader_cases(samples) if samples else _CASES[kind](built))
+    for case in cases:
+        try:
+            _try_twice(built, case)
+        except (Breach, PluginError) as error:
+            raise AssertionError(f"{title} fails on {case.about}:\n  {error}") from error.__cause__
+        except UsageError as error:  # Saying why it cannot is a fair answer, but not to everything.
+            refusals.append(error)
+    if len(refusals) == len(cases):
+        raise AssertionError(f"{title} refuses every case, so nothing was checked:\n  {refusals[0]}")
+
+
+def _try_twice(component: Component, case: Case) -> None:
+    def attempt() -> str:
+        return digest(*case.attempt(_fresh(component), np.random.default_rng(0)))
+
+    first = attempt()
+    before = _global_randomness()  # Only now: importing a library can draw from it.
+    second = attempt()
+    require(_global_randomness() == before, "it draws from a global random generator. Use the one that it is given.")
+    require(
+        first == second,
+        "the same seed gave two results. Draw only from the generator that it is given, "
+        "and keep state only in attributes that start with `_`.",
+    )
+
+
+def _fresh(component: Component) -> Component:
+    try:
+        return copy.deepcopy(component)
+    except (TypeError, copy.Error) as error:
+        raise Breach(f"each search needs its own copy of it, but copying raised: {error}") from error
+
+
+def _global_randomness() -> bytes:
+    return pickle.dumps((random.getstate(), np.random.get_state()))

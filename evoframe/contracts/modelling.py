@@ -1,0 +1,84 @@
+"""The contracts of models and metrics."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from evoframe.api import Metric, Model, Normalizer, Outcome, Stage
+from evoframe.api.faults import call
+from evoframe.contracts.cases import ROWS, Case, made_up_dataset, plain_plan, require
+from evoframe.data.dataset import Task
+from evoframe.data.target import actual_values
+from evoframe.evaluation.scores import checked_costs, combined_details, score
+from evoframe.networks import Codebook
+from evoframe.networks.topology import frozen
+from evoframe.orchestrator.arranging import problem_of
+from evoframe.orchestrator.preparing import Material
+from evoframe.orchestrator.searching import perform
+from evoframe.orchestrator.splitting import row_facts
+from evoframe.orchestrator.tasks import Fit, SearchTask
+from evoframe.registry import Registry
+from evoframe.training.workshop import NoJournal, Workshop
+
+
+def model_cases(model: Model) -> Iterator[Case]:
+    search, train, test = np.array_split(np.arange(ROWS), 3)
+    for task in model.tasks:
+        yield Case(f"a table for {task}", partial(_search, task, search, train, test))
+        yield Case(f"a table of 6 rows for {task}", partial(_search, task, search[:6], train[:6], test[:1]))
+    if "classification" in model.tasks:
+        lacking = train[train % 3 != 1]
+        yield Case("training rows that lack a class", partial(_search, "classification", search, lacking, test))
+
+
+def _search(
+    task: Task, search: np.ndarray, train: np.ndarray, test: np.ndarray, model: Model, _: object
+) -> Iterator[object]:
+    """Design, fit and score as a run does, and build the final model's file."""
+    dataset, registry = made_up_dataset(task), Registry()
+    call(model.check, problem_of(dataset, len(train)))
+    plan = replace(plain_plan(), model=model, normalizer=registry.build(Normalizer, model.default_normalizer))
+    fits = [Fit(1, train, test), Fit(0, np.arange(ROWS), test[:0])]
+    job = SearchTask(
+        Stage("search"), "seed", "", plan, {}, registry.components("splitter")["kfold"](), [], search, fits
+    )
+    with Workshop(1, NoJournal()) as workshop:
+        yield perform(job, Material(dataset, row_facts(dataset)), workshop, lambda hook, event: None)
+
+
+def _outcome(task: Task, rows: np.ndarray, shift: int) -> Outcome:
+    """Each row gets the answer that is right for the row `shift` places on."""
+    dataset = made_up_dataset(task)
+    actual, predicted = (frozen(actual_values(dataset, (rows + by) % ROWS)) for by in (0, shift))
+    inputs = frozen(np.column_stack([dataset.inputs[0].values, np.arange(ROWS) % 3])[rows].astype(np.float32))
+    if task == "regression":
+        return Outcome(actual, predicted, inputs=inputs)
+    if task == "clustering":
+        codebook = Codebook(np.array([[0, 0], [4, 1], [8, 2]]), np.arange(3))
+        return Outcome(actual, predicted, classes=dataset.classes, inputs=inputs, predictor=codebook)
+    return Outcome(actual, predicted, frozen(np.eye(3)[predicted]), dataset.classes, inputs=inputs)
+
+
+def metric_cases(metric: Metric) -> Iterator[Case]:
+    for task in metric.tasks:
+        yield Case(f"right and wrong predictions in {task}", partial(_score, task, np.arange(ROWS), True))
+        yield Case(f"a single row in {task}", partial(_score, task, np.arange(1), False))
+        if task != "regression":
+            yield Case(f"rows of one class in {task}", partial(_score, task, np.arange(0, ROWS, 3), False))
+
+
+def _score(task: Task, rows: np.ndarray, check_order: bool, metric: Metric, _: object) -> Iterator[object]:
+    problem = problem_of(made_up_dataset(task), len(rows))
+    call(metric.check, problem)
+    folds = [score([metric], _outcome(task, rows, shift)) for shift in (0, 1)]
+    right, wrong = (fold.numbers.get(metric.name) for fold in folds)
+    # A clustering has no right answer.
+    if check_order and task != "clustering" and right is not None and wrong is not None:
+        require(
+            right == wrong or (right > wrong) == metric.higher_is_better,
+            f"right predictions score {right:.4g} and wrong ones {wrong:.4g}, "
+            f"but `higher_is_better` is {metric.higher_is_better}.",
+        )
+    yield from (folds, combined_details([metric], folds), checked_costs([metric], problem.classes))
