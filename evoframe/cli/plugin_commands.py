@@ -17,7 +17,7 @@ def plugins(
     from evoframe.cli.terminal import console
     from evoframe.errors import UsageError, unknown
     from evoframe.registry import KINDS, PluginFile, Registry
-    from evoframe.registry.catalogue import options_of, purpose_of
+    from evoframe.registry.catalogue import options_of, purpose_of, traits_of
 
     chosen = [name for name, row in KINDS.items() if kind in (None, name, row.hook.removeprefix("evoframe_"))]
     if not chosen:
@@ -29,7 +29,8 @@ def plugins(
             screen.print(
                 Text.assemble((f"  {component.name}", "bold"), (f"  from {registry.origins[component]}", "dim"))
             )
-            screen.print(Padding(Text(purpose_of(component)), (0, 0, 0, 4), expand=False))
+            if about := f"{purpose_of(component)} {traits_of(component)}".strip():
+                screen.print(Padding(Text(about), (0, 0, 0, 4), expand=False))
             for option in options_of(component):
                 default = f" = {option.default}" if option.default not in ("", "required") else ""
                 takes = option.takes + (", required" if option.default == "required" else "")

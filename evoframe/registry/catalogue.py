@@ -47,7 +47,9 @@ def _takes(annotation: Any) -> str:
     return _WORDS.get(annotation) or str(getattr(annotation, "__name__", annotation))
 
 
-def _option(name: str, field: FieldInfo, about: str) -> Option:
+def _option(name: str, declarations: list[FieldInfo]) -> Option:
+    # pydantic forgets the description when a subclass only changes the default.
+    field, about = declarations[0], next((field.description for field in declarations if field.description), "")
     bounds = [
         f"{sign} {getattr(rule, key)}" for rule in field.metadata for key, sign in _BOUNDS.items() if hasattr(rule, key)
     ]
@@ -57,14 +59,30 @@ def _option(name: str, field: FieldInfo, about: str) -> Option:
     return Option(name, takes, default, " ".join(about.split()))
 
 
-def _about(schema: type[Options], option: str) -> str:
-    """pydantic forgets the description when a subclass only changes the default."""
-    fields = (base.model_fields.get(option) for base in schema.__mro__ if issubclass(base, Options))
-    return next((field.description for field in fields if field and field.description), "")
+def _declarations(schema: type[Options], option: str) -> list[FieldInfo]:
+    """In the class, and then in each of its bases that has the option."""
+    bases = (base for base in schema.__mro__ if issubclass(base, Options))
+    return [base.model_fields[option] for base in bases if option in base.model_fields]
 
 
 def options_of(schema: type[Options]) -> list[Option]:
-    return [_option(name, field, _about(schema, name)) for name, field in schema.model_fields.items()]
+    """Its own first, then those that it inherits."""
+    names = sorted(schema.model_fields, key=lambda name: len(_declarations(schema, name)))
+    return [_option(name, _declarations(schema, name)) for name in names]
+
+
+def traits_of(component: Any) -> str:
+    """What its class constants say, in sentences."""
+    traits = []
+    if suffixes := getattr(component, "suffixes", None):
+        traits.append(f"Suffixes: {', '.join(suffixes)}.")
+    if tasks := getattr(component, "tasks", None):
+        traits.append(f"For {', '.join(tasks)}.")
+    if normalizer := getattr(component, "default_normalizer", None):
+        traits.append(f"Default normalizer: {_toml(settings_of(normalizer))}.")
+    if not getattr(component, "higher_is_better", True):
+        traits.append("Lower is better.")
+    return " ".join(traits)
 
 
 def purpose_of(component: type) -> str:
