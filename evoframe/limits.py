@@ -24,6 +24,7 @@ CELLS = Limit(
     'Take a sample of the rows, `drop` columns, or choose a narrower encoder such as "binary".',
 )
 INPUTS = Limit(20_000, "inputs after encoding", '`drop` columns, or choose a narrower encoder such as "binary".')
+OUTPUT_CELLS = Limit(500_000_000, "outputs (rows times classes)", "Take a sample of the rows, or merge rare classes.")
 CLASSES = Limit(1_000, "classes", 'Merge rare classes or, if the target is a quantity, set task = "regression".')
 HIDDEN_UNITS = Limit(4_096, "hidden units", "Use fewer.")
 MAP_UNITS = Limit(40_000, "units in a map", "Use a smaller `shape`.")
@@ -34,3 +35,8 @@ REPLICATES = Limit(1_000, "trainings of one topology", "Use fewer.")
 MODELS = Limit(1_000, "models in one experiment", "Give the `grid` fewer values, or split the experiment.")
 FOLDS = Limit(10_000, "folds in one experiment", "Use fewer folds or `repeats`.")
 FOLD_ROWS = Limit(500_000_000, "rows in all folds together", "Use fewer folds or `repeats`.")
+
+
+def check_folds(folds: int, rows: int) -> None:
+    FOLDS.check(folds)
+    FOLD_ROWS.check(folds * rows)

@@ -64,10 +64,14 @@ def prepare(
     model: Annotated[str | None, typer.Option(help="Prepare as for this model.", metavar="LABEL")] = None,
 ) -> None:
     """Write a fold's encoded, normalised rows, with their row numbers and roles."""
+    from evoframe.cli.progress import progress_display
     from evoframe.config.plan import Plan
     from evoframe.orchestrator.previewing import prepared_rows
     from evoframe.store.files import csv_bytes, write_atomically
 
-    frame = prepared_rows(Plan(file), only, fold, model, out)
+    with progress_display() as display:
+        plan = Plan(file)
+        plan.registry.register(display)
+        frame = prepared_rows(plan, only, fold, model, out)
     write_atomically(out, csv_bytes(frame))
     print(f"Wrote {len(frame):,} rows to {out}.", file=sys.stderr)

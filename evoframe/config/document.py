@@ -6,17 +6,17 @@ from typing import Any
 import tomli
 
 from evoframe import limits
+from evoframe.data.decoding import guess_encoding
 from evoframe.errors import UsageError
+
+_DEEPEST = 32
 
 
 def read_document(path: Path) -> dict[str, Any]:
-    import chardet
-
     try:
         limits.EXPERIMENT_FILE_BYTES.check(path.stat().st_size, str(path))
         content = path.read_bytes()
-        found = chardet.detect(content, include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"], max_bytes=2**24)
-        return tomli.loads(content.decode(found["encoding"] or "utf-8"))
+        document = tomli.loads(content.decode(guess_encoding(content) or "utf-8"))
     except OSError as error:
         raise UsageError(
             f"cannot read {path}: {error.strerror}. `evoframe init DATA` writes an experiment file."
@@ -27,19 +27,27 @@ def read_document(path: Path) -> dict[str, Any]:
         backslash = "\\" in str(error) or "hex value" in str(error)
         hint = " Put a path with backslashes in single quotes." if backslash else ""
         raise UsageError(f"{path} is not valid TOML: {error}.{hint}") from None
+    if _nests_deeper(document, _DEEPEST):
+        raise UsageError(f"{path} nests tables and lists more than {_DEEPEST} deep, which no option needs.")
+    return document
 
 
-def merged(default: Any, own: Any, implied_use: str | None = None, key: str | None = None) -> Any:
+def _nests_deeper(value: Any, depth: int) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return depth < 0 or any(_nests_deeper(item, depth - 1) for item in items)
+
+
+def merged(default: Any, own: Any, path: tuple[str, ...] = ()) -> Any:
     """Tables merge and lists replace. A table with another `use` replaces the default's."""
-    if not isinstance(own, dict):
-        return own
-    if isinstance(default, str) and key != "data":
+    if isinstance(default, str) and path != ("data",):
         default = {"use": default}
-    if not isinstance(default, dict):
+    if not (isinstance(default, dict) and isinstance(own, dict)):
         return own
-    default_use = default.get("use", implied_use)
-    if default_use is not None and own.get("use", default_use) != default_use:
+    is_model = len(path) == 2 and path[0] == "models"
+    use = default.get("use", path[1] if is_model else None)
+    if isinstance(use, str) and own.get("use", use) != use:
         return own
-    return default | {
-        name: merged(default.get(name), value, name if key == "models" else None, name) for name, value in own.items()
-    }
+    if is_model and isinstance(grid := default.get("grid"), dict):
+        # An experiment's own value beats the default's, also where that is a grid of them.
+        default = default | {"grid": {option: values for option, values in grid.items() if option not in own}}
+    return default | {key: merged(default.get(key), value, (*path, key)) for key, value in own.items()}

@@ -1,6 +1,5 @@
 """Gather every mistake in an experiment file, each with its key path, so that all are reported at once."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,23 +8,39 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from evoframe.data.wording import literal
 from evoframe.errors import EvoframeError, UsageError
 
 KeyPath = tuple[str | int, ...]
 _MOST_SHOWN = 50
+_WANTED = {
+    **dict.fromkeys(["int_type", "int_parsing", "int_from_float"], "a whole number"),
+    **dict.fromkeys(["float_type", "float_parsing"], "a number"),
+    **dict.fromkeys(["bool_type", "bool_parsing"], "true or false"),
+    **dict.fromkeys(["list_type", "tuple_type"], "a list"),
+    **dict.fromkeys(["dict_type", "model_type"], "a table"),
+    "string_type": "text in quotes",
+}
 
 
 def as_toml(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=str, skipkeys=True)
+    """The value as the file writes it, cut short if it is long."""
+    if isinstance(value, dict):
+        pairs = ", ".join(f"{_key(key)} = {as_toml(item)}" for key, item in value.items())
+        text = f"{{ {pairs} }}" if pairs else "{}"
+    elif isinstance(value, list | tuple):
+        text = f"[{', '.join(map(as_toml, value))}]"
+    else:
+        text = literal(value) if isinstance(value, str | bool) else str(value)
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 
+def _key(key: object) -> str:
+    return str(key) if re.fullmatch(r"[A-Za-z0-9_-]+", str(key)) else as_toml(key)
+
+
 def _spelt(path: KeyPath) -> str:
-    parts = (
-        f"[{key}]" if isinstance(key, int) else f".{key if re.fullmatch(r'[A-Za-z0-9_-]+', key) else as_toml(key)}"
-        for key in path
-    )
-    return "".join(parts).removeprefix(".")
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{_key(key)}" for key in path).removeprefix(".")
 
 
 def _written(path: KeyPath, value: Any) -> KeyPath:
@@ -38,18 +53,28 @@ def _written(path: KeyPath, value: Any) -> KeyPath:
     return tuple(kept)
 
 
-def _explained(fault: ErrorDetails) -> str:
-    if fault["type"] == "missing":
-        return f"`{fault['loc'][-1]}` is required."
-    message = fault["msg"].removeprefix("Value error, ").removeprefix("Assertion failed, ")
-    if fault["type"] in ("complaint", "value_error", "assertion_error"):
-        return message
-    if fault["type"] in ("model_type", "dict_type"):
-        message = "should be a table"
-    message = (
-        message.removeprefix("Input ").replace("'", '"').replace("a valid ", "a ").replace("a integer", "an integer")
-    )
-    return f"{as_toml(fault['input'])} is not allowed: it {re.sub(r'^(List|Tuple|String|Value) ', '', message)}."
+def _explained(faults: list[ErrorDetails]) -> Iterator[str]:
+    """One value's faults. A value that may have several types has a fault for each, and gets one sentence."""
+    demands: dict[str, dict[str, None]] = {}
+    for fault in faults:
+        if fault["type"] == "missing":
+            yield (
+                f"`{fault['loc'][-1]}` is required." if isinstance(fault["loc"][-1], str) else "the list is too short."
+            )
+        elif fault["type"] in ("complaint", "value_error", "assertion_error"):
+            yield fault["msg"].removeprefix("Value error, ").removeprefix("Assertion failed, ").removesuffix(".") + "."
+        else:
+            demands.setdefault(as_toml(fault["input"]), {})[_demand(fault)] = None
+    for value, alternatives in demands.items():
+        yield f"{value} is not allowed: it {' or '.join(alternatives).replace(' or should be ', ' or ')}."
+
+
+def _demand(fault: ErrorDetails) -> str:
+    """pydantic's message, in the words of an experiment file."""
+    if wanted := _WANTED.get(fault["type"]):
+        return f"should be {wanted}"
+    message = re.sub(r"^(Input|List|Tuple|String|Value) | after validation", "", fault["msg"])
+    return message.replace("'", '"').replace("a valid ", "a ")
 
 
 class Mistakes:
@@ -73,11 +98,15 @@ class Mistakes:
         try:
             yield
         except ValidationError as error:
+            faults: dict[KeyPath, list[ErrorDetails]] = {}
             for fault in error.errors():
                 keys = _written(fault["loc"], given)
                 if moved and keys and keys[0] in moved:
                     keys = (*moved[keys[0]], *keys[1:])
-                self.add((*path, *keys), _explained(fault))
+                faults.setdefault((*path, *keys), []).append(fault)
+            for place, found in faults.items():
+                for message in _explained(found):
+                    self.add(place, message)
         except EvoframeError as error:
             self.add(path, str(error))
 

@@ -1,11 +1,11 @@
 """Validate an experiment file as far as that is possible without its tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from evoframe import limits
 from evoframe.api import Encoder, Model, Normalizer, Reducer
@@ -35,7 +35,17 @@ class ExperimentPlan:
     name: str
     options: ExperimentOptions
     models: tuple[ModelPlan, ...]  # those that are valid
-    labels: tuple[str, ...]  # of all that are named
+
+
+def _without(table: dict[str, Any], wrong: list[KeyPath]) -> dict[str, Any]:
+    """A wrong metric or column goes alone, as the others do not depend on it."""
+    keys, items = {path[:1] for path in wrong}, {path[:2] for path in wrong}
+    kept = {key: value for key, value in table.items() if (key,) not in keys}
+    if isinstance(metrics := table.get("metrics"), list) and ("metrics",) not in items:
+        kept["metrics"] = [metric for place, metric in enumerate(metrics) if ("metrics", place) not in items]
+    if isinstance(columns := table.get("columns"), dict) and ("columns",) not in items:
+        kept["columns"] = {name: column for name, column in columns.items() if ("columns", name) not in items}
+    return kept
 
 
 class Plan:
@@ -73,10 +83,10 @@ class Plan:
             try:
                 return schema.model_validate(table, context=context)
             except ValidationError as error:
-                wrong = {fault["loc"][:1] for fault in error.errors()}
+                wrong = [fault["loc"] for fault in error.errors()]
                 raise
         try:
-            return schema.model_validate({k: v for k, v in table.items() if (k,) not in wrong}, context=context)
+            return schema.model_validate(_without(table, wrong), context=context)
         except (ValidationError, AttributeError):
             return None
 
@@ -95,7 +105,14 @@ class Plan:
         labels = tuple(variant.label for _, variant in expanded)
         self._check_distinct(labels, (*path, "models"))
         models = [self.model(variant, options or PreparationOptions(), place) for place, variant in expanded]
-        return ExperimentPlan(name, options, tuple(filter(None, models)), labels) if options else None
+        if labels:
+            self.check_baseline(name, table.get("baseline"), labels)
+        return ExperimentPlan(name, options, tuple(filter(None, models))) if options else None
+
+    def check_baseline(self, experiment: str, baseline: object, labels: Sequence[str]) -> None:
+        if isinstance(baseline, str) and baseline not in labels:
+            message = unknown("model of this experiment", baseline, labels)
+            self.mistakes.add(("experiments", experiment, "baseline"), message)
 
     def model(self, variant: Variant, inherited: PreparationOptions, path: KeyPath) -> ModelPlan | None:
         options = dict(variant.options)
@@ -105,14 +122,19 @@ class Plan:
             own = PreparationOptions.model_validate(overrides, context=self.registry.build)
         with self.mistakes.at(*path, given=options, moved=variant.moved):
             model = self.component(Model, options)
+        if path and path[-1] == options["use"] and path[-1] not in self.registry.components("model"):
+            self.mistakes.add(path, 'A label of your own needs `use` beside it, as in use = "mlp".')
         if own is None or model is None:
             return None
         encoder = own.encoder or inherited.encoder or self.component(Encoder, DEFAULT_ENCODER)
-        normalizer = own.normalizer or inherited.normalizer or self.component(Normalizer, model.default_normalizer)
-        return ModelPlan(variant.label, path, model, encoder, normalizer, own.reducer or inherited.reducer)
+        reducer = own.reducer if "reducer" in overrides else inherited.reducer
+        # A model's own default may make several inputs of one column, which a reducer would take for separate ones.
+        usual = (Model if reducer else model).default_normalizer
+        normalizer = own.normalizer or inherited.normalizer or self.component(Normalizer, usual)
+        return ModelPlan(variant.label, path, model, encoder, normalizer, reducer)
 
-    def component(self, base: type, choice: Any) -> Any:
-        return TypeAdapter(base).validate_python(choice, context=self.registry.build)
+    def component(self, base: type[Options], choice: Any) -> Any:
+        return base.model_validate(choice, context=self.registry.build)
 
     def _check_distinct(self, names: tuple[str, ...], path: KeyPath) -> None:
         seen = set()

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from evoframe.api import Encoder, Metric, Normalizer, OneOrMore, Reducer, Splitter, default
 from evoframe.data.options import DataOptions
+from evoframe.data.wording import literal
 from evoframe.options import Options
 
 DEFAULT_ENCODER = "one_hot"
@@ -38,6 +39,12 @@ class PreparationOptions(ColumnOptions):
 
     reducer: Reducer | None = None
 
+    @field_validator("reducer", mode="before")
+    @classmethod
+    def _take_none(cls, given: Any) -> Any:
+        """TOML has no null with which to switch an inherited reducer off."""
+        return None if given in ("none", {"use": "none"}) else given
+
 
 class ExperimentOptions(PreparationOptions):
     data: DataOptions
@@ -48,3 +55,10 @@ class ExperimentOptions(PreparationOptions):
     final: bool = True
     columns: dict[str, ColumnOptions] = {}
     models: dict[str, Any] = {}
+
+    @field_validator("data", mode="before")
+    @classmethod
+    def _show_form(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            raise ValueError(f'give a table, as in data = {{ path = {literal(given)}, target = "COLUMN" }}')
+        return given

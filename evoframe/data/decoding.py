@@ -10,15 +10,18 @@ from evoframe.errors import UsageError
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "latin-1")
 
 
-def read_utf8(path: Path, options: ReadOptions) -> tuple[bytes, str]:
-    """Return the file's text as UTF-8 with "\\n" for every line end, and the encoding that it had."""
+def guess_encoding(content: bytes) -> str | None:
+    """None for what is not text."""
     import chardet
 
+    guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return "utf-8" if guess["encoding"] == "ascii" else guess["encoding"]
+
+
+def read_utf8(path: Path, options: ReadOptions) -> tuple[bytes, str]:
+    """Return the file's text as UTF-8 with "\\n" for every line end, and the encoding that it had."""
     content = path.read_bytes()
-    encoding = options.encoding
-    if encoding is None:
-        guess = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, compat_names=False)
-        encoding = "utf-8" if guess["encoding"] == "ascii" else guess["encoding"]
+    encoding = options.encoding or guess_encoding(content)
     if encoding is None:
         raise UsageError("this does not look like text. Unpack it if it is compressed, or set `reader` or `encoding`.")
     try:

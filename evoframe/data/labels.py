@@ -73,7 +73,8 @@ def with_plain_levels(column: Column, letter_case: str | None) -> Column:
     """Spell an input's levels so that they match those of any later file, whichever program saved it."""
     if column.kind != "nominal":
         return column
-    levels = [plain_level(level.casefold() if letter_case == "merge" else level) for level in column.levels]
+    column = replace(column, case_merged=letter_case == "merge")
+    levels = [plain_level(level.casefold() if column.case_merged else level) for level in column.levels]
     return column if tuple(levels) == column.levels else in_order(relabel(column, levels))
 
 

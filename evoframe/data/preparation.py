@@ -23,7 +23,9 @@ class Input(Stored):
     transforms: tuple[Transform, ...] = ()
 
     def apply(self, column: Column) -> np.ndarray:
-        values = self.source.apply(column)
+        return self.transformed(self.source.apply(column))
+
+    def transformed(self, values: np.ndarray) -> np.ndarray:
         for transform in self.transforms:
             values = transform.apply(values)
         return values
@@ -53,14 +55,21 @@ class Preparation(Stored):
         """Return float32[row, input]. Works through slices of rows, so float64 copies stay small."""
         prepared = np.empty((len(rows), len(self.names)), np.float32)
         step = max(4096, _CELLS_AT_ONCE // max(1, len(self.inputs)))
+        places = {name: {level: place for place, level in enumerate(columns[name].levels)} for name in self.columns}
+        readers = [
+            item.source.bound(places[item.column]) if isinstance(item.source, Lookup) else item.source.apply
+            for item in self.inputs
+        ]
+        # [input, row]. Rows of an odd length do not compete for the same cache lines while they are transposed.
+        buffer = np.empty((len(self.inputs), min(step, len(rows)) | 1), np.float64 if self.matrix else np.float32)
         for start in range(0, len(rows), step):
             chosen = rows[start : start + step]
-            taken = {name: columns[name].take(chosen) for name in self.columns}
-            values = np.empty((len(chosen), len(self.inputs)), order="F")
+            taken, values = {name: columns[name].take(chosen) for name in self.columns}, buffer[:, : len(chosen)]
             with np.errstate(over="ignore"):
-                for place, item in enumerate(self.inputs):
-                    np.clip(item.apply(taken[item.column]), -LARGEST_INPUT, LARGEST_INPUT, out=values[:, place])
-            if self.matrix:
-                values = self.matrix.apply(values).clip(-LARGEST_INPUT, LARGEST_INPUT)
-            prepared[start : start + step] = values
+                for item, read, out in zip(self.inputs, readers, values, strict=True):
+                    out[:] = item.transformed(read(taken[item.column]))
+            values.clip(-LARGEST_INPUT, LARGEST_INPUT, out=values)
+            prepared[start : start + step] = (
+                self.matrix.apply(values.T).clip(-LARGEST_INPUT, LARGEST_INPUT) if self.matrix else values.T
+            )
         return prepared

@@ -1,5 +1,6 @@
 """The closed set of fitted preparation steps. They are data, computed in float64, so that any model can be exported."""
 
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
@@ -23,9 +24,19 @@ class Lookup(Stored):
     default: float = 0.0
 
     def apply(self, column: Column) -> np.ndarray:
-        return np.array([*(self.values.get(level, self.default) for level in column.levels), self.default])[
-            column.values
-        ]
+        return self.bound({level: place for place, level in enumerate(column.levels)})(column)
+
+    def bound(self, places: Mapping[str, int]) -> Callable[[Column], np.ndarray]:
+        """`apply` for columns whose levels have these places. It compares no text, however many levels there are."""
+        known = [level for level in self.values if level in places]
+        where, numbers = np.array([places[level] for level in known], int), np.array([self.values[k] for k in known])
+
+        def look_up(column: Column) -> np.ndarray:
+            table = np.full(len(places) + 1, self.default)  # the last is for gaps
+            table[where] = numbers
+            return table[column.values]
+
+        return look_up
 
 
 class IsMissing(Stored):
@@ -77,6 +88,9 @@ class Curve(Stored):
         return self
 
     def apply(self, values: np.ndarray) -> np.ndarray:
+        if len(self.x) == 2:  # A ramp needs no search, which makes it several times faster.
+            (left, right), (low, high) = self.x, self.y
+            return (values.clip(left, right) - left) / (right - left) * (high - low) + low
         return np.interp(values, self.x, self.y)
 
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 import numpy as np
 
+from evoframe.data.spelling import plain_level, tidy
+
 ColumnKind = Literal["numeric", "nominal", "date", "text"]
 
 
@@ -17,6 +19,7 @@ class Column:
     values: np.ndarray
     levels: tuple[str, ...] = ()
     declared: bool = False  # the file gave the levels and their order; otherwise they are sorted
+    case_merged: bool = False  # letter case does not tell its levels apart
 
     @property
     def has_levels(self) -> bool:
@@ -29,6 +32,10 @@ class Column:
     def counts(self) -> np.ndarray:
         """The number of rows at each level."""
         return np.bincount(self.values[self.values >= 0], minlength=len(self.levels))
+
+    def level_for(self, written: str) -> str:
+        """How an input's `levels` spell this value, whether or not a row has it: "1.0" is "1", and "TRUE" "true"."""
+        return plain_level(tidy(written.casefold() if self.case_merged else written))
 
     def cells(self) -> np.ndarray:
         """The values as users know them: levels in place of their indices."""

@@ -7,6 +7,10 @@ from pydantic import model_validator
 
 from evoframe.data.dataset import Dataset, Task
 from evoframe.data.steps import Affine, Stored
+from evoframe.data.wording import quoted
+from evoframe.errors import UsageError
+
+_LARGEST = 1e50  # The variance of squared errors takes the fourth power.
 
 
 class Target(Stored):
@@ -30,6 +34,12 @@ class Target(Stored):
     @classmethod
     def fit(cls, dataset: Dataset, rows: np.ndarray, costs: np.ndarray | None) -> Self:
         values = [column.values[rows] for column in dataset.targets if dataset.task == "regression"]
+        for column, numbers in zip(dataset.targets, values, strict=False):
+            if (largest := np.abs(numbers).max()) > _LARGEST:
+                raise UsageError(
+                    f"the target {quoted(column.name)} reaches {largest:.3g}, too large to score. "
+                    "Use larger units or, if that value means a gap, list it in `missing`."
+                )
         return cls(
             task=dataset.task,
             names=tuple(column.name for column in dataset.targets),

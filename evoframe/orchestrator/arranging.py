@@ -15,13 +15,13 @@ from evoframe.config.grid import Variant
 from evoframe.config.plan import ExperimentPlan, ModelPlan, Plan
 from evoframe.config.schema import DEFAULT_METRICS, DEFAULT_MODELS, ColumnOptions, ExperimentOptions
 from evoframe.data.dataset import Dataset
-from evoframe.errors import UsageError, unknown
-from evoframe.orchestrator.preparing import Material, fit_inputs
+from evoframe.data.target import Target
+from evoframe.errors import UsageError
+from evoframe.orchestrator.preparing import Material
 from evoframe.orchestrator.reading import load_dataset
+from evoframe.orchestrator.rehearsing import column_options, rehearse
 from evoframe.orchestrator.splitting import split
 from evoframe.registry import Registry
-
-_MANY_INPUTS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +79,11 @@ def _arrange(plan: Plan, experiment: ExperimentPlan) -> Setup | None:
     sizes = [len(rows) for _, fold in splitting.folds for rows in (fold.search, fold.train)] if splitting else []
     problem = problem_of(dataset, min(sizes, default=len(dataset)))
     metrics, models = _metrics(plan, experiment, problem), _models(plan, experiment, problem)
-    columns = _columns(plan, experiment, dataset)
-    inputs, notices = _try_preparations(plan, dataset, models, columns)
+    with plan.mistakes.at(*path, "data"):
+        limits.OUTPUT_CELLS.check(len(dataset) * problem.outputs)
+        Target.fit(dataset, np.arange(len(dataset)), None)
+    columns = column_options(plan.mistakes, experiment, dataset)
+    inputs, notices = rehearse(plan.mistakes, name, dataset, models, columns)
     if splitting is None:
         return None
     notices = [*dataset.notices, *splitting.notices, *notices]
@@ -114,43 +117,13 @@ def _metrics(plan: Plan, experiment: ExperimentPlan, problem: Problem) -> list[M
 
 def _models(plan: Plan, experiment: ExperimentPlan, problem: Problem) -> list[ModelPlan]:
     path, options = ("experiments", experiment.name), experiment.options
-    labels, models = experiment.labels, list(experiment.models)
+    models = list(experiment.models)
     if not options.models:
-        labels = tuple(DEFAULT_MODELS[problem.task])
+        labels = DEFAULT_MODELS[problem.task]
+        plan.check_baseline(experiment.name, options.baseline, labels)
         defaults = (plan.model(Variant(name, {"use": name}, {}), options, (*path, "models", name)) for name in labels)
         models = list(filter(None, defaults))
     for model in models:
         with plan.mistakes.at(*model.path):
             _check_suits(model.model, problem, plan.registry.components("model"))
-    if options.baseline is not None and options.baseline not in labels:
-        plan.mistakes.add((*path, "baseline"), unknown("model of this experiment", options.baseline, labels))
     return models
-
-
-def _columns(plan: Plan, experiment: ExperimentPlan, dataset: Dataset) -> dict[str, ColumnOptions]:
-    inputs, columns = {column.name: column for column in dataset.inputs}, {}
-    for name, options in experiment.options.columns.items():
-        with plan.mistakes.at("experiments", experiment.name, "columns", name):
-            if name in dataset.left_out:
-                raise UsageError(f'"{name}" is not an input: {dataset.left_out[name]}.')
-            if name not in inputs:
-                raise UsageError(unknown("input column", name, inputs))
-            if options.encoder and not inputs[name].has_levels:
-                raise UsageError(f'"{name}" is {inputs[name].kind}. To encode it, list it in `data.nominal`.')
-            columns[name] = options
-    return columns
-
-
-def _try_preparations(
-    plan: Plan, dataset: Dataset, models: list[ModelPlan], columns: dict[str, ColumnOptions]
-) -> tuple[int, list[str]]:
-    """A trial that is thrown away: it shows an incomplete mapping, or too many inputs, before any training."""
-    most, notices = 0, set()
-    for model in {repr((model.encoder, model.normalizer, model.reducer)): model for model in models}.values():
-        with plan.mistakes.at(*model.path[:2]):
-            inputs = fit_inputs(dataset, np.arange(len(dataset)), model, columns)
-            limits.CELLS.check(len(dataset) * len(inputs))
-            most = max(most, len(inputs))
-            if (plain := sum(not refines for _, refines in inputs)) >= _MANY_INPUTS and not model.reducer:
-                notices.add(f'There are {plain:,} inputs. A reducer may help: try `reducer = "select"` or "pca".')
-    return most, sorted(notices)

@@ -18,6 +18,7 @@ from evoframe.data.target import Target, actual_values
 from evoframe.networks.topology import frozen
 
 Refining = tuple[Input, bool]  # an input, and whether it only refines another
+_LARGEST_FITTED = 1e150  # Some programs write 1.8e308 for a gap; a normalizer must be able to square a value.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +59,9 @@ class Prepared:
         )
 
 
-def fit_inputs(
-    dataset: Dataset, positions: np.ndarray, plan: ModelPlan, overrides: Mapping[str, ColumnOptions]
-) -> list[Refining]:
-    inputs: list[Refining] = []
-    for whole in dataset.inputs:
-        own, column = overrides.get(whole.name, ColumnOptions()), whole.take(positions)
-        inputs += _column_inputs(column, own.encoder or plan.encoder, own.normalizer or plan.normalizer)
-        limits.INPUTS.check(len(inputs))
-    return inputs
+def fit_column(column: Column, plan: ModelPlan, overrides: Mapping[str, ColumnOptions]) -> list[Refining]:
+    own = overrides.get(column.name, ColumnOptions())
+    return list(_column_inputs(column, own.encoder or plan.encoder, own.normalizer or plan.normalizer))
 
 
 def prepare(
@@ -79,7 +74,9 @@ def prepare(
 ) -> Prepared:
     """Nothing here reads a row outside `positions`."""
     dataset = material.dataset
-    target, inputs = Target.fit(dataset, positions, costs), fit_inputs(dataset, positions, plan, overrides)
+    target = Target.fit(dataset, positions, costs)
+    inputs = [item for column in dataset.inputs for item in fit_column(column.take(positions), plan, overrides)]
+    limits.INPUTS.check(len(inputs))
     kinds = {column.name: "nominal" if column.has_levels else column.kind for column in dataset.inputs}
 
     def assembled(chosen: list[Refining], matrix: Matrix | None = None) -> Prepared:
@@ -106,6 +103,7 @@ def _column_inputs(column: Column, encoder: Encoder, normalizer: Normalizer) -> 
         lookups = call(encoder.encode, column)
         if not isinstance(lookups, Mapping) or not all(isinstance(lookup, Lookup) for lookup in lookups.values()):
             raise nonsense(encoder.encode, lookups, "a dict of Lookup steps")
+        limits.INPUTS.check(len(lookups), f'"{column.name}"')
         for ending, lookup in lookups.items():
             encoded = Input(name=f"{column.name}{ending}", column=column.name, source=lookup)
             if {*lookup.values.values()} <= {0, 1}:  # Indicators need no scaling.
@@ -113,9 +111,9 @@ def _column_inputs(column: Column, encoder: Encoder, normalizer: Normalizer) -> 
             else:
                 yield from _normalized(encoded, lookup.apply(column), normalizer)
     else:
-        known = column.values[~gaps] if gaps.any() else column.values
-        known = known if len(known) else np.zeros(1)
-        source = Impute(value=np.median(known))
+        # Sorting once makes every later quantile cheap.
+        known = np.zeros(1) if gaps.all() else np.sort(column.values[~gaps]).clip(-_LARGEST_FITTED, _LARGEST_FITTED)
+        source = Impute(value=(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2)
         yield from _normalized(Input(name=column.name, column=column.name, source=source), known, normalizer)
     if gaps.any():
         yield Input(name=f"{column.name} is missing", column=column.name, source=IsMissing()), False
@@ -124,7 +122,7 @@ def _column_inputs(column: Column, encoder: Encoder, normalizer: Normalizer) -> 
 def _normalized(plain: Input, values: np.ndarray, normalizer: Normalizer) -> list[Refining]:
     chains = call(normalizer.normalize, values)
     try:
-        return [
+        inputs = [
             (
                 Input(name=f"{plain.name}{ending}", column=plain.column, source=plain.source, transforms=tuple(steps)),
                 place > 0,
@@ -132,4 +130,7 @@ def _normalized(plain: Input, values: np.ndarray, normalizer: Normalizer) -> lis
             for place, (ending, steps) in enumerate(chains.items())
         ]
     except (AttributeError, TypeError, ValueError):
-        raise nonsense(normalizer.normalize, chains, "a dict of lists of Affine, Curve, Log1p or SoftClip") from None
+        inputs = []
+    if not inputs:
+        raise nonsense(normalizer.normalize, chains, "a dict of lists of Affine, Curve, Log1p or SoftClip")
+    return inputs

@@ -32,10 +32,9 @@ def _model(plan: Plan, setup: Setup, label: str | None) -> ModelPlan:
 
 
 def prepared_rows(plan: Plan, experiment: str | None, number: int, label: str | None, out: Path) -> pd.DataFrame:
-    setups = arrange(plan, [experiment] if experiment else [])
-    if len(setups) > 1:
+    if not experiment and len(plan.names) > 1:
         raise UsageError(f"choose an experiment with --only. Choices: {', '.join(plan.names)}.")
-    (setup,) = setups
+    (setup,) = arrange(plan, [experiment] if experiment else [])
     if out.resolve() in {path.resolve() for path in (plan.file, plan.folder / (setup.options.data.path or "")) if path}:
         raise UsageError(f"--out would overwrite {out}, which is read. Choose another name.")
     if not 1 <= number <= len(setup.folds):

@@ -22,9 +22,11 @@ class Splitting(NamedTuple):
 
 def twins(dataset: Dataset) -> np.ndarray:
     """[row] a number that it shares with the rows whose inputs are the same."""
-    # Adding 0 makes -0.0 hash as 0.0 does.
-    frame = pd.DataFrame(dict(enumerate(column.values + 0 for column in dataset.inputs)), copy=False)
-    return pd.factorize(pd.util.hash_pandas_object(frame, index=False))[0]
+    hashes = np.zeros(len(dataset), np.uint64)
+    for column in dataset.inputs:
+        hashes ^= (column.values + 0.0).view(np.uint64)  # Adding 0 turns -0.0 into 0.0.
+        hashes = pd.util.hash_array(hashes)
+    return pd.factorize(hashes)[0]
 
 
 def row_facts(dataset: Dataset, groups: np.ndarray | None = None) -> RowFacts:
@@ -35,8 +37,7 @@ def split(dataset: Dataset, splitter: Splitter, repeats: int, seed: int) -> Spli
     groups = twins(dataset)
     facts = row_facts(dataset, groups if splitter.duplicates == "together" else None)
     first = _folds(splitter, facts, generator(seed, 1, "folds"))
-    limits.FOLDS.check(len(first) * repeats)
-    limits.FOLD_ROWS.check(len(first) * repeats * len(dataset))
+    limits.check_folds(len(first) * repeats, len(dataset))
     folds = [(1, fold) for fold in first]
     for repeat in range(2, repeats + 1):
         folds += [(repeat, fold) for fold in _folds(splitter, facts, generator(seed, repeat, "folds"))]

@@ -66,12 +66,16 @@ class Mapping(Encoder):
     """The number for a gap and for levels not listed. Without it, every level of the table must be listed."""
 
     def encode(self, column: Column) -> dict[str, Lookup]:
+        numbers: dict[str, float] = {}
+        for written, number in self.values.items():
+            if numbers.setdefault(level := column.level_for(written), number) != number:
+                raise UsageError(f'the mapping of "{column.name}" has two numbers for "{level}". Keep one.')
         if self.other is not None:
-            return {"": Lookup(values=self.values, default=self.other)}
-        if unlisted := [level for level in column.without_unused_levels().levels if level not in self.values]:
+            return {"": Lookup(values=numbers, default=self.other)}
+        if unlisted := [level for level in column.without_unused_levels().levels if level not in numbers]:
             listed = ", ".join(f'"{level}"' for level in unlisted[:10]) + (", ..." if unlisted[10:] else "")
             raise UsageError(f'the mapping of "{column.name}" has no number for {listed}. List them, or set `other`.')
-        return {"": _numbered(column, self.values)}
+        return {"": _numbered(column, numbers)}
 
 
 @hookimpl

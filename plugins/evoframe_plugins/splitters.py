@@ -2,7 +2,7 @@
 
 import dataclasses
 from itertools import permutations
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
@@ -24,6 +24,12 @@ def _complete(key: Column | None) -> Column:
     return key
 
 
+def _spelt(key: Column, value: Any) -> str:
+    if key.kind == "date":
+        return str(np.datetime_as_string(np.datetime64(round(value * 86_400), "s"), unit="auto"))
+    return key.levels[value] if key.has_levels else f"{value:.15g}"
+
+
 class Holdout(Splitter):
     """One fold: a random share of the rows is tested."""
 
@@ -39,10 +45,10 @@ class KFold(Splitter):
     """Cross-validation: each of k random parts is tested once."""
 
     name = "kfold"
-    k: int = Field(10, ge=2, le=limits.FOLDS.most)
+    k: int = Field(10, ge=2)
 
     def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
-        limits.FOLD_ROWS.check(self.k * facts.size)
+        limits.check_folds(self.k, facts.size)
         return [_testing(facts, part) for part in facts.cut([1] * self.k, rng)]
 
 
@@ -63,7 +69,7 @@ class Grouped(KFold):
     """Cross-validation in which the rows of a group, such as one patient, are never parted."""
 
     name = "grouped"
-    k: int = Field(5, ge=2, le=limits.FOLDS.most)
+    k: int = Field(5, ge=2)
     column: str | int
     """The column that names each row's group."""
 
@@ -91,13 +97,13 @@ class TimeSeries(Splitter):
     name = "time_series"
     duplicates: Literal["apart"] = "apart"
     """Time alone decides where a row goes."""
-    k: int = Field(5, ge=1, le=limits.FOLDS.most)
+    k: int = Field(5, ge=1)
     """The number of folds; time is cut into k + 1 periods."""
     column: str | int | None = None
     """A date or number that orders the rows. By default they are in order in the file."""
 
     def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
-        limits.FOLD_ROWS.check(self.k * facts.size)
+        limits.check_folds(self.k, facts.size)
         if (moment := self._moments(facts)).max() < self.k:
             raise UsageError(f"{self.k} folds need {self.k + 1} moments in time, but there are {moment.max() + 1}.")
         return [Fold(past, past, test) for past, test in self._forward(moment, self.k, self.k + 1)]
@@ -140,12 +146,11 @@ class Predefined(Splitter):
             raise UsageError(f'"{key.name}" has one value, so no rows are left to learn from.')
         if self.test is not None:
             values = values[[self._place_of_test(key, values)]]
-        limits.FOLDS.check(len(values))
-        limits.FOLD_ROWS.check(len(values) * facts.size)
+        limits.check_folds(len(values), facts.size)
         return [_testing(facts, np.flatnonzero(key.values == value)) for value in values]
 
     def _place_of_test(self, key: Column, values: np.ndarray) -> int:
-        names = [key.levels[value] if key.has_levels else f"{value:.15g}" for value in values]
+        names = [_spelt(key, value) for value in values]
         wanted = f"{self.test:.15g}" if isinstance(self.test, float) else str(self.test)
         found = [name for name in names if name == wanted] or [name for name in names if name.lower() == wanted.lower()]
         if len(found) != 1:

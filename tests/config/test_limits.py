@@ -1,0 +1,101 @@
+"""What is too large is refused before its memory is taken."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from evoframe import limits
+
+# One process tries every file, with 1 GB of address space beyond what the libraries take.
+UNDER_A_CAP = """
+import json, resource, sys, tomllib
+from pathlib import Path
+
+import sklearn.linear_model
+
+import evoframe
+import evoframe.orchestrator.running
+from evoframe.errors import UsageError
+
+cap = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + 2**30
+resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+answers = {}
+for file in Path().glob("*.toml"):
+    try:
+        source = file if file.stem == "EXPERIMENT_FILE_BYTES" else tomllib.loads(file.read_text())  # so no report
+        results = evoframe.run(source, workers=1).to_dict()
+        answers[file.stem] = results["failures"].get("a") or results["experiments"]["a"]
+    except UsageError as error:
+        answers[file.stem] = str(error)
+json.dump(answers, sys.stdout)
+"""
+SMALL = 'data = { path = "small.csv", target = "y" }\nsplitter = "holdout"\n'
+CITIES = 'data = { path = "cities.csv", target = "y", nominal = ["city"] }\nmodels.majority = {}\nfinal = false\n'
+MAP = 'data = { path = "small.csv" }\nmodels.kohonen.shape = [100000, 100000]'
+TOO_LARGE = {
+    "FILE_BYTES": 'data = { path = "huge.csv" }',
+    "EXPERIMENT_FILE_BYTES": "#" * 2**22,
+    "CELLS": 'data = { path = "classes.csv", nominal = ["y"] }\nencoder = { use = "one_hot", max_levels = 1000 }',
+    "INPUTS": CITIES + 'encoder = { use = "one_hot", max_levels = 100000 }',
+    "OUTPUT_CELLS": 'data = { path = "classes.csv", target = "y", task = "classification" }\nmodels.majority = {}',
+    "CLASSES": 'data = { path = "small.csv", target = "x", task = "classification" }',
+    "HIDDEN_UNITS": SMALL + "models.mlp.hidden = [100000, 100000]",
+    "MAP_UNITS": MAP,
+    "POPULATION": SMALL + "models.evolved.population = 1_000_000_000",
+    "GENES": SMALL + "models.evolved = { population = 10000, hidden = 4000 }",
+    "MODELS": SMALL + "".join(f"models.mlp.grid.{key} = {list(range(1, 100))}\n" for key in "abcdefg"),
+    "FOLDS": SMALL + "repeats = 1_000_000_000_000",
+    "FOLD_ROWS": 'data = { path = "classes.csv" }\nsplitter = { use = "kfold", k = 10000 }',
+}
+BOUNDED = {"EPOCHS": SMALL + "models.mlp.epochs = 1e12", "REPLICATES": SMALL + "models.mlp.restarts = 1e12"}
+ENCODERS = ["one_hot", "binary"]
+
+
+@pytest.fixture(scope="module")
+def answers(tmp_path_factory):
+    if sys.platform != "linux":
+        pytest.skip("only Linux enforces the cap")
+    folder, rng = tmp_path_factory.mktemp("limits"), np.random.default_rng(0)
+    tables = {
+        "small": {"x": rng.normal(size=1200), "y": rng.integers(2, size=1200)},
+        "cities": {"city": [f"c{row % 100_000}" for row in range(110_000)], "y": rng.integers(2, size=110_000)},
+        "classes": {"x": rng.integers(9, size=500_001), "y": np.arange(500_001) % 1000},
+    }
+    for name, columns in tables.items():
+        pd.DataFrame(columns).to_csv(folder / f"{name}.csv", index=False)
+    with (folder / "huge.csv").open("wb") as sparse:
+        sparse.truncate(limits.FILE_BYTES.most + 1)
+    fitting = {name: f'{CITIES}splitter = "holdout"\nencoder = "{name}"' for name in ENCODERS}
+    for name, text in (TOO_LARGE | BOUNDED | fitting).items():
+        (folder / f"{name}.toml").write_text(f"[experiments.a]\n{text}")
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
+    child = subprocess.run([sys.executable, "-c", UNDER_A_CAP], cwd=folder, env=environment, capture_output=True)
+    assert child.returncode == 0, child.stderr.decode()
+    return json.loads(child.stdout)
+
+
+def test_every_limit_has_a_case():
+    assert {name for name, limit in vars(limits).items() if isinstance(limit, limits.Limit)} == {*TOO_LARGE, *BOUNDED}
+
+
+@pytest.mark.parametrize("name", TOO_LARGE)
+def test_a_refusal_names_the_limit_and_the_remedy(answers, name):
+    limit = getattr(limits, name)
+    assert f"{limit.what} are over the limit of {limit.most:,}. {limit.remedy}" in answers[name]
+
+
+@pytest.mark.parametrize("name", BOUNDED)
+def test_an_option_names_its_bound(answers, name):
+    assert f"less than or equal to {getattr(limits, name).most}" in answers[name]
+
+
+@pytest.mark.parametrize("encoder", ENCODERS)
+def test_a_nominal_column_with_100_000_values_runs(answers, encoder):
+    assert answers[encoder]["rows"] == 110_000
+    notices = " ".join(answers[encoder]["data"]["notices"])
+    assert ('99,900 of the 100,000 levels of "city"' in notices) == (encoder == "one_hot")
