@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
+from evoframe.evaluation.scores import summarise
 from evoframe.records import Comparison, FoldRecord, ModelRecord
 
 LEVEL = 0.05
@@ -51,27 +52,6 @@ def outcome(gain: float | None, p: float | None) -> Literal["better", "worse", "
     return "undecided" if p is None or p >= LEVEL or not gain else "better" if gain > 0 else "worse"
 
 
-def judged(
-    pairs: Sequence[tuple[str, str, str]], tests: Sequence[Difference], higher_is_better: Sequence[bool]
-) -> list[Comparison]:
-    """One family of tests, each of a (metric, model, against)."""
-    return [
-        Comparison(
-            metric=metric,
-            model=model,
-            against=against,
-            folds=test.folds,
-            difference=test.mean,
-            interval=test.interval,
-            p=p,
-            outcome=outcome(test.mean and (test.mean if higher else -test.mean), p),
-        )
-        for (metric, model, against), test, higher, p in zip(
-            pairs, tests, higher_is_better, holm([test.p for test in tests]), strict=True
-        )
-    ]
-
-
 def pairs_to_compare(labels: Sequence[str], baseline: str | None) -> list[tuple[str, str]]:
     if baseline is None and len(labels) <= _MOST_MODELS_FOR_ALL_PAIRS:
         return list(combinations(labels, 2))
@@ -79,15 +59,33 @@ def pairs_to_compare(labels: Sequence[str], baseline: str | None) -> list[tuple[
     return [(label, against) for label in labels if label != against]
 
 
+def _once_per_fold(scores: Sequence[float | None], folds: Sequence[FoldRecord]) -> list[float | None]:
+    """A splitter that does not shuffle repeats its folds. That steadies their scores, but adds no evidence."""
+    repeats: dict[str, list[float | None]] = {}
+    for fold, score in zip(folds, scores, strict=True):
+        repeats.setdefault(fold.digest, []).append(score)
+    return [same[0] if len(same) == 1 else summarise(same).mean for same in repeats.values()]
+
+
 def compare_models(
     models: Mapping[str, ModelRecord], metrics: Mapping[str, bool], folds: Sequence[FoldRecord], baseline: str | None
 ) -> list[Comparison]:
     """Each metric's comparisons are one family."""
-    pairs, comparisons = pairs_to_compare(list(models), baseline), []
+    pairs, ratio, comparisons = pairs_to_compare(list(models), baseline), overlap(folds), []
     for metric, higher in metrics.items():
-        tests = [
-            corrected_t_test(models[a].test[metric].folds, models[b].test[metric].folds, overlap(folds))
-            for a, b in pairs
+        scores = {label: _once_per_fold(model.test[metric].folds, folds) for label, model in models.items()}
+        tests = [corrected_t_test(scores[a], scores[b], ratio) for a, b in pairs]
+        comparisons += [
+            Comparison(
+                metric=metric,
+                model=model,
+                against=against,
+                folds=test.folds,
+                difference=test.mean,
+                interval=test.interval,
+                p=p,
+                outcome=outcome(test.mean and (test.mean if higher else -test.mean), p),
+            )
+            for (model, against), test, p in zip(pairs, tests, holm([test.p for test in tests]), strict=True)
         ]
-        comparisons += judged([(metric, a, b) for a, b in pairs], tests, [higher] * len(pairs))
     return comparisons

@@ -44,4 +44,8 @@ def clustering_verdict(actual: np.ndarray, predicted: np.ndarray, folds: np.ndar
     if not labelled:
         return Verdict(text="There are no labels to check the clusters against.")
     agreement = np.mean([adjusted_rand_score(actual[rows], predicted[rows]) for rows in labelled])
-    return Verdict(text=f"Agreement with the labels: {agreement:.2f} (adjusted Rand index; 0 is chance, 1 is exact).")
+    text = f"Agreement with the labels: {agreement:.2f} (adjusted Rand index; 0 is chance, 1 is exact)."
+    groups, labels = (max(len(np.unique(values[rows])) for rows in labelled) for values in (predicted, actual))
+    if groups > 2 * labels:
+        text += f" {groups} groups cannot agree well with {labels} labels: set `clusters`."
+    return Verdict(text=text)

@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from evoframe.api import RowFacts
+from evoframe.evaluation.significance import corrected_t_test, holm, pairs_to_compare
+from evoframe_plugins.splitters import KFold, ThreePartition
+from tests.samples import mixed_table, run_one, write_table
+
+
+def test_a_worked_corrected_t_test():
+    # The differences 1, 2, 3 have mean 2 and variance 1, so the squared error is 1/3 + 2/3, and t is 2.
+    test = corrected_t_test([1, 4, None, 3], [0, 2, 5, 0], ratio=2 / 3)
+    assert (test.folds, test.mean, test.p) == pytest.approx((3, 2, 1 - 2 / 6**0.5))
+    assert test.interval == pytest.approx((2 - 4.302653, 2 + 4.302653))
+
+
+def test_without_overlap_it_is_the_paired_t_test():
+    a, b = np.random.default_rng(0).normal(size=(2, 10))
+    test, twin = corrected_t_test(a, b, 0), stats.ttest_rel(a, b)
+    assert (test.p, *test.interval) == pytest.approx((twin.pvalue, *twin.confidence_interval()))
+
+
+def test_too_few_folds_or_no_variance_is_not_certainty():
+    assert corrected_t_test([0.9], [0.1], 0.5).p is None
+    assert corrected_t_test([1, 1, 1], [1, 1, 1], 0.5).p == 1
+    assert corrected_t_test([0.3, 0.4, 0.8], [0.2, 0.3, 0.7], 0.5).p == 0.25
+
+
+def test_holm():
+    assert holm([0.01, 0.04, None, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, None, 0.09, 0.025, 0.9])
+    assert holm([0.6, 0.7]) == [1, 1]
+
+
+def test_all_pairs_are_compared_unless_there_is_a_baseline_or_a_crowd():
+    assert pairs_to_compare("abc", None) == [("a", "b"), ("a", "c"), ("b", "c")]
+    assert pairs_to_compare("abc", "b") == [("a", "b"), ("c", "b")]
+    assert {against for _, against in pairs_to_compare("abcdefghijklm", None)} == {"a"}
+
+
+def false_positive_rates(splitter, repeats, ratio, tables=600, rows=90):
+    """Two lines, each through one of two equally informative inputs, compared with and without the correction."""
+    rng, alarms = np.random.default_rng(0), []
+    for _ in range(tables):
+        inputs = rng.normal(size=(2, rows))
+        target, errors = inputs.sum(0) + rng.normal(size=rows), []
+        for fold in (fold for _ in range(repeats) for fold in splitter.split(RowFacts(rows), rng)):
+            slopes = inputs[:, fold.train] @ target[fold.train] / (inputs[:, fold.train] ** 2).sum(1)
+            errors.append(((slopes[:, None] * inputs[:, fold.test] - target[fold.test]) ** 2).mean(1))
+        alarms.append([corrected_t_test(*np.transpose(errors), overlap).p < 0.05 for overlap in (ratio, 0)])
+    return np.mean(alarms, axis=0)
+
+
+@pytest.mark.parametrize(
+    ("splitter", "repeats", "ratio"), [(ThreePartition(), 1, 1 / 2), (ThreePartition(), 3, 1 / 2), (KFold(), 3, 1 / 9)]
+)
+def test_false_positives_stay_near_5_percent_where_the_plain_test_fails(splitter, repeats, ratio):
+    corrected, plain = false_positive_rates(splitter, repeats, ratio)
+    assert 0.02 < corrected < 0.085
+    assert plain > 0.18
+
+
+@pytest.mark.parametrize(("splitter", "ratio"), [("three_partition", 1 / 2), ({"use": "kfold", "k": 5}, 1 / 4)])
+def test_a_run_compares_with_its_splitters_ratio_and_holms_correction(tmp_path, splitter, ratio):
+    table = mixed_table()[["x", "y"]].assign(z=lambda rows: rows.x + np.sin(9 * rows.y))
+    models = {"mean": {}, "linear": {}, "stiff": {"use": "linear", "ridge": 3}}
+    settings = {"splitter": splitter, "repeats": 2, "baseline": "linear", "metrics": ["rmse", "r2"]}
+    experiment = run_one(write_table(tmp_path, "z", table), models, **settings)
+    scores = {label: model["test"]["rmse"]["folds"] for label, model in experiment["models"].items()}
+    tests = [corrected_t_test(scores[label], scores["linear"], ratio) for label in ("mean", "stiff")]
+    found = experiment["comparisons"]
+    assert [(c["metric"], c["model"], c["against"]) for c in found] == [
+        (metric, label, "linear") for metric in ("rmse", "r2") for label in ("mean", "stiff")
+    ]
+    assert [c["p"] for c in found[:2]] == pytest.approx([2 * tests[0].p, tests[1].p])
+    assert (found[0]["difference"], *found[0]["interval"]) == pytest.approx((tests[0].mean, *tests[0].interval))
+    assert [c["outcome"] for c in found] == ["worse", "undecided"] * 2
+
+
+def test_repeating_the_same_fold_adds_no_evidence(tmp_path):
+    data = write_table(tmp_path, "amount")
+    experiment = run_one(data, {"mean": {}, "linear": {}}, splitter={"use": "time_series", "k": 1}, repeats=8)
+    assert {(c["folds"], c["p"], c["outcome"]) for c in experiment["comparisons"]} == {(1, None, "undecided")}
