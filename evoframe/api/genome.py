@@ -44,7 +44,7 @@ class Genome:
     activations: tuple[Activation, ...]  # [hidden]
     learning_rate: float
     weight_decay: float
-    # Like `connections`: the mean size of each weight when this genome, or the one it was copied from, was trained.
+    # Like `connections`: the size of each weight when this genome, or the one it was copied from, was trained.
     strengths: np.ndarray | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -99,7 +99,6 @@ class Candidate:
     error: float
     cost: float  # the error with the penalty for complexity; infinite if a training diverged
     birth: int  # breaks ties: the elder wins
-    epochs: tuple[int, ...] = ()  # [training] the epoch whose weights were kept
 
     @property
     def connections(self) -> int:

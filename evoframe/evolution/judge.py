@@ -56,7 +56,7 @@ class Judge:
         for genome, trainings in zip(new, self._trainer.train(jobs, self._deadline), strict=True):
             if trainings:
                 self._known[genome.key] = self._candidate(
-                    _with_strengths(genome, trainings), trainings, len(self._known)
+                    _with_strengths(genome, trainings[0]), trainings, len(self._known)
                 )
         if self._deadline is not None and time.monotonic() >= self._deadline:
             self.stopped_by = "max_seconds"
@@ -69,10 +69,10 @@ class Judge:
             for genome, twin in known
         ]
 
-    def rescore(self, finalists: Sequence[Candidate], trainer: Trainer, trainings: int) -> list[Candidate]:
+    def rescore(self, finalists: Sequence[Candidate]) -> list[Candidate]:
         """Score them again from fresh weights: the lowest of many noisy costs is partly luck."""
-        fresh = range(self._trainings, self._trainings + trainings)
-        results = trainer.train([self._job(finalist.genome, fresh) for finalist in finalists])
+        fresh = range(self._trainings, 2 * self._trainings)
+        results = self._trainer.train([self._job(finalist.genome, fresh) for finalist in finalists])
         return [self._candidate(f.genome, trained, f.birth) for f, trained in zip(finalists, results, strict=True)]
 
     def close_generation(self, population: Sequence[Candidate]) -> None:
@@ -106,16 +106,15 @@ class Judge:
         cost = call(self._fitness.cost, error, genome.topology.connections)
         if not isinstance(cost, Real):
             raise nonsense(self._fitness.cost, cost, "a number")
-        cost = float(cost)
-        return Candidate(genome, error, cost if np.isfinite(cost) else np.inf, birth, tuple(t.epoch for t in trainings))
+        return Candidate(genome, error, float(cost) if np.isfinite(cost) else np.inf, birth)
 
 
-def _with_strengths(genome: Genome, trainings: Sequence[Training]) -> Genome:
-    if any(training.diverged for training in trainings):
+def _with_strengths(genome: Genome, training: Training) -> Genome:
+    """From one training: units swap roles between trainings, so a mean would make all weights look alike."""
+    if training.diverged:
         return genome
-    sizes = np.abs([training.weights for training in trainings]).mean(0)
     is_weight = genome.topology.with_biases().nonzero()[1] > 0
     strengths = np.zeros(genome.connections.shape, np.float16)
-    strengths[genome.expressed()] = sizes[is_weight].clip(1e-4, 1e4)
+    strengths[genome.expressed()] = np.abs(training.weights[is_weight]).clip(1e-4, 1e4)
     strengths.flags.writeable = False
     return genome.replace(strengths=strengths)

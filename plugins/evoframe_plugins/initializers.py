@@ -10,15 +10,15 @@ class Layered(Initializer):
     """One to `layers` hidden layers of random widths and density, each genome with its own settings."""
 
     name = "layered"
-    layers: int = Field(3, ge=1)
+    layers: int = Field(2, ge=1)
 
     def create(self, space: Space, rng: np.random.Generator) -> Genome:
         connections, refines = np.zeros_like(space.allowed), np.array(space.refines, bool)
-        inputs = np.flatnonzero(~refines | (rng.random() < 0.4))
+        inputs = np.flatnonzero(~refines | (rng.random() < 0.7))
         depth = min(int(rng.integers(1, self.layers + 1)), space.hidden)
         # Each layer has its own band of units, so that crossover joins like with like.
         bands = np.array_split(np.arange(space.hidden), max(1, min(self.layers, space.hidden)))
-        width, density = np.exp(rng.uniform(np.log(0.1), 0)), rng.uniform(0.3, 1.0)
+        width, density = np.exp(rng.uniform(np.log(0.15), 0)), rng.uniform(0.5, 1.0)
         sources, outputs = inputs, np.arange(space.hidden, len(connections))
         for band in bands[:depth]:
             units = band[: int(np.ceil(width * len(band) * rng.uniform(0.6, 1)))]
@@ -32,7 +32,7 @@ class Layered(Initializer):
             connections=connections,
             activations=(space.activations[rng.integers(len(space.activations))],) * space.hidden,
             learning_rate=space.learning_rate * np.exp(rng.normal(0, 0.5)),
-            weight_decay=space.weight_decay * np.exp(rng.normal(0, 1.5)),
+            weight_decay=space.weight_decay * np.exp(rng.normal(0, 1.0)),
         )
 
 

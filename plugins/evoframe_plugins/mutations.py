@@ -31,6 +31,11 @@ def _strengths(genome: Genome, connections: np.ndarray) -> np.ndarray:
     return np.where(known > 0, known, known[known > 0].mean())
 
 
+def _weakest(items: np.ndarray, worth: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
+    """Some of the items of least worth. The noise lets siblings try different cuts."""
+    return items[np.argsort(worth * rng.lognormal(0, 0.2, len(items)))[: _some(len(items), share, rng)]]
+
+
 class Flip(_ByChance):
     """Switch a few random connections on or off."""
 
@@ -78,17 +83,16 @@ class AddUnit(_ByChance):
 
 
 class RemoveUnit(_ByChance):
-    """Silence random hidden units."""
+    """Silence hidden units, most likely those whose outgoing weights were small."""
 
     name = "remove_unit"
-    share: float = Field(0.3, ge=0, le=1)
+    share: float = Field(0.4, ge=0, le=1)
     """Up to this share of the live units goes; at least one."""
 
     def change(self, genome: Genome, rng: np.random.Generator) -> Genome:
         connections, live = genome.expressed(), np.flatnonzero(genome.live)
         worth = np.bincount(connections.nonzero()[1], _strengths(genome, connections))[genome.space.inputs + live]
-        live = live[np.argsort(worth * rng.lognormal(0, 0.2, len(live)))]
-        connections[:, genome.space.inputs + live[: _some(len(live), self.share, rng)]] = False
+        connections[:, genome.space.inputs + _weakest(live, worth, self.share, rng)] = False
         return genome.replace(connections=connections)
 
 
@@ -96,7 +100,7 @@ class DropInput(_ByChance):
     """Disconnect inputs, most likely those whose trained weights were small."""
 
     name = "drop_input"
-    share: float = Field(0.3, ge=0, le=1)
+    share: float = Field(0.4, ge=0, le=1)
     """Up to this share of the used inputs goes; at least one."""
 
     def change(self, genome: Genome, rng: np.random.Generator) -> Genome:
@@ -104,8 +108,7 @@ class DropInput(_ByChance):
         sources = connections.nonzero()[1]
         used = np.unique(sources[sources < inputs])
         worth = np.bincount(sources, _strengths(genome, connections))[used] / np.bincount(sources)[used]
-        weakest = used[np.argsort(worth * rng.lognormal(0, 0.2, len(used)))]
-        connections[:, weakest[: _some(len(used), self.share, rng)]] = False
+        connections[:, _weakest(used, worth, self.share, rng)] = False
         return genome.replace(connections=connections)
 
 
@@ -113,14 +116,13 @@ class Prune(_ByChance):
     """Remove connections, most likely those whose trained weights were small."""
 
     name = "prune"
-    share: float = Field(0.3, ge=0, le=1)
+    share: float = Field(0.5, ge=0, le=1)
     """Up to this share of the connections goes; at least one."""
 
     def change(self, genome: Genome, rng: np.random.Generator) -> Genome:
         connections = genome.expressed()
         cells = np.flatnonzero(connections)
-        weakest = cells[np.argsort(_strengths(genome, connections) * rng.lognormal(0, 0.2, len(cells)))]
-        connections.flat[weakest[: _some(len(cells), self.share, rng)]] = False
+        connections.flat[_weakest(cells, _strengths(genome, connections), self.share, rng)] = False
         return genome.replace(connections=connections)
 
 

@@ -22,6 +22,12 @@ class Descending(Weighted):
     """For Adam, the memory of its first moment."""
     weight_decay: float = Field(0.0, ge=0)
     """Each step shrinks the weights, but not the biases, by this times the learning rate."""
+    lasso: float = Field(0.0, ge=0)
+    """This times the weights' absolute sum joins the loss summed over the rows, driving idle weights to zero."""
+    label_smoothing: float = Field(0.0, ge=0, lt=1)
+    """This share of each desired output is spread evenly over the classes."""
+    averaging: float = Field(0.0, ge=0, le=1)
+    """Validate and keep the running mean of the weights over about this share of the steps so far."""
     batch_size: int = Field(64, ge=1)
     """Multiples of 64 are fastest."""
     epochs: int = Field(300, ge=1, le=limits.EPOCHS.most)

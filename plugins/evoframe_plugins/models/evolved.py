@@ -10,9 +10,16 @@ class Evolved(Searching):
 
     name = "evolved"
     selection: Selection = default("tournament")
-    crossover: Crossover = default("unit")
+    crossover: Crossover = default({"use": "unit", "rate": 0.2})
     mutation: OneOrMore[Mutation] = default(
-        ["add_unit", "remove_unit", "drop_input", "prune", "activation", "settings"]
+        [
+            {"use": "add_unit", "rate": 0.15},
+            "remove_unit",
+            {"use": "drop_input", "rate": 0.4},
+            {"use": "prune", "rate": 0.7},
+            {"use": "activation", "rate": 0.15},
+            "settings",
+        ]
     )
     """Applied in order."""
     survival: Survival = default("plus")
