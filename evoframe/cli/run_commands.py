@@ -33,7 +33,9 @@ def run(
     from evoframe.store.folder import results_bytes
 
     if dry_run:
-        show_plan(arrange(Plan(file), only or []), as_json=json)
+        with redirect_stdout(sys.stderr):
+            setups = arrange(Plan(file), only or [])
+        show_plan(setups, as_json=json)
         return
     folder = out or default_folder(file)
     try:

@@ -82,7 +82,7 @@ class Judge:
             number=self.generation,
             of=self._budget.generations,
             best_cost=best.cost if best.cost < np.inf else None,
-            mean_cost=float(np.mean(costs)) if costs else None,
+            mean_cost=sum(cost / len(costs) for cost in costs) if costs else None,
             connections=best.connections,
             trainings=len(self._known) * self._trainings,
         )

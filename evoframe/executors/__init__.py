@@ -1,6 +1,7 @@
 """Where searches run. An executor gives the main thread a stream of messages about them."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple, Protocol
 
@@ -52,6 +53,7 @@ class Executor(Protocol):
         """Its result is no longer wanted."""
 
 
+@cache
 def library_versions() -> dict[str, str]:
     """Of the libraries whose arithmetic is in the results."""
     return {name: version(name) for name in ("numba", "numpy", "scikit-learn", "scipy")}

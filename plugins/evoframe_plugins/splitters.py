@@ -46,6 +46,7 @@ class KFold(Splitter):
 
     name = "kfold"
     k: int = Field(10, ge=2)
+    """The number of folds."""
 
     def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
         limits.check_folds(self.k, facts.size)
@@ -136,6 +137,7 @@ class Predefined(Splitter):
     duplicates: Literal["apart"] = "apart"
     """The column alone decides where a row goes."""
     column: str | int
+    """Its name, or its number from 1. It is never an input."""
     test: str | int | float | bool | None = None
     """Only this value is the test set."""
 

@@ -23,7 +23,9 @@ class Kohonen(Model):
     clusters: int | None = Field(None, ge=1)
     """Merge the units into this many clusters, by k-means. By default each unit is one."""
     training: Literal["online", "batch"] = "online"
+    """Learn from one row at a time, or from all rows at once."""
     epochs: int = Field(20, ge=1, le=limits.EPOCHS.most)
+    """Passes over the rows."""
     learning_rate: float = Field(0.5, gt=0, le=1)
     """For online training, at the start. It falls to a twentieth."""
     radius: float = Field(0.5, ge=0.01)
@@ -64,6 +66,7 @@ class KMeans(Model):
     tasks = ("clustering",)
     clusters: int = Field(3, ge=1, le=limits.MAP_UNITS.most)
     restarts: int = Field(10, ge=1, le=limits.REPLICATES.most)
+    """Start this many times, and keep the best."""
 
     def fit(self, design: Design, train: Rows, context: Context) -> Codebook:
         centres = cluster_centres(train.inputs, self.clusters, context.rng("centres"), self.restarts)

@@ -15,6 +15,7 @@ class Rbf(Weighted):
 
     name = "rbf"
     centres: int = Field(20, ge=1)
+    """The number of Gaussian units."""
     neighbours: int = Field(2, ge=1)
     """A unit's width comes from the mean distance to this many nearest centres."""
     spread: float = Field(1.5, ge=1e-3, le=1e3)

@@ -43,6 +43,7 @@ class BoostedTrees(Weighted):
 
     name = "boosted_trees"
     trees: int = Field(100, ge=1, le=100_000)
+    """The number of boosting rounds."""
     learning_rate: float = Field(0.1, gt=0)
 
     def fit(self, design: Design, train: Rows, context: Context) -> Predictor:
