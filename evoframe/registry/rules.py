@@ -74,8 +74,8 @@ def _faults(component: type[Component]) -> Iterator[str]:
         yield 'needs a line `name = "..."`'
     if inspect.isabstract(component):
         yield f"needs the method {', '.join(sorted(component.__abstractmethods__))}"
-    for name, _ in inspect.getmembers(base, inspect.isfunction):
-        if not hasattr(Component, name) and not inspect.isfunction(inspect.getattr_static(component, name)):
+    for name, member in vars(base).items():
+        if inspect.isfunction(member) and not inspect.isfunction(inspect.getattr_static(component, name)):
             yield f"must have `{name}` as a plain method, which takes `self`"
     for reserved in sorted(RESERVED_OPTIONS & options.keys()):
         yield f"has the option {reserved}, which is reserved. Rename it"

@@ -24,3 +24,20 @@ def write_sample(folder, reader):
     else:
         getattr(table, f"to_{reader}")(path, index=False)
     return path
+
+
+def experiment_with(kind, choice, path, target="ring", **data):
+    """A tiny experiment in which a component of this kind takes part."""
+    experiment = {"data": {"path": path, "target": target, **data}, "splitter": "holdout", "final": False}
+    model = {"use": "kmeans"} if data.get("task") == "clustering" else {"use": "mlp", "epochs": 5}
+    if kind == "reader":
+        experiment["data"]["reader"] = choice
+    elif kind == "metric":
+        experiment["metrics"] = [choice]
+    elif kind == "model":
+        model = choice
+    elif kind in ("encoder", "normalizer", "reducer", "splitter"):
+        experiment[kind] = choice
+    else:
+        model = {"use": "evolved", **QUICK, "generations": 2, "epochs": 5, kind: choice}
+    return experiment | {"models": {"tried": model}}
