@@ -78,6 +78,8 @@ class Assessor:
             outputs = np.array(given)
         except (TypeError, ValueError):
             raise nonsense(self.model.fit, given, "a predictor that gives an array") from None
+        if isinstance(predictor, Codebook) and target.task != "clustering":
+            raise nonsense(self.model.fit, predictor, f"a predictor for {target.task}")
         if target.task == "clustering":
             expected = f"{len(inputs)} whole numbers"
             valid = outputs.shape == (len(inputs),) and outputs.dtype.kind in "iu"

@@ -77,6 +77,9 @@ def prepare(
     target = Target.fit(dataset, positions, costs)
     inputs = [item for column in dataset.inputs for item in fit_column(column.take(positions), plan, overrides)]
     limits.INPUTS.check(len(inputs))
+    if not inputs:  # Only an encoder can make no input of a column.
+        encoder = overrides.get(dataset.inputs[0].name, ColumnOptions()).encoder or plan.encoder
+        raise nonsense(encoder.encode, {}, "a Lookup for some column, as there is no other input")
     kinds = {column.name: "nominal" if column.has_levels else column.kind for column in dataset.inputs}
 
     def assembled(chosen: list[Refining], matrix: Matrix | None = None) -> Prepared:

@@ -8,6 +8,12 @@ from tests.samples import mixed_table
 _IMPORTS = "import sys\nimport numpy as np\nimport pandas as pd\nimport evoframe\nfrom evoframe import *\n"
 
 
+@pytest.fixture(autouse=True)
+def no_report(monkeypatch):
+    """Drawing would take most of these tests' time."""
+    monkeypatch.setattr("evoframe.report.write_report", lambda *_: None)
+
+
 @pytest.fixture
 def plugin(command):
     """Write `mine.py` beside `table.csv`. Return how a message names its line that ends with `# here`."""

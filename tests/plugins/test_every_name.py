@@ -45,8 +45,7 @@ def experiment_for(kind, name, folder):
 
 
 @pytest.mark.parametrize(("kind", "name"), [(kind, name) for kind in PROMISED for name in PROMISED[kind].split()])
-def test_name_runs_from_an_experiment_file(kind, name, tmp_path, monkeypatch):
-    monkeypatch.setattr("evoframe.report.write_report", lambda *_: None)  # Drawing would take most of the time.
+def test_name_runs_from_an_experiment_file(kind, name, tmp_path):
     (file := tmp_path / "one.toml").write_text(f"experiments.one = {as_toml(experiment_for(kind, name, tmp_path))}")
     results = evoframe.run(file, out=tmp_path / "run", workers=1)
     assert not results.failures

@@ -97,8 +97,8 @@ def source(kind, *members):
     )
 
 
-def failure_of(kind):
-    document = {"plugins": ["mine.py"], "experiments": {"one": experiment_with(kind, "mine", "table.csv")}}
+def failure_of(kind, **data):
+    document = {"plugins": ["mine.py"], "experiments": {"one": experiment_with(kind, "mine", "table.csv", **data)}}
     try:
         with warnings.catch_warnings(action="ignore"):
             return evoframe.run(document, workers=1).failures["one"]
@@ -144,6 +144,17 @@ def test_a_network_of_the_wrong_width_is_blamed_on_its_model(plugin):
     fit = "def fit(self, design, train, context): return Network.linear(np.ones((2, 99)), np.ones(2), 'softmax')"
     place = plugin(source("model", fit).replace("(Model):", "(Model):  # here"))
     assert f'{place} Network.predict ("mine") raised ValueError: inputs must' in failure_of("model")
+
+
+def test_an_encoder_that_leaves_no_input_is_named(plugin):
+    place = plugin(source("encoder", "def encode(self, column): return {}  # here"))
+    Path("table.csv").write_text("colour,ring\n" + "red,yes\nblue,no\nred,no\n" * 8)
+    assert f'{place} Mine.encode ("mine") must return a Lookup' in failure_of("encoder")
+
+
+def test_a_codebook_is_no_regressor(plugin):
+    place = plugin(source("model", "def fit(self, _, train, context): return Codebook(train.inputs[:1], [0])  # here"))
+    assert f'{place} Mine.fit ("mine") must return a predictor for regression' in failure_of("model", target="x")
 
 
 @pytest.mark.parametrize("result", ["np.nan", "np.inf", "-1e308"])
