@@ -24,6 +24,7 @@ CELLS = Limit(
     'Take a sample of the rows, `drop` columns, or choose a narrower encoder such as "binary".',
 )
 INPUTS = Limit(20_000, "inputs after encoding", '`drop` columns, or choose a narrower encoder such as "binary".')
+REDUCER_WEIGHTS = Limit(10_000_000, "weights in a reducer (inputs times those kept)", "Keep fewer, or `drop` columns.")
 OUTPUT_CELLS = Limit(500_000_000, "outputs (rows times classes)", "Take a sample of the rows, or merge rare classes.")
 CLASSES = Limit(1_000, "classes", 'Merge rare classes or, if the target is a quantity, set task = "regression".')
 HIDDEN_UNITS = Limit(4_096, "hidden units", "Use fewer.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from math import hypot, sqrt
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -33,7 +34,7 @@ def corrected_t_test(a: Sequence[float | None], b: Sequence[float | None], ratio
     if count < 2:
         return Difference(count, float(differences[0]) if count else None)
     mean = float(differences.mean())
-    error = float(np.sqrt((1 / count + ratio) * differences.var(ddof=1)))
+    error = sqrt((1 / count + ratio) / (count - 1)) * hypot(*(differences - mean))  # Its squares cannot overflow.
     if error <= 1e-12 * abs(mean):  # Equal differences show no variance, which is not certainty: test their signs.
         return Difference(count, mean, (mean, mean), 2.0 ** (1 - count) if mean else 1.0)
     reach = float(stdtrit(count - 1, 1 - LEVEL / 2)) * error

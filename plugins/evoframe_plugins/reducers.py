@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from evoframe.api import Matrix, Reducer, Rows, hookimpl
+from evoframe.api import Matrix, Reducer, Rows, hookimpl, limits
 
 _BINS = 8
 
@@ -25,6 +25,7 @@ class Pca(Reducer):
             pca = PCA(count, random_state=int(rng.integers(2**32))).fit(rows.inputs.astype(float))
         held = np.cumsum(np.nan_to_num(pca.explained_variance_))
         weights = pca.components_[: count or np.searchsorted(held, self.variance * held[-1]) + 1].T
+        limits.REDUCER_WEIGHTS.check(weights.size)
         names = tuple(f"component {number}" for number in range(1, weights.shape[1] + 1))
         return Matrix(names=names, weights=weights.tolist(), offsets=(-pca.mean_ @ weights).tolist())
 
@@ -53,6 +54,7 @@ class Select(Reducer):
     """How many to keep."""
 
     def reduce(self, rows: Rows, rng: np.random.Generator) -> Matrix:
+        limits.REDUCER_WEIGHTS.check(len(rows.names) * min(self.inputs, len(rows.names)))
         worth = rows.inputs.var(0, dtype=float)
         if rows.task != "clustering":
             targets = [rows.labels] if rows.classes else [_binned(target) for target in rows.targets.T]

@@ -25,7 +25,7 @@ from evoframe.errors import UsageError
 cap = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + 2**30
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 answers = {}
-for file in Path().glob("*.toml"):
+for file in sorted(Path().glob("*.toml")):
     try:
         source = file if file.stem == "EXPERIMENT_FILE_BYTES" else tomllib.loads(file.read_text())  # so no report
         results = evoframe.run(source, workers=1).to_dict()
@@ -42,6 +42,9 @@ TOO_LARGE = {
     "EXPERIMENT_FILE_BYTES": "#" * 2**22,
     "CELLS": 'data = { path = "classes.csv", nominal = ["y"] }\nencoder = { use = "one_hot", max_levels = 1000 }',
     "INPUTS": CITIES + 'encoder = { use = "one_hot", max_levels = 100000 }',
+    "REDUCER_WEIGHTS": CITIES.replace("cities", "towns")
+    + 'splitter = "holdout"\nencoder = { use = "one_hot", max_levels = 4000 }\n'
+    + 'reducer = { use = "select", inputs = 4000 }',
     "OUTPUT_CELLS": 'data = { path = "classes.csv", target = "y", task = "classification" }\nmodels.majority = {}',
     "CLASSES": 'data = { path = "small.csv", target = "x", task = "classification" }',
     "HIDDEN_UNITS": SMALL + "models.mlp.hidden = [100000, 100000]",
@@ -64,6 +67,7 @@ def answers(tmp_path_factory):
     tables = {
         "small": {"x": rng.normal(size=1200), "y": rng.integers(2, size=1200)},
         "cities": {"city": [f"c{row % 100_000}" for row in range(110_000)], "y": rng.integers(2, size=110_000)},
+        "towns": {"city": [f"t{row}" for row in range(4400)], "y": rng.integers(2, size=4400)},
         "classes": {"x": rng.integers(9, size=500_001), "y": np.arange(500_001) % 1000},
     }
     for name, columns in tables.items():
@@ -96,6 +100,7 @@ def test_an_option_names_its_bound(answers, name):
 
 @pytest.mark.parametrize("encoder", ENCODERS)
 def test_a_nominal_column_with_100_000_values_runs(answers, encoder):
+    assert isinstance(answers[encoder], dict), answers[encoder]
     assert answers[encoder]["rows"] == 110_000
     notices = " ".join(answers[encoder]["data"]["notices"])
     assert ('99,900 of the 100,000 levels of "city"' in notices) == (encoder == "one_hot")

@@ -15,6 +15,10 @@ def test_a_worked_corrected_t_test():
     assert test.interval == pytest.approx((2 - 4.302653, 2 + 4.302653))
 
 
+def test_the_scores_unit_does_not_count():
+    assert corrected_t_test([1e300, 2e300, 3e300], [0, 0, 0], 2 / 3).p == pytest.approx(1 - 2 / 6**0.5)
+
+
 def test_without_overlap_it_is_the_paired_t_test():
     a, b = np.random.default_rng(0).normal(size=(2, 10))
     test, twin = corrected_t_test(a, b, 0), stats.ttest_rel(a, b)
