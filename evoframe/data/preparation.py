@@ -66,8 +66,11 @@ class Preparation(Stored):
             chosen = rows[start : start + step]
             taken, values = {name: columns[name].take(chosen) for name in self.columns}, buffer[:, : len(chosen)]
             with np.errstate(over="ignore"):
+                last = None
                 for item, read, out in zip(self.inputs, readers, values, strict=True):
-                    out[:] = item.transformed(read(taken[item.column]))
+                    if last is None or item.source is not last.source or item.column != last.column:
+                        raw, last = read(taken[item.column]), item  # A column's bins share one reading.
+                    out[:] = item.transformed(raw)
             values.clip(-LARGEST_INPUT, LARGEST_INPUT, out=values)
             prepared[start : start + step] = (
                 self.matrix.apply(values.T).clip(-LARGEST_INPUT, LARGEST_INPUT) if self.matrix else values.T

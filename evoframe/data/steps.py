@@ -90,7 +90,12 @@ class Curve(Stored):
     def apply(self, values: np.ndarray) -> np.ndarray:
         if len(self.x) == 2:  # A ramp needs no search, which makes it several times faster.
             (left, right), (low, high) = self.x, self.y
-            return (values.clip(left, right) - left) / (right - left) * (high - low) + low
+            ramp = np.clip(values, left, right, dtype=np.float64)
+            ramp -= left
+            ramp /= right - left
+            ramp *= high - low
+            ramp += low
+            return ramp
         return np.interp(values, self.x, self.y)
 
 
