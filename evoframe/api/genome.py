@@ -7,7 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from evoframe.networks.topology import Activation, Output, Topology, checked_mask, feed_forward_cells, live_units
+from evoframe.networks.topology import (
+    Activation,
+    Output,
+    Topology,
+    checked_mask,
+    feed_forward_cells,
+    live_units,
+    of_live_units,
+)
 
 
 @dataclass(frozen=True)
@@ -74,7 +82,7 @@ class Genome:
     @cached_property
     def topology(self) -> Topology:
         """The network that is trained, hashed and counted: without the dead units."""
-        return Topology(self.connections, self.activations, self.space.output).pruned()
+        return of_live_units(self.connections, self.activations, self.space.output, self.live)
 
     @cached_property
     def key(self) -> tuple[str, float, float]:

@@ -51,17 +51,34 @@ class Scratch(NamedTuple):
 
 class Replicates(NamedTuple):
     splits: np.ndarray  # [replicate]
-    seeds: np.ndarray  # [replicate] for the order of batches
-    weights: np.ndarray  # [replicate, connection]: the initial ones, replaced by the kept ones
+    seeds: np.ndarray  # [replicate] for the first weights and the order of batches
+    weights: np.ndarray  # [replicate, connection] the kept ones, in the topology's order
     curves: np.ndarray  # [replicate, epoch, training or validation]
     errors: np.ndarray  # [replicate, training or validation] of the kept weights; left alone on divergence
     epochs: np.ndarray  # [replicate, kept or run]
 
 
 @inlined
+def _next_random(state: np.uint64) -> np.uint64:
+    """A linear congruential generator: only its high bits are used."""
+    return state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+
+
+@inlined
+def _draw_weights(graph: Graph, weights: np.ndarray, state: np.uint64) -> np.uint64:
+    """Uniform, and scaled so that each unit's sum starts with a variance near 1."""
+    for unit in range(graph.hidden + graph.outputs):
+        span = np.sqrt(12 / (graph.first[unit + 1] - graph.first[unit]))
+        for k in range(graph.first[unit], graph.first[unit + 1]):
+            state = _next_random(state)
+            weights[k] = ((state >> np.uint64(40)) / 2**24 - 0.5) * span
+    return state
+
+
+@inlined
 def _shuffle(order: np.ndarray, count: int, state: np.uint64) -> np.uint64:
     for last in range(count):
-        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        state = _next_random(state)
         other = (state >> np.uint64(32)) * np.uint64(last + 1) >> np.uint64(32)
         order[last] = order[other]
         order[other] = last
@@ -139,10 +156,11 @@ def _train_once(
     size = min(plan.batch_size, rows)
     batches = (rows + size - 1) // size
     current = scratch.average if plan.averaging else scratch.weights
+    state = _draw_weights(graph, runs.weights[run], runs.seeds[run])
     for k in range(len(scratch.weights)):
         scratch.weights[k] = scratch.average[k] = runs.weights[run, graph.order[k]] if k < count else 0.0
         scratch.gradient[k] = scratch.mean[k] = scratch.square[k] = 0.0
-    state, steps, mean_mass, square_mass = runs.seeds[run], 0, 0.0, 0.0
+    steps, mean_mass, square_mass = 0, 0.0, 0.0
     best, kept = np.inf, 0
     for epoch in range(plan.epochs):
         state, error = _shuffle(scratch.order, batches, state), 0.0

@@ -105,12 +105,6 @@ class TrainingRows:
         self.blocks = descent.Blocks(cells, stride, layout.reshape(-1, 2, 2))
 
 
-def initial_weights(topology: Topology, uniform: np.ndarray) -> np.ndarray:
-    """Scale uniform[..., connection] from [0, 1) so that each unit's sum starts with a variance near 1."""
-    fan_in = topology.mask.sum(1) + 1
-    return (uniform - np.float32(0.5)) * np.sqrt(12 / fan_in, dtype=np.float32).repeat(fan_in)
-
-
 def _scratch(graph: Graph, batches: int) -> descent.Scratch:
     units, padded = unit_cells(graph), (len(graph.source) // WIDTH + 1) * WIDTH
     memory = aligned_zeros(2 * units + PARTIALS + 7 * padded)
@@ -126,10 +120,10 @@ def train(
     topology: Topology,
     backprop: Backprop,
     rows: TrainingRows,
-    starts: Sequence[tuple[int, np.random.Generator]],
+    starts: Sequence[tuple[int, int]],
     stop: StopFlag,
 ) -> list[Training] | None:
-    """Train once for each (split, source of randomness). None if `stop` cut it short."""
+    """Train once for each (split, 64-bit seed). None if `stop` cut it short."""
     if (topology.inputs, topology.outputs) != (rows.inputs, rows.outputs):
         raise ValueError(
             f"the topology has {topology.inputs} inputs and {topology.outputs} outputs, "
@@ -138,8 +132,8 @@ def train(
     graph, count = graph_of(topology), len(starts)
     runs = descent.Replicates(
         splits=checked_rows([split for split, _ in starts], rows.splits),
-        seeds=np.array([rng.bit_generator.random_raw() for _, rng in starts], np.uint64),
-        weights=initial_weights(topology, np.array([rng.random(len(graph.source), np.float32) for _, rng in starts])),
+        seeds=np.array([seed for _, seed in starts], np.uint64),
+        weights=np.empty((count, topology.connections), np.float32),
         curves=np.full((count, backprop.epochs, 2), np.nan, np.float32),
         errors=np.full((count, 2), np.inf),
         epochs=np.zeros((count, 2), np.int64),
@@ -171,7 +165,7 @@ def train(
 
 @cache
 def load_kernel() -> None:
-    """Compile the training kernel, or load it from the cache, before a search starts its clock."""
+    """Compile a search's kernels, or load them from the cache, before a search starts its clock."""
     rows = TrainingRows(np.zeros((1, 1)), np.zeros((1, 1)), np.ones(1), [(np.arange(1), np.arange(0))])
-    topology = Topology.layered([1, 1], "tanh", "linear")
-    train(topology, Backprop(epochs=1), rows, [(0, np.random.default_rng(0))], StopFlag())
+    topology = Topology.layered([1, 1], "tanh", "linear").pruned()
+    train(topology, Backprop(epochs=1), rows, [(0, 0)], StopFlag())

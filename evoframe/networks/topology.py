@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import compress
 from typing import Literal, get_args
 
 import numpy as np
 
 from evoframe import limits
 from evoframe.digests import digest
+from evoframe.kernels.wiring import mark_live
 
 Activation = Literal["tanh", "sigmoid", "relu"]
 Output = Literal["linear", "sigmoid", "softmax"]
@@ -45,11 +47,7 @@ def checked_mask(mask: np.ndarray, activations: Sequence[str]) -> np.ndarray:
 
 def live_units(mask: np.ndarray, hidden: int) -> np.ndarray:
     """bool[hidden]: the units with a path to an output."""
-    among_hidden = mask[:, mask.shape[1] - hidden :]
-    live = found = np.logical_or.reduce(among_hidden[hidden:])
-    while found.any():
-        found = among_hidden[:hidden][found].any(0) > live
-        live = live | found
+    mark_live(mask, live := np.zeros(hidden, bool))
     return live
 
 
@@ -102,13 +100,15 @@ class Topology:
     def pruned(self) -> "Topology":
         """Without the hidden units that reach no output."""
         live = live_units(self.mask, self.hidden)
-        if live.all():
-            return self
-        rows = np.concatenate([live, np.ones(self.outputs, bool)])
-        columns = np.concatenate([np.ones(self.inputs, bool), live])
-        activations = tuple(self.activations[unit] for unit in live.nonzero()[0].tolist())
-        return Topology(self.mask[rows][:, columns], activations, self.output)
+        return self if live.all() else of_live_units(self.mask, self.activations, self.output, live)
 
     def with_biases(self) -> np.ndarray:
         """bool[hidden + outputs, bias + inputs + hidden]. Weights are listed in the order of its true cells."""
         return np.concatenate([np.ones((len(self.mask), 1), bool), self.mask], axis=1)
+
+
+def of_live_units(mask: np.ndarray, activations: Sequence[Activation], output: Output, live: np.ndarray) -> Topology:
+    kept = np.ones(mask.shape[1] - len(live) + len(mask), bool)  # [inputs + hidden + outputs]
+    kept[-len(mask) : mask.shape[1]] = live
+    mask = mask[kept[-len(mask) :]].compress(kept[: mask.shape[1]], axis=1)
+    return Topology(mask, tuple(compress(activations, live.tolist())), output)

@@ -67,7 +67,8 @@ class PoolTrainer:
         if (found := self._workshop.journal.get(key)) is not None:
             self._workshop.count("reused", len(replicates))
             return _from_bytes(found, topology, len(replicates))
-        starts = [(number % self._rows.splits, generator(self._seed, topology.digest, number)) for number in replicates]
+        seeds = (int(digest(f"{self._seed} {topology.digest} {number}")[:16], 16) for number in replicates)
+        starts = [(number % self._rows.splits, seed) for number, seed in zip(replicates, seeds, strict=True)]
         trainings = train(topology, job.backprop, self._rows, starts, stop)
         if trainings:
             self._workshop.journal.put(key, _to_bytes(trainings))

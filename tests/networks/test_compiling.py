@@ -1,0 +1,81 @@
+"""Each test compiles in a new process, with a cache of its own."""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import evoframe
+
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
+PROBE = """
+import numpy as np
+from evoframe.kernels.distances import bells
+from evoframe.networks import RadialLayer
+print(RadialLayer(np.zeros((1, 1)), np.ones(1)).activate(np.ones((1, 1))).item(), sum(bells.stats.cache_hits.values()))
+"""
+
+
+def python(*arguments, folder=None, **environment):
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], env=os.environ | environment, cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def has_avx2():
+    from numba.core.codegen import get_host_cpu_features
+
+    return platform.machine() in ("x86_64", "AMD64") and "+avx2" in get_host_cpu_features()
+
+
+@pytest.mark.parametrize(
+    "environment",
+    [
+        {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CPU_NAME": "generic"},
+        pytest.param(AVX2, marks=pytest.mark.skipif(not has_avx2(), reason="needs AVX2")),
+    ],
+    ids=["generic CPU, bounds checked", "AVX2"],
+)
+def test_the_kernels_equal_their_twins_when_compiled_another_way(tmp_path, environment):
+    here = Path(__file__)
+    others = [here.parent, "--ignore", here, "-k", "not no_line_can", "-p", "no:cacheprovider"]
+    assert " passed" in python("-m", "pytest", "-q", *others, NUMBA_CACHE_DIR=str(tmp_path), **environment)
+
+
+def test_the_cache_is_used_until_any_kernel_file_changes(tmp_path):
+    shutil.copytree(Path(evoframe.__file__).parent, tmp_path / "evoframe", ignore=shutil.ignore_patterns("__pycache__"))
+
+    def probe():
+        value, hits = python("-c", PROBE, folder=tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "cache")).split()
+        return round(float(value), 3), int(hits)
+
+    assert [probe(), probe()] == [(0.607, 0), (0.607, 1)]
+    lanes = tmp_path / "evoframe/kernels/lanes.py"
+    lanes.write_text(lanes.read_text().replace("NEGLIGIBLE = 1e-15", "NEGLIGIBLE = 0.9"))
+    assert probe() == (0, 0)
+
+
+def test_kernels_run_uncached_if_no_folder_is_writable():
+    refusal = """
+from numba.core.caching import _CacheLocator
+def refuse(self): raise PermissionError
+_CacheLocator.ensure_cache_path = refuse
+"""
+    assert python("-c", refusal + PROBE).split()[1] == "0"
+
+
+def test_help_imports_nothing_heavy():
+    script = """
+import sys
+from evoframe.cli import main
+sys.argv = ["evoframe", "--help"]
+try: main()
+finally: print(sorted({"numba", "numpy", "pandas", "pydantic"} & sys.modules.keys()))
+"""
+    assert python("-c", script).endswith("[]\n")

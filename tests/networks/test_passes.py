@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from evoframe.networks import Backprop, Network, Topology, graphs
+from tests.networks import twins
+
+OUTPUTS = ["linear", "sigmoid", "softmax"]
+
+
+def some_topology(rng, output, shape):
+    if shape == "layers":  # whole tiles, left-over units, and a tile among the outputs
+        return Topology.layered([5, 9, 4, 6], rng.choice(["tanh", "sigmoid", "relu"]), output)
+    if shape == "mended layers":  # tiles that begin anywhere, beside units with wiring of their own
+        mask = Topology.layered([5, 14, 11, 5], "tanh", output).mask.copy()
+        mask.flat[rng.choice(np.flatnonzero(mask), 3)] = False
+        return Topology(mask, tuple(rng.choice(["tanh", "sigmoid", "relu"], 25)), output)
+    return twins.random_topology(rng, output, density=rng.uniform(0.1, 1))
+
+
+@pytest.fixture(params=[("graph", False), ("layers", False), ("layers", True), ("mended layers", True)], ids=str)
+def shape(request, monkeypatch):
+    monkeypatch.setattr(graphs, "HAS_REGISTERS_FOR_TILES", request.param[1])
+    return request.param[0]
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+@pytest.mark.parametrize("rows", [1, 63, 64, 65, 200])
+def test_predictions_equal_the_twins(shape, output, rows):
+    rng = np.random.default_rng(rows)
+    topology = some_topology(rng, output, shape)
+    network, inputs = Network(topology, rng.normal(size=topology.connections)), rng.normal(size=(rows, 5))
+    expected = twins.predict(topology, network.matrix(), inputs)
+    np.testing.assert_allclose(network.predict(inputs), expected, atol=2e-5, rtol=2e-5)
+
+
+@pytest.mark.parametrize("output", OUTPUTS)
+@pytest.mark.parametrize("seed", range(3))
+def test_gradients_equal_finite_differences(shape, output, seed):
+    rng = np.random.default_rng(seed)
+    topology = some_topology(rng, output, shape)
+    rows = twins.random_rows(rng, topology, 70)
+    one_step = Backprop(optimizer="sgd", learning_rate=1, batch_size=70, epochs=1)
+    before = twins.first_matrix(topology, one_step, rows)
+    found = before - twins.kernel_training(topology, one_step, rows).network.matrix()
+    expected = np.zeros_like(before)
+    for cell in map(tuple, np.argwhere(topology.with_biases())):
+        nudge = np.zeros_like(before)
+        nudge[cell] = 1e-7
+        expected[cell] = (
+            twins.loss(topology, before + nudge, *rows) - twins.loss(topology, before - nudge, *rows)
+        ) / 2e-7
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
+def test_tiles_change_no_result(monkeypatch):
+    rng, results = np.random.default_rng(0), []
+    topology = some_topology(rng, "softmax", "mended layers")
+    rows = twins.random_rows(rng, topology, 100)
+    for tiled in (False, True):
+        monkeypatch.setattr(graphs, "HAS_REGISTERS_FOR_TILES", tiled)
+        assert graphs.graph_of(topology).seat.any() == tiled
+        results.append(twins.kernel_training(topology, Backprop(epochs=5), rows).weights)
+    np.testing.assert_array_equal(*results)
+
+
+@pytest.mark.parametrize("activation", ["tanh", "sigmoid", "relu"])
+def test_activations_are_accurate_from_subnormal_to_huge_values(activation):
+    sizes = np.geomspace(1e-42, 1e30, 500)
+    inputs = np.concatenate([sizes, -sizes, np.linspace(-20, 20, 999)])[:, None]
+    network = Network(Topology.layered([1, 1, 1], activation, "linear"), [0, 1, 0, 1])
+    np.testing.assert_allclose(network.predict(inputs), twins.ACTIVATE[activation](inputs), atol=3e-6, rtol=1e-6)
