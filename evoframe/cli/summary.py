@@ -106,8 +106,8 @@ def _in_words(comparison: Comparison) -> str:
 
 
 def _show_classes(screen: Console, experiment: ExperimentRecord) -> None:
-    """For the first model only: the report has the others."""
-    label, model = next(iter(experiment.models.items()))
+    """For one model only: the report has the others."""
+    label, model = min(experiment.models.items(), key=lambda item: item[1].use == "majority")
     if confusion := model.details.get("confusion"):
         matrix = table([f"{label}: actual \\ predicted"], [*confusion["classes"], "hit rate"])
         for place, (name, row) in enumerate(zip(confusion["classes"], confusion["matrix"], strict=True)):

@@ -7,15 +7,16 @@ from evoframe.api import Genome, Initializer, Space, hookimpl
 
 
 class Layered(Initializer):
-    """One to `layers` hidden layers of random widths and density, each genome with its own settings."""
+    """Hidden layers of random widths and density, or now and then none; each genome with its own settings."""
 
     name = "layered"
     layers: int = Field(2, ge=1)
+    """The most hidden layers."""
 
     def create(self, space: Space, rng: np.random.Generator) -> Genome:
         connections, refines = np.zeros_like(space.allowed), np.array(space.refines, bool)
         inputs = np.flatnonzero(~refines | (rng.random() < 0.7))
-        depth = min(int(rng.integers(1, self.layers + 1)), space.hidden)
+        depth = 0 if rng.random() < 0.12 else min(int(rng.integers(1, self.layers + 1)), space.hidden)
         # Each layer has its own band of units, so that crossover joins like with like.
         bands = np.array_split(np.arange(space.hidden), max(1, min(self.layers, space.hidden)))
         width, density = np.exp(rng.uniform(np.log(0.15), 0)), rng.uniform(0.5, 1.0)

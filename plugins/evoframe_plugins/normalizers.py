@@ -21,7 +21,9 @@ class MinMax(Normalizer):
 
     name = "min_max"
     low: float = 0.0
+    """What the smallest value becomes."""
     high: float = 1.0
+    """What the largest value becomes."""
 
     @model_validator(mode="after")
     def _check_range(self) -> Self:

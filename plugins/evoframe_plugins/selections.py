@@ -16,6 +16,7 @@ class Tournament(Selection):
 
     name = "tournament"
     size: int = Field(3, ge=1, le=10_000)
+    """How many are drawn."""
 
     def select(self, costs: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
         rivals = rng.integers(len(costs), size=(count, self.size))

@@ -20,6 +20,7 @@ class Kohonen(Model):
     shape: tuple[PositiveInt, PositiveInt] = (6, 6)
     """Rows and columns of units."""
     lattice: Literal["rectangular", "hexagonal"] = "rectangular"
+    """A unit touches eight others on a rectangular lattice, and six on a hexagonal one."""
     clusters: int | None = Field(None, ge=1)
     """Merge the units into this many clusters, by k-means. By default each unit is one."""
     training: Literal["online", "batch"] = "online"
@@ -65,6 +66,7 @@ class KMeans(Model):
     name = "kmeans"
     tasks = ("clustering",)
     clusters: int = Field(3, ge=1, le=limits.MAP_UNITS.most)
+    """The number of centres."""
     restarts: int = Field(10, ge=1, le=limits.REPLICATES.most)
     """Start this many times, and keep the best."""
 

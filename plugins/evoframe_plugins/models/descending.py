@@ -18,6 +18,7 @@ class Descending(Weighted):
     optimizer: Literal["adam", "sgd"] = "adam"
     """AdamW, or stochastic gradient descent with momentum."""
     learning_rate: float = Field(0.01, gt=0)
+    """The size of a step. A search varies it, and the weight decay, from genome to genome."""
     momentum: float = Field(0.9, ge=0, lt=1)
     """For Adam, the memory of its first moment."""
     weight_decay: float = Field(0.0, ge=0)
@@ -31,6 +32,7 @@ class Descending(Weighted):
     batch_size: int = Field(64, ge=1)
     """Multiples of 64 are fastest."""
     epochs: int = Field(300, ge=1, le=limits.EPOCHS.most)
+    """The most passes over the rows."""
     patience: int = Field(20, ge=0)
     """Stop after this many epochs without a lower validation error. 0 never stops early."""
 

@@ -23,7 +23,7 @@ class Effort(NamedTuple):
         width = max(1, rows.inputs.shape[1] / 150)
         load = len(rows) * width
         return cls(
-            hidden=64 * (2 if len(rows) >= 10_000 else 1) * (2 if ensemble else 1),
+            hidden=256 if ensemble else 128 if len(rows) >= 10_000 else 64,
             generations=_between(8, len(rows) ** 0.5 / 2, 16),
             trainings=_between(1, 4_000 / load, 4),
             restarts=_between(2, 60_000 / load, 12),

@@ -10,7 +10,9 @@ class Evolved(Searching):
 
     name = "evolved"
     selection: Selection = default("tournament")
+    """Chooses the parents."""
     crossover: Crossover = default({"use": "unit", "rate": 0.2})
+    """Makes a child of two parents."""
     mutation: OneOrMore[Mutation] = default(
         [
             {"use": "add_unit", "rate": 0.15},
@@ -23,6 +25,7 @@ class Evolved(Searching):
     )
     """Applied in order."""
     survival: Survival = default("plus")
+    """Chooses the next parents among parents and children."""
 
     @property
     def keeps_front(self) -> bool:

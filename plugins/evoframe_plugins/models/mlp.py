@@ -18,6 +18,7 @@ class Mlp(Descending):
     hidden: OneOrMore[PositiveInt] = [16]
     """The units in each hidden layer."""
     activation: Activation = "tanh"
+    """Of every hidden unit."""
     restarts: int = Field(1, ge=1, le=limits.REPLICATES.most)
     """Train this many from fresh weights, and keep the best."""
     density: float = Field(1.0, gt=0, le=1)

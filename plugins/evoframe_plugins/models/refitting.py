@@ -6,12 +6,16 @@ from math import ceil
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
+
 from evoframe.api import Context, Job, Rows, Split, Training
+from evoframe.networks import Network
 from evoframe_plugins.models.effort import inner_splits
 from evoframe_plugins.models.finalists import Blueprint
 
 _PATIENCE = 3  # times the search's, which is short because it is spent on every candidate
 _LONGER = 1.25  # than early stopping says: more rows bear more training, and averaged weights overfit slowly
+_ROWS_TO_COMPARE = 2_000
 
 
 class Refit(NamedTuple):
@@ -35,6 +39,14 @@ def refit(blueprints: Sequence[Blueprint], rows: Rows, pilots: int, restarts: in
         stopped = train(inner_splits(rows, pilots, context), jobs, pilots)
     whole = train((), [_as_long_as(job, found) for job, found in zip(jobs, stopped, strict=True)], restarts)
     return list(map(Refit, stopped, whole))
+
+
+def most_typical(trainings: Sequence[Training], rows: Rows) -> Network:
+    """Mainly the one nearest to their mean prediction: the lowest training error alone favours overfitting."""
+    sample = rows.inputs[:: ceil(len(rows) / _ROWS_TO_COMPARE)]
+    outputs = np.array([training.network.predict(sample) for training in trainings], float)
+    oddness = ((outputs - outputs.mean(0)) ** 2).sum(2).mean(1)
+    return trainings[np.argmin(oddness + [training.training_error / 4 for training in trainings])].network
 
 
 def _as_long_as(job: Job, pilots: Sequence[Training]) -> Job:

@@ -22,7 +22,7 @@ from evoframe.api import (
 from evoframe.evolution import Budget, Judge, first_generation
 from evoframe.networks import Activation, Ensemble, Network
 from evoframe_plugins.fitnesses import ValidationError
-from evoframe_plugins.models.descending import Descending, after_divergence, best_of, record_curve
+from evoframe_plugins.models.descending import Descending, after_divergence, record_curve
 from evoframe_plugins.models.effort import Effort, inner_splits, sampled
 from evoframe_plugins.models.finalists import (
     choose_finalists,
@@ -33,7 +33,7 @@ from evoframe_plugins.models.finalists import (
     spread,
     to_design,
 )
-from evoframe_plugins.models.refitting import refit
+from evoframe_plugins.models.refitting import most_typical, refit
 
 _TRAININGS_IN_AN_ENSEMBLE = 4
 
@@ -46,22 +46,24 @@ class Searching(Descending):
     averaging: float = Field(0.1, ge=0, le=1)
     epochs: int = Field(300, ge=1, le=limits.EPOCHS.most)
     patience: int = Field(10, ge=0)
-    population: int = Field(12, ge=1)
+    population: int = Field(14, ge=1)
     """The genomes in a generation."""
     generations: int | None = Field(None, ge=1)
     """The first, random one included. By default 8 to 16, as rows grow."""
     trainings: int | None = Field(None, ge=1, le=100)
     """Of each candidate, each from fresh weights and with other validation rows. By default 4 to 1, as rows grow."""
     hidden: int | None = Field(None, ge=0)
-    """The most hidden units. By default 64, doubled from 10,000 rows and again for an ensemble."""
+    """The most hidden units. By default 64; 128 from 10,000 rows; 256 for an ensemble."""
     activations: OneOrMore[Activation] = Field(["tanh", "relu"], min_length=1)
+    """Those that a hidden unit may have."""
     initializer: Initializer = default("layered")
+    """Makes the first generation."""
     fitness: Fitness = default("validation_error")
     """For an ensemble, the default has no penalty."""
     finalists: int = Field(4, ge=1)
     """This many of the best are scored again from fresh weights, and the best of them wins."""
     restarts: int | None = Field(None, ge=1, le=100)
-    """The winner is trained this often on all its rows, and the closest fit kept. By default 12 to 2, as rows grow."""
+    """The winner is trained this often on all its rows, and the most typical kept. By default 12 to 2, as rows grow."""
     smallest_within: float | None = Field(None, ge=0)
     """The smallest finalist wins whose error is at most this much above the lowest."""
     ensemble: int = Field(1, ge=1)
@@ -125,12 +127,12 @@ class Searching(Descending):
         refits = refit([*winners, *front], rows, effort.trainings, effort.restarts, context)
         for point, (_, trainings) in zip(front, refits[len(winners) :], strict=True):
             if trainings:
-                context.offer(best_of(trainings).network, point.error)
+                context.offer(most_typical(trainings, rows), point.error)
         trainings = [training for done in refits[: len(winners)] for training in done.trainings]
         if not trainings:
             return after_divergence(rows, context)
         record_curve((refits[0].pilots or trainings)[0], context)
-        return best_of(trainings).network if self.ensemble == 1 else Ensemble(tuple(t.network for t in trainings))
+        return most_typical(trainings, rows) if self.ensemble == 1 else Ensemble(tuple(t.network for t in trainings))
 
     @property
     def _members(self) -> int:

@@ -45,6 +45,7 @@ class BoostedTrees(Weighted):
     trees: int = Field(100, ge=1, le=100_000)
     """The number of boosting rounds."""
     learning_rate: float = Field(0.1, gt=0)
+    """The share of each tree's correction that is applied."""
 
     def fit(self, design: Design, train: Rows, context: Context) -> Predictor:
         from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
@@ -60,6 +61,7 @@ class RandomForest(Weighted):
 
     name = "random_forest"
     trees: int = Field(100, ge=1, le=100_000)
+    """The number of trees."""
 
     def fit(self, design: Design, train: Rows, context: Context) -> Predictor:
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor

@@ -1,0 +1,155 @@
+import numpy as np
+import pytest
+
+from evoframe.kernels import descent
+from evoframe_plugins.models import effort
+from tests.samples import QUICK, mixed_table, run_one, write_table
+
+PLAIN = {
+    "initializer": {"use": "random", "density": 0.5},
+    "mutation": "flip",
+    "crossover": "one_point",
+    "selection": "roulette",
+    "survival": "generational",
+    "activations": "sigmoid",
+    "fitness": "training_error",
+    "optimizer": "sgd",
+    "loss": "squared_error",
+    "normalizer": "z_score",
+    **dict.fromkeys(["lasso", "label_smoothing", "averaging", "weight_decay", "patience"], 0),
+}
+TIES = """
+import evoframe
+class Tie(evoframe.Fitness):
+    name = "tie"
+    def error(self, trainings): return 0.0
+@evoframe.hookimpl
+def evoframe_fitnesses(): return [Tie]
+"""
+
+
+@pytest.fixture
+def search(tmp_path):
+    """Run `evolved` on one fold, and return its results."""
+
+    def run(target="ring", run_with=None, **options):
+        settings = {"splitter": {"use": "holdout", "test": 0.3}, **(run_with or {})}
+        data = write_table(tmp_path, target, mixed_table(300).drop(columns={"ring", "amount"} - {target}))
+        return run_one(data, {"evolved": {**QUICK, **options}}, **settings)["models"]["evolved"]
+
+    return run
+
+
+def history(model, key):
+    return [generation[key] for generation in model["searches"][0]["history"]]
+
+
+def facts(model):
+    return model["searches"][0]["facts"]
+
+
+@pytest.mark.parametrize(("target", "metric"), [("ring", "accuracy"), ("amount", "r2")])
+def test_the_defaults_learn_what_no_line_can(tmp_path, target, metric):
+    models = run_one(write_table(tmp_path, target), {"evolved": {}, "linear": {}}, metrics=[metric])["models"]
+    assert models["evolved"]["test"][metric]["mean"] > max(0.8, models["linear"]["test"][metric]["mean"] + 0.2)
+
+
+def test_the_plain_algorithm_learns_too(search):
+    assert search(**PLAIN, learning_rate=1.0, epochs=300)["test"]["accuracy"]["mean"] > 0.8
+
+
+def test_evolution_reaches_a_lower_cost_than_random_search_from_the_same_start(search):
+    evolved, control = (search(use=name, generations=15, hidden=32, epochs=60) for name in ("evolved", "random_search"))
+    assert history(evolved, "mean_cost")[0] == history(control, "mean_cost")[0]
+    assert history(evolved, "best_cost")[-1] < history(control, "best_cost")[-1]
+
+
+@pytest.mark.parametrize("survival", ["plus", "nsga2", {"use": "generational", "elite": 0}], ids=str)
+def test_the_best_so_far_is_never_lost(search, survival):
+    costs = history(search(generations=8, survival=survival), "best_cost")
+    assert len(costs) == 8
+    assert costs == sorted(costs, reverse=True)
+
+
+def test_the_winner_is_scored_again_from_fresh_weights(search):
+    model = search(finalists=1)
+    winner = facts(model)["winner"]
+    assert winner["cost"] == history(model, "best_cost")[-1] != winner["rescored_cost"]
+
+
+def test_equal_genomes_train_once_and_a_space_smaller_than_the_population_ends(search):
+    only_one = {"initializer": {"use": "minimal", "density": 1}, "mutation": "add_unit", "hidden": 0}
+    assert history(search(**only_one, population=20, trainings=2), "trainings") == [2, 2, 2]
+
+
+def test_ties_give_the_same_results_whatever_the_workers(search, tmp_path):
+    (plugin := tmp_path / "ties.py").write_text(TIES)
+    one, four = (search(fitness="tie", run_with={"plugins": [plugin], "workers": workers}) for workers in (1, 4))
+    assert one == four
+
+
+def test_zero_is_a_seed_and_another_gives_another_search(search):
+    zero, again, other = (history(search(run_with={"seed": seed}), "mean_cost") for seed in (0, 0, 1))
+    assert zero == again != other
+
+
+def test_a_higher_penalty_gives_a_smaller_network(search):
+    free, dear = (search(generations=10, fitness={"use": "validation_error", "penalty": p}) for p in (0, 2))
+    assert dear["connections"]["mean"] < free["connections"]["mean"] / 3
+
+
+def test_smallest_within_trades_error_for_size(search):
+    best, small = (search(generations=8, epochs=100, **options) for options in ({}, {"smallest_within": 0.3}))
+    assert small["connections"]["mean"] < best["connections"]["mean"]
+
+
+@pytest.mark.parametrize(("cap", "options"), [(2, {}), (15, {}), (15, {"use": "random_search"}), (90, {"ensemble": 2})])
+def test_max_connections_is_a_hard_cap(search, cap, options):
+    assert cap / 4 < search(max_connections=cap, **options)["connections"]["mean"] <= cap
+
+
+@pytest.mark.parametrize("budget", [1, 10, 50])
+def test_max_trainings_ends_the_search(search, budget):
+    model = search(max_trainings=budget, generations=100)
+    assert budget - 4 < model["searches"][0]["trainings"] <= budget
+    assert facts(model)["stopped_by"] == "max_trainings"
+
+
+def test_a_stall_ends_the_search(search):
+    costs = history(search(stall=2, generations=1000), "best_cost")
+    assert costs[-1] == costs[-3]
+    assert all(later < earlier for earlier, later in zip(costs[:-3], costs[2:-1], strict=True))
+
+
+def test_an_ensemble_counts_every_training_of_every_genome(search):
+    same_size = {"initializer": {"use": "minimal", "density": 1}, "mutation": {"use": "settings", "rate": 1}}
+    one, many = (search(**same_size, trainings=2, ensemble=count) for count in (1, 3))
+    assert many["connections"]["mean"] == 6 * one["connections"]["mean"]
+
+
+def test_nsga2_returns_a_front(search):
+    front = search(survival="nsga2", generations=6, epochs=60)["fits"][0]["front"]
+    sizes, errors = ([point[key] for point in front] for key in ("connections", "error"))
+    assert len(front) > 1
+    assert (np.diff(sizes) > 0).all()
+    assert (np.diff(errors) < 0).all()
+
+
+def test_a_search_in_which_everything_diverges_ends_with_a_constant(search):
+    model = search("amount", optimizer="sgd", learning_rate=1e9, activations="relu", mutation="flip")
+    assert history(model, "best_cost") == [None] * 3
+    assert model["connections"]["mean"] == 1
+
+
+def test_candidates_train_on_a_sample_of_a_large_table_and_the_winner_on_all_rows(search, monkeypatch):
+    usual, train, sizes = effort.Effort.suiting, descent.train, set()
+
+    def watched(graph, blocks, *others):
+        sizes.update(blocks.parts[:, 0, 1].tolist())
+        train(graph, blocks, *others)
+
+    search()  # The kernel is loaded with one row.
+    monkeypatch.setattr(effort.Effort, "suiting", lambda *given: usual(*given)._replace(sample=50))
+    monkeypatch.setattr(descent, "train", watched)
+    search()
+    assert (min(sizes), max(sizes)) == (50, 210)
