@@ -10,9 +10,11 @@ from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
 from benchmarks.quality.problems import Trial
+from evoframe.networks.backprop import load_kernel
 
 
 def _measure(name: str, entrant: Callable, trial: Trial) -> dict:
+    load_kernel()  # Compiling is not part of a search's time.
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         started = time.process_time()
         predicted, connections = entrant(trial)
@@ -21,6 +23,7 @@ def _measure(name: str, entrant: Callable, trial: Trial) -> dict:
         "entrant": name,
         "problem": trial.problem,
         "number": trial.number,
+        "repeat": trial.repeat,
         "error": trial.error(predicted),
         "connections": connections,
         "seconds": seconds,
@@ -30,12 +33,12 @@ def _measure(name: str, entrant: Callable, trial: Trial) -> dict:
 def measure(entrants: Mapping[str, Callable], trials: Iterable[Trial], log: Path, processes: int) -> list[dict]:
     """Return every measurement. Those that the log already holds are not repeated."""
     records = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
-    done = {(record["entrant"], record["problem"], record["number"]) for record in records}
+    done = {(record["entrant"], record["problem"], record["number"], record["repeat"]) for record in records}
     jobs = [
         delayed(_measure)(name, entrant, trial)
         for trial in trials
         for name, entrant in entrants.items()
-        if (name, trial.problem, trial.number) not in done
+        if (name, trial.problem, trial.number, trial.repeat) not in done
     ]
     log.parent.mkdir(parents=True, exist_ok=True)
     with log.open("a", buffering=1) as file:

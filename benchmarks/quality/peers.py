@@ -33,8 +33,8 @@ def _prepared(trial: Trial) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def _mlp(trial: Trial, **settings):
     if trial.classify:
-        return MLPClassifier(random_state=trial.number, **settings)
-    return TransformedTargetRegressor(MLPRegressor(random_state=trial.number, **settings), transformer=StandardScaler())
+        return MLPClassifier(random_state=trial.seed, **settings)
+    return TransformedTargetRegressor(MLPRegressor(random_state=trial.seed, **settings), transformer=StandardScaler())
 
 
 def _answer(trial: Trial, estimator) -> Answer:
@@ -54,12 +54,12 @@ def sklearn_mlp(trial: Trial) -> Answer:
 
 def boosted_trees(trial: Trial) -> Answer:
     kind = HistGradientBoostingClassifier if trial.classify else HistGradientBoostingRegressor
-    return _answer(trial, kind(early_stopping=False, random_state=trial.number))
+    return _answer(trial, kind(early_stopping=False, random_state=trial.seed))
 
 
 def random_forest(trial: Trial) -> Answer:
     kind = RandomForestClassifier if trial.classify else RandomForestRegressor
-    return _answer(trial, kind(random_state=trial.number))
+    return _answer(trial, kind(random_state=trial.seed))
 
 
 def optuna_mlp(trial: Trial) -> Answer:
@@ -67,7 +67,7 @@ def optuna_mlp(trial: Trial) -> Answer:
 
     inputs, target, _ = _prepared(trial)
     fit_inputs, held_inputs, fit_target, held_target = train_test_split(
-        inputs, target, test_size=0.25, random_state=trial.number
+        inputs, target, test_size=0.25, random_state=trial.seed
     )
 
     def suggested(choice):
@@ -81,7 +81,7 @@ def optuna_mlp(trial: Trial) -> Answer:
         )
 
     optuna.logging.set_verbosity(optuna.logging.WARNING)
-    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=trial.number))
+    study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=trial.seed))
     study.optimize(
         lambda choice: suggested(choice).fit(fit_inputs, fit_target).score(held_inputs, held_target), TUNING_TRIALS
     )

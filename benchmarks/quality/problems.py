@@ -44,6 +44,11 @@ class Trial:
     classify: bool
     train: np.ndarray
     test: np.ndarray
+    repeat: int = 0  # the same rows again, with another seed
+
+    @property
+    def seed(self) -> int:
+        return 100 * self.repeat + self.number
 
     def error(self, predicted: np.ndarray) -> float:
         """The error rate, or the RMSE over the training target's standard deviation."""
