@@ -75,7 +75,9 @@ def _faults(component: type[Component]) -> Iterator[str]:
     if inspect.isabstract(component):
         yield f"needs the method {', '.join(sorted(component.__abstractmethods__))}"
     for name, member in vars(base).items():
-        if inspect.isfunction(member) and not inspect.isfunction(inspect.getattr_static(component, name)):
+        # From Python 3.14, a class keeps its annotations in a function of its own, with a special name.
+        is_method = inspect.isfunction(member) and not name.startswith("__")
+        if is_method and not inspect.isfunction(inspect.getattr_static(component, name)):
             yield f"must have `{name}` as a plain method, which takes `self`"
     for reserved in sorted(RESERVED_OPTIONS & options.keys()):
         yield f"has the option {reserved}, which is reserved. Rename it"
