@@ -27,7 +27,7 @@ def main(
             trials = [dataclasses.replace(trial, repeat=repeat) for repeat in range(repeats) for trial in trials]
         entrants = SEARCHES | (INGREDIENTS if ingredients and suite == "tables" else {})
         records = measure(entrants, trials, log, available_cores())
-        parts = summary.against_proben1(records, data) if suite == "proben1" else summary.cross_validated(records)
+        parts = summary.against_proben1(records) if suite == "proben1" else summary.cross_validated(records)
         print(f"## {suite}\n", *parts, sep="\n", flush=True)
 
 

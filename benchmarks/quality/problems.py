@@ -30,7 +30,19 @@ TABLES = {
     "kin8nm.arff": False,
 }
 HEADERLESS = {"phoneme.csv", "abalone.csv"}
-PROBEN = ("cancer", "card", "diabetes", "gene", "glass", "heart", "heartc", "horse", "soybean", "thyroid")
+# From tables 3, 8 and 10 of Prechelt's report: the lowest test error in percent, and the pivot network's connections.
+PROBEN = {
+    "cancer1": (1.38, 100),
+    "card1": (13.37, 1832),
+    "diabetes1": (24.1, 370),
+    "gene1": (13.64, 1115),
+    "glass1": (32.7, 572),
+    "heart1": (19.72, 1288),
+    "heartc1": (19.73, 1112),
+    "horse1": (26.65, 1793),
+    "soybean1": (9.06, 4153),
+    "thyroid1": (2.32, 794),
+}
 
 
 @dataclass(frozen=True)
@@ -90,13 +102,13 @@ def duplicates(folder: Path) -> Iterator[Trial]:
 
 def proben1(folder: Path) -> Iterator[Trial]:
     for name in PROBEN:
-        lines = (folder / "proben1" / f"{name}1.dt").read_text().splitlines()
+        lines = (folder / "proben1" / f"{name}.dt").read_text().splitlines()
         header = {key: int(value) for key, value in (line.split("=") for line in lines[:7])}
         cells, width = np.loadtxt(lines[7:]), header["bool_in"] + header["real_in"]
         inputs = pd.DataFrame(cells[:, :width]).add_prefix("x")
         train, test = np.split(np.arange(len(cells)), [len(cells) - header["test_examples"]])
         for seed in range(PROBEN_SEEDS):
-            yield Trial(f"{name}1", seed, inputs, cells[:, width:].argmax(1).astype(str), True, train, test)
+            yield Trial(name, seed, inputs, cells[:, width:].argmax(1).astype(str), True, train, test)
 
 
 def bundled(_: Path | None = None) -> Iterator[Trial]:

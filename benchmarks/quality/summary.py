@@ -1,12 +1,12 @@
 """Turn measurements into Markdown tables and the headline ratios."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pandas as pd
 from scipy.stats import gmean
 
 from benchmarks.quality.peers import PEERS
+from benchmarks.quality.problems import PROBEN
 from benchmarks.quality.searches import INGREDIENTS, SEARCHES
 
 FLOOR = 0.01  # added to errors before a ratio is taken, so that one near zero cannot swing it
@@ -55,11 +55,10 @@ def cross_validated(records: list[dict]) -> Iterator[str]:
     yield markdown(pd.DataFrame(overall).T.rename_axis("entrant"))
 
 
-def against_proben1(records: list[dict], folder: Path) -> Iterator[str]:
+def against_proben1(records: list[dict]) -> Iterator[str]:
     errors, sizes = (means(records, measure) for measure in ("error", "connections"))
-    published = pd.read_csv(folder / "proben1" / "published.csv", index_col="dataset").loc[errors.index]
-    best = published.groupby(level=0).test_error_percent.min()
-    pivot = published[published.network == "pivot"].connections
+    published = pd.DataFrame(PROBEN, ["error", "connections"]).T
+    best, pivot = published.error, published.connections.astype(int)
     yield markdown(_by_problem(records, 100, 2).assign(**{"best published": best, "pivot size": pivot}))
     for name in SEARCHES:
         wins = ((100 * errors[name]).round(2) <= best).sum()

@@ -1,0 +1,1 @@
+"""The speed suite, its gate, and the races against other tools."""

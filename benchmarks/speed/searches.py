@@ -1,0 +1,114 @@
+"""Measure whole searches: the share of the kernels and the journal, scaling, start-up, and two large tables."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import tracemalloc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+from unittest.mock import patch
+
+import typer
+
+import evoframe
+from benchmarks.speed.workloads import WORKLOADS, fastest, fitting
+from evoframe.kernels import descent
+from evoframe.orchestrator.searching import Search
+from evoframe.store.journal import SqliteJournal
+from evoframe.training import trainer
+
+THOUSAND_ROWS, LARGE = ("concrete.csv", "credit-g.arff"), ("adult-train.csv", "letter.arff")
+TARGETS = {"concrete.csv": "strength", "credit-g.arff": "class", "adult-train.csv": 15, "letter.arff": "class"}
+
+
+@contextmanager
+def clocked(owner: object, name: str, clock=time.thread_time) -> Iterator[list[float]]:
+    """Collect the time that each call of a function takes."""
+    function, times = getattr(owner, name), []
+
+    def timed(*arguments):
+        start = clock()
+        result = function(*arguments)
+        times.append(clock() - start)
+        return result
+
+    with patch.object(owner, name, timed):
+        yield times
+
+
+def run(table: Path, workers: int, **settings) -> evoframe.Results:
+    experiment = {
+        "data": {"path": str(table), "target": TARGETS[table.name]},
+        "models": {"evolved": {}},
+        "final": False,
+        **settings,
+    }
+    return evoframe.run({"experiments": {"one": experiment}}, workers=workers)
+
+
+def one_search(table: Path, workers: int, clock=time.perf_counter) -> float:
+    """Its design and its fit, on nine tenths of the rows."""
+    with clocked(Search, "design", clock) as design, clocked(Search, "fit", clock) as fit:
+        run(table, workers, splitter={"use": "holdout", "test": 0.1})
+    return sum(design + fit)
+
+
+def shares(table: Path) -> None:
+    one, two = (min(one_search(table, workers) for _ in range(3)) for workers in (1, 2))
+    with clocked(descent, "train") as kernel:
+        whole = one_search(table, 1, time.process_time)
+    print(f"{table.name}: {one:.2f} s, {sum(kernel) / whole:.0%} in the kernel; two workers {one / two:.2f}x")
+    with (
+        clocked(SqliteJournal, "flush", time.perf_counter) as writing,
+        clocked(SqliteJournal, "get") as reading,
+        clocked(trainer, "_to_bytes") as packing,
+    ):
+        start = time.perf_counter()
+        run(table, 2)
+        seconds = time.perf_counter() - start
+    print(f"  ten folds: {seconds:.1f} s, {sum(writing + reading + packing) / seconds:.1%} in the journal")
+
+
+def scaling() -> None:
+    times = []
+    for rows in (100_000, 1_000_000):
+        workload = WORKLOADS["small"]._replace(rows=rows, epochs=3)
+        inputs, targets = workload.data()
+        times.append(fastest(fit := fitting(workload.mlp(restarts=16), inputs, targets), 3))
+    tracemalloc.start()
+    fit()
+    memory = tracemalloc.get_traced_memory()[1] / (inputs.nbytes + targets.nbytes)
+    tracemalloc.stop()
+    print(f"Ten times the rows: {times[1] / times[0]:.1f}x the time; training takes {memory:.1f}x the table's memory")
+
+
+def start_up(table: Path) -> None:
+    command = [sys.executable, "-m", "evoframe"]
+    print(f"--help: {fastest(lambda: subprocess.run([*command, '--help'], check=True, capture_output=True)):.2f} s")
+    with tempfile.TemporaryDirectory() as folder:
+        data = f"path = '{table.resolve()}', target = '{TARGETS[table.name]}'"
+        Path(folder, "a.toml").write_text(f"experiments.a.data = {{ {data} }}", "utf-8")
+        for cache in ("cold", "warm"):
+            start, environment = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": folder}
+            arguments = [*command, "run", "a.toml", "--out", cache]
+            with subprocess.Popen(arguments, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True) as process:
+                next(line for line in process.stderr if "generation" in line)
+                print(f"First generation, {cache} cache: {time.perf_counter() - start:.1f} s")
+                process.kill()
+
+
+def main(data: Annotated[Path, typer.Argument(exists=True, help="The folder that holds tables/.")]) -> None:
+    start_up(data / "tables" / THOUSAND_ROWS[0])
+    for name in THOUSAND_ROWS:
+        shares(data / "tables" / name)
+    scaling()
+    for name in LARGE:
+        print(f"{name}: one search in {one_search(data / 'tables' / name, 2):.0f} s")
+
+
+if __name__ == "__main__":
+    typer.run(main)

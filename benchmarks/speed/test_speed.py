@@ -1,0 +1,61 @@
+"""The regression suite. One worker each, since two share a noisy machine unevenly."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.datasets import load_breast_cancer
+
+import evoframe
+from benchmarks.speed.workloads import WORKLOADS, fitting
+from evoframe.config.plan import Plan
+from evoframe.orchestrator.arranging import arrange
+from evoframe_plugins.models.clusterings import Kohonen
+from tests.samples import mixed_table
+
+SMALL = WORKLOADS["small"]
+
+
+@pytest.mark.parametrize("density", [1.0, 0.3])
+@pytest.mark.parametrize("name", WORKLOADS)
+def test_training(timed, name, density):
+    workload = WORKLOADS[name]
+    timed(fitting(workload.mlp(restarts=16, density=density), *workload.data(), workers=1))
+
+
+@pytest.mark.parametrize(
+    ("scale", "options"),
+    [(1, {}), (1e-41, {}), (1, {"learning_rate": 1.0}), (1, {"weight_decay": 30.0})],
+    ids=["ordinary", "subnormal inputs", "dead units", "vanishing weights"],
+)
+def test_relu_training(timed, scale, options):
+    inputs, targets = SMALL.data()
+    timed(fitting(SMALL.mlp(restarts=16, activation="relu", **options), inputs * np.float32(scale), targets, workers=1))
+
+
+def test_prediction(timed):
+    network = fitting(SMALL.mlp(restarts=1), *SMALL.data())()
+    inputs, _ = SMALL._replace(rows=200_000).data()
+    timed(lambda: network.predict(inputs))
+
+
+@pytest.mark.parametrize("training", ["online", "batch"])
+def test_map(timed, training):
+    inputs, targets = SMALL.data()
+    timed(fitting(Kohonen(shape=(15, 15), training=training), inputs, targets[:, :0], workers=1))
+
+
+def test_search(timed):
+    inputs, target = load_breast_cancer(return_X_y=True)
+    timed(lambda: evoframe.EvolvedClassifier(generations=3, random_state=0).fit(inputs, target))
+
+
+def test_loading(timed, tmp_path):
+    mixed_table(50_000).to_csv(path := tmp_path / "table.csv", index=False)
+    timed(lambda: arrange(Plan({"experiments": {"a": {"data": {"path": str(path), "target": "ring"}}}}), []))
+
+
+@pytest.mark.parametrize("command", ["--help", "plugins"])
+def test_start(timed, command):
+    timed(lambda: subprocess.run([sys.executable, "-m", "evoframe", command], check=True, capture_output=True))
