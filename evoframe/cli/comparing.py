@@ -44,7 +44,7 @@ def _show(changes: "Changes") -> None:
     for notice in changes.notices:
         screen.print(f"Not compared: {notice}.", style="yellow", soft_wrap=True)
     if any(change.p is None for change in changes.changed):
-        screen.print("One fold is too little evidence: use `kfold` or `repeats`.", style="yellow")
+        screen.print("One fold is too little evidence: use a splitter such as `kfold`.", style="yellow")
     for name in changes.broken:
         screen.print(f"The experiment {name} failed in the new run.", style="red", soft_wrap=True)
     counts = f"{changes.unchanged} unchanged, {len(changes.changed)} changed"

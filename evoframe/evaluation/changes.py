@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evoframe.evaluation.scores import summarise
-from evoframe.evaluation.significance import corrected_t_test, holm, outcome, overlap
+from evoframe.evaluation.significance import corrected_t_test, holm, once_per_fold, outcome, overlap
 from evoframe.records import ExperimentRecord, FoldRecord, ResultsRecord
 
 
@@ -25,8 +25,8 @@ class PairedScore(NamedTuple):
     model: str
     metric: str
     higher_is_better: bool
-    old: Sequence[float]
-    new: Sequence[float]
+    old: Sequence[float | None]  # [distinct fold]
+    new: Sequence[float | None]
     overlap: float
 
 
@@ -116,9 +116,9 @@ def _paired_scores(name: str, old: ExperimentRecord, new: ExperimentRecord, noti
     for label in filter(new.models.__contains__, old.models):
         for metric in filter(new.higher_is_better.__contains__, old.higher_is_better):
             was, now = old.models[label].test[metric].folds, new.models[label].test[metric].folds
-            pairs = [(x, y) for a, b in shared if (x := was[a]) is not None and (y := now[b]) is not None]
-            if pairs:
-                olds, news = zip(*pairs, strict=True)
+            if defined := [(was[a], now[b], old.folds[a]) for a, b in shared if None not in (was[a], now[b])]:
+                *sides, folds = zip(*defined, strict=True)
+                olds, news = (once_per_fold(side, folds) for side in sides)
                 scores.append(PairedScore(name, label, metric, new.higher_is_better[metric], olds, news, ratio))
             else:
                 notices.append(f"{name}: the {metric} of {label} is not defined in both runs")

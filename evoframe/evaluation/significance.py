@@ -60,7 +60,7 @@ def pairs_to_compare(labels: Sequence[str], baseline: str | None) -> list[tuple[
     return [(label, against) for label in labels if label != against]
 
 
-def _once_per_fold(scores: Sequence[float | None], folds: Sequence[FoldRecord]) -> list[float | None]:
+def once_per_fold(scores: Sequence[float | None], folds: Sequence[FoldRecord]) -> list[float | None]:
     """A splitter that does not shuffle repeats its folds. That steadies their scores, but adds no evidence."""
     repeats: dict[str, list[float | None]] = {}
     for fold, score in zip(folds, scores, strict=True):
@@ -74,7 +74,7 @@ def compare_models(
     """Each metric's comparisons are one family."""
     pairs, ratio, comparisons = pairs_to_compare(list(models), baseline), overlap(folds), []
     for metric, higher in metrics.items():
-        scores = {label: _once_per_fold(model.test[metric].folds, folds) for label, model in models.items()}
+        scores = {label: once_per_fold(model.test[metric].folds, folds) for label, model in models.items()}
         tests = [corrected_t_test(scores[a], scores[b], ratio) for a, b in pairs]
         comparisons += [
             Comparison(

@@ -111,6 +111,15 @@ def test_repeats_of_one_fold_pair_in_order(new):
     assert change.new - change.old == pytest.approx(0.1)
 
 
+def test_repeats_of_one_fold_are_one_piece_of_evidence(new):
+    for fold in new["folds"]:
+        fold["digest"] = "the same"
+    old = copy.deepcopy(new)
+    shift(new, "accuracy", NOISE - 0.5)
+    (change,) = changes(old, new).changed
+    assert (change.p, change.outcome) == (None, "undecided")
+
+
 def test_runs_with_other_folds_are_not_compared(compare):
     ending = compare(iris=run_one({"builtin": "iris"}, {"linear": {}}, seed=1, splitter={"use": "kfold", "k": 5}))
     assert ending.status == 2
