@@ -1,7 +1,9 @@
 """Running experiments from Python."""
 
+import shutil
 import tempfile
 import warnings
+import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -18,12 +20,20 @@ from evoframe.store.folder import model_file, predictions_file
 from evoframe.store.models import load
 
 
+class _TemporaryFolder:
+    """Removed when it is collected, which `TemporaryDirectory` would warn of."""
+
+    def __init__(self) -> None:
+        self.path = tempfile.mkdtemp(prefix="evoframe-")
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+
+
 class Results:
     """What a run found. Looking at it trains nothing."""
 
-    def __init__(self, record: ResultsRecord, folder: Path, temporary: object = None) -> None:
+    def __init__(self, record: ResultsRecord, folder: Path, temporary: _TemporaryFolder | None = None) -> None:
         self._record, self.folder = record, folder
-        self._temporary = temporary  # removes the folder when it is collected
+        self._temporary = temporary  # so that it lasts as long as the results
 
     def __repr__(self) -> str:
         return self.summary.to_string(index=False)
@@ -94,7 +104,7 @@ def run(
     """
     plan, temporary = Plan(experiments), None
     if out is None:
-        out = default_folder(plan.file) if plan.file else (temporary := tempfile.TemporaryDirectory()).name
+        out = default_folder(plan.file) if plan.file else (temporary := _TemporaryFolder()).path
     names = [only] if isinstance(only, str) else only
     record = run_plan(plan, Path(out), workers=workers, scheduler=scheduler, only=names, report=temporary is None)
     for name, why in record.failures.items():

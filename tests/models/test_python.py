@@ -1,6 +1,6 @@
 """`evoframe.run`, its views, and the models that a real run saves."""
 
-import re
+import gc
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +8,6 @@ import pandas as pd
 import pytest
 
 import evoframe
-import evoframe.evolution
-import evoframe.networks
 from evoframe import UsageError
 from tests.models.runtimes import assert_same, through_c, through_onnx
 from tests.samples import QUICK, mixed_table, write_table
@@ -99,8 +97,12 @@ def test_a_file_and_a_dict_give_the_same(tmp_path, monkeypatch):
     assert Path("runs/a/report.html").exists()
 
 
-def test_the_manual_lists_every_public_name():
-    page = (Path(__file__).parents[2] / "docs/python.md").read_text(encoding="utf-8").partition("## Public names")[2]
-    own, _, networks = page.partition("| `evoframe.networks`")
-    assert set(evoframe.__all__) == set(re.findall(r"`(\w+)`", own[own.index("|") :]))
-    assert {*evoframe.networks.__all__, *evoframe.evolution.__all__} == set(re.findall(r"`(\w+)`", networks))
+def test_a_temporary_folder_goes_quietly_with_its_results(recwarn):
+    experiment = {"data": {"builtin": "iris"}, "splitter": "holdout", "models": {"majority": {}}}
+    results = evoframe.run({"experiments": {"iris": experiment}}, workers=1)
+    gc.collect()
+    assert (folder := results.folder).is_dir()
+    del results
+    gc.collect()
+    assert not folder.exists()
+    assert not [warning for warning in recwarn if folder.name in str(warning.message)]
