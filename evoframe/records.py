@@ -152,6 +152,19 @@ class ExperimentRecord(Record):
     predictions: str  # the file within the run folder
     settings: dict[str, Any]
 
+    @property
+    def headline(self) -> str:
+        """The first metric that is one number; empty if none is."""
+        return next(iter(self.higher_is_better), "")
+
+    def gains(self, metric: str) -> dict[str, float]:
+        """Each model's mean on test rows, where it is defined, signed so that higher is better."""
+        if metric not in self.higher_is_better:
+            return {}
+        sign = 1 if self.higher_is_better[metric] else -1
+        means = {label: model.test[metric].mean for label, model in self.models.items()}
+        return {label: sign * mean for label, mean in means.items() if mean is not None}
+
     @model_validator(mode="after")
     def _check_that_the_scores_are_complete(self) -> Self:
         expected = dict.fromkeys(self.higher_is_better, len(self.folds))

@@ -1,6 +1,7 @@
 """The commands that take an experiment file."""
 
 import sys
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -25,8 +26,9 @@ def run(
     """Run, or resume, the experiments."""
     from contextlib import redirect_stdout
 
+    from evoframe.cli.dry_run import show_plan
     from evoframe.cli.progress import progress_display
-    from evoframe.cli.summary import show_plan, show_results
+    from evoframe.cli.summary import show_results
     from evoframe.config.plan import Plan
     from evoframe.orchestrator.arranging import arrange
     from evoframe.orchestrator.running import default_folder, run_plan
@@ -37,7 +39,7 @@ def run(
             setups = arrange(Plan(file), only or [])
         show_plan(setups, as_json=json)
         return
-    folder = out or default_folder(file)
+    folder, started = out or default_folder(file), time.monotonic()
     try:
         with redirect_stdout(sys.stderr), progress_display() as display:  # whatever plugins print is progress too
             plan = Plan(file)
@@ -49,7 +51,7 @@ def run(
     if json:
         print(results_bytes(results).decode(), end="")
     else:
-        show_results(results, folder, only or [])
+        show_results(results, folder, only or [], time.monotonic() - started)
     failures = {name: why for name, why in results.failures.items() if not only or name in only}
     for name, why in failures.items():
         print(f"The experiment {name} failed: {why}", file=sys.stderr)

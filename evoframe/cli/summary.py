@@ -1,7 +1,5 @@
 """What `evoframe run` prints."""
 
-import json
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,46 +7,25 @@ from rich.console import Console
 from rich.table import Table
 
 from evoframe.cli.terminal import console, number, table
-from evoframe.orchestrator.arranging import Setup
-from evoframe.orchestrator.tasks import tasks_of
+from evoframe.data.wording import counted
 from evoframe.records import Comparison, ExperimentRecord, Ranking, ResultsRecord, Summary
 
 _MOST_CLASSES_SHOWN = 8
 
 
-def show_plan(setups: Sequence[Setup], as_json: bool) -> None:
-    counts = {setup.name: Counter(task.plan.label for task in tasks_of(setup, "")) for setup in setups}
-    total, screen = sum(count.total() for count in counts.values()), console()
-    if as_json:
-        print(json.dumps({"searches": total, "experiments": counts}, indent=1))
-        return
-    for setup in setups:
-        dataset = setup.material.dataset
-        screen.print(f"{setup.name}: {dataset.task}, {len(dataset):,} rows, {len(setup.folds)} folds", style="bold")
-        for notice in setup.notices:
-            screen.print(f"  {notice}", soft_wrap=True)
-        models = table(["model", "use"], ["searches"])
-        for plan in setup.models:
-            models.add_row(plan.label, plan.model.name, str(counts[setup.name][plan.label]))
-        screen.print(models, "")
-    screen.print(f"{total:,} searches in all, the final models' included. Nothing was trained.")
-
-
-def show_results(results: ResultsRecord, folder: Path, only: Sequence[str]) -> None:
+def show_results(results: ResultsRecord, folder: Path, only: Sequence[str], seconds: float) -> None:
     screen = console()
     for name, experiment in results.experiments.items():
         if not only or name in only:
             _show_experiment(screen, name, experiment)
     for ranking in results.rankings:
         _show_ranking(screen, ranking)
-    screen.print(
-        f"\nSaved in {folder} after {results.run.seconds:.1f} s. Open {folder / 'report.html'}.", soft_wrap=True
-    )
+    screen.print(f"\nSaved in {folder} after {seconds:.1f} s. Open {folder / 'report.html'}.", soft_wrap=True)
 
 
 def _show_experiment(screen: Console, name: str, experiment: ExperimentRecord) -> None:
     splitter, folds = experiment.settings["splitter"]["use"], len(experiment.folds)
-    about = f"{experiment.task}, {experiment.rows:,} rows, {splitter} with {folds} fold{'s' * (folds > 1)}"
+    about = f"{experiment.task}, {experiment.rows:,} rows, {splitter} with {counted(folds, 'fold')}"
     screen.print(f"\n{name}: {about}", style="bold", soft_wrap=True)
     screen.print(_scores(experiment), "")
     if experiment.higher_is_better and any(model.rotations for model in experiment.models.values()):
@@ -60,10 +37,9 @@ def _show_experiment(screen: Console, name: str, experiment: ExperimentRecord) -
         for notice in model.notices:
             screen.print(f"{label}: {notice}", style="yellow", soft_wrap=True)
     for comparison in experiment.comparisons:
-        if comparison.metric == next(iter(experiment.higher_is_better)):
+        if comparison.metric == experiment.headline:
             screen.print(_in_words(comparison), soft_wrap=True)
-    if len(experiment.classes) <= _MOST_CLASSES_SHOWN:
-        _show_classes(screen, experiment)
+    _show_classes(screen, experiment)
 
 
 def _spread(summary: Summary) -> str:
@@ -87,7 +63,7 @@ def _scores(experiment: ExperimentRecord) -> Table:
 
 
 def _rotations(experiment: ExperimentRecord) -> Table:
-    metric, names = next(iter(experiment.higher_is_better)), list(next(iter(experiment.models.values())).rotations)
+    metric, names = experiment.headline, list(next(iter(experiment.models.values())).rotations)
     rotations = table([f"{metric}, designed on"], [f"{name}\n{rows}" for name in names for rows in ("train", "test")])
     for label, model in experiment.models.items():
         rotations.add_row(label, *(number(s[metric]) for r in model.rotations.values() for s in (r.train, r.test)))
@@ -106,13 +82,33 @@ def _in_words(comparison: Comparison) -> str:
 
 
 def _show_classes(screen: Console, experiment: ExperimentRecord) -> None:
+    by_class = {"class_accuracy": _hit_rates, "confusion": _confusion}
+    asked = [name for name in by_class if all(name in model.details for model in experiment.models.values())]
+    if len(experiment.classes) <= _MOST_CLASSES_SHOWN:
+        for name in asked:
+            screen.print("", by_class[name](experiment))
+    elif asked:
+        screen.print(f"With {len(experiment.classes):,} classes, see the report for {' and '.join(asked)}.")
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def _hit_rates(experiment: ExperimentRecord) -> Table:
+    rates = table(["class_accuracy"], experiment.classes)
+    for label, model in experiment.models.items():
+        rates.add_row(label, *(_percent(model.details["class_accuracy"][name]) for name in experiment.classes))
+    return rates
+
+
+def _confusion(experiment: ExperimentRecord) -> Table:
     """For one model only: the report has the others."""
     label, model = min(experiment.models.items(), key=lambda item: item[1].use == "majority")
-    if confusion := model.details.get("confusion"):
-        matrix = table([f"{label}: actual \\ predicted"], [*confusion["classes"], "hit rate"])
-        for place, (name, row) in enumerate(zip(confusion["classes"], confusion["matrix"], strict=True)):
-            matrix.add_row(name, *(f"{count:,}" for count in row), f"{row[place] / sum(row):.1%}" if any(row) else "-")
-        screen.print("", matrix)
+    matrix = table([f"{label}: actual \\ predicted"], [*experiment.classes, "hit rate"])
+    for place, (name, row) in enumerate(zip(experiment.classes, model.details["confusion"]["matrix"], strict=True)):
+        matrix.add_row(name, *(f"{count:,}" for count in row), _percent(row[place] / sum(row) if any(row) else None))
+    return matrix
 
 
 def _show_ranking(screen: Console, ranking: Ranking) -> None:

@@ -9,17 +9,9 @@ from evoframe.evaluation.significance import LEVEL, holm, outcome, pairs_to_comp
 from evoframe.records import ExperimentRecord, Ranking, RankTest
 
 
-def _gains(experiment: ExperimentRecord) -> dict[str, float]:
-    """Each model's headline score, signed so that higher is better."""
-    for metric, higher in experiment.higher_is_better.items():
-        means = {label: model.test[metric].mean for label, model in experiment.models.items()}
-        return {label: mean if higher else -mean for label, mean in means.items() if mean is not None}
-    return {}
-
-
 def rank_models(experiments: Mapping[str, ExperimentRecord]) -> list[Ranking]:
     """One ranking for each set of experiments in which a label stands, of all the labels that stand in them all."""
-    gains = {name: _gains(experiment) for name, experiment in experiments.items()}
+    gains = {name: experiment.gains(experiment.headline) for name, experiment in experiments.items()}
     labels = dict.fromkeys(label for scores in gains.values() for label in scores)
     homes = dict.fromkeys(tuple(name for name in gains if label in gains[name]) for label in labels)
     rankings = []

@@ -1,5 +1,6 @@
 """A whole run: read, split, prepare, design, fit, score, compare, save."""
 
+import logging
 import platform
 import time
 from collections.abc import Iterator, Sequence
@@ -23,13 +24,14 @@ from evoframe.store.journal import SqliteJournal
 from evoframe.training.workshop import Journal, available_cores
 
 _MOST_WORKERS = 1024
+_log = logging.getLogger("evoframe")
 
 
 def default_folder(file: Path) -> Path:
     return Path("runs", file.stem)
 
 
-def worker_count(workers: int | None) -> int:
+def _worker_count(workers: int | None) -> int:
     if workers is not None and not 1 <= workers <= _MOST_WORKERS:
         raise UsageError(f"the number of workers must be from 1 to {_MOST_WORKERS}, not {workers}.")
     return workers or available_cores()
@@ -80,7 +82,7 @@ def run_plan(
     report: bool = True,
 ) -> ResultsRecord:
     clock, started = time.monotonic(), datetime.now(UTC).isoformat(timespec="seconds")
-    cores, setups, folder = worker_count(workers), arrange(plan, list(only)), RunFolder(out)
+    cores, setups, folder = _worker_count(workers), arrange(plan, list(only)), RunFolder(out)
 
     def about_the_run() -> RunRecord:
         return RunRecord(
@@ -111,5 +113,6 @@ def run_plan(
             if report:
                 from evoframe.report import write_report
 
-                write_report(results, folder)
+                if gaps := write_report(results, folder):
+                    _log.warning("Some figures are missing from the report:\n  %s", "\n  ".join(gaps))
     return results

@@ -29,8 +29,7 @@ class Experiment:
 
     @property
     def metric(self) -> str:
-        """The headline; empty if no metric is one number."""
-        return next(iter(self.record.higher_is_better), "")
+        return self.record.headline
 
     @property
     def metric_with_direction(self) -> str:
@@ -38,7 +37,7 @@ class Experiment:
 
     def best(self, metric: str) -> list[str]:
         """The models that share the best mean on test rows."""
-        return [label for label, gain in self._gains(metric).items() if isclose(gain, self._best_gains[metric])]
+        return [label for label, gain in self.record.gains(metric).items() if isclose(gain, self._best_gains[metric])]
 
     def written(self, score: float | None, metric: str) -> str:
         """All of a metric's scores get the decimals that suit the best, so that they line up."""
@@ -47,7 +46,7 @@ class Experiment:
     @cached_property
     def ranked(self) -> list[str]:
         """Best first; those without a score last."""
-        gains = self._gains(self.metric)
+        gains = self.record.gains(self.metric)
         return sorted(self.record.models, key=lambda label: (label not in gains, -gains.get(label, 0)))
 
     @cached_property
@@ -68,7 +67,7 @@ class Experiment:
     @property
     def overlaid(self) -> list[str]:
         """As many contenders with a score as one plot can tell apart."""
-        scored = self._gains(self.metric)
+        scored = self.record.gains(self.metric)
         return self.in_order([label for label in self.contenders if label in scored][:_MOST_OVERLAID])
 
     @property
@@ -106,22 +105,14 @@ class Experiment:
         final = self.record.models[label].final
         return load(self.folder / model_file(self.name, label)) if final and final.file else None
 
-    def _gains(self, metric: str) -> dict[str, float]:
-        """Each model's mean on test rows, signed so that higher is better."""
-        if metric not in self.record.higher_is_better:
-            return {}
-        sign = 1 if self.record.higher_is_better[metric] else -1
-        means = {label: model.test[metric].mean for label, model in self.record.models.items()}
-        return {label: sign * mean for label, mean in means.items() if mean is not None}
-
     @cached_property
     def _best_gains(self) -> dict[str, float]:
-        return {metric: max(self._gains(metric).values(), default=0) for metric in self.record.higher_is_better}
+        return {metric: max(self.record.gains(metric).values(), default=0) for metric in self.record.higher_is_better}
 
     @cached_property
     def _predictions(self) -> pd.DataFrame:
         file, targets = self.folder / predictions_file(self.name), self.record.targets
-        columns = [name for target in targets for name in prediction_columns(target, targets)]
+        columns = [name for target in targets for name in actual_and_predicted(target, targets)]
         try:
             return tables.predictions(file, self.record, ["model", "row", *columns])
         except OSError as error:
@@ -130,7 +121,7 @@ class Experiment:
             raise self.damaged_predictions(error) from None
 
 
-def prediction_columns(target: str, targets: list[str]) -> tuple[str, str]:
+def actual_and_predicted(target: str, targets: list[str]) -> tuple[str, str]:
     suffix = f"_{target}" if len(targets) > 1 else ""
     return f"actual{suffix}", f"prediction{suffix}"
 

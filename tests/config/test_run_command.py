@@ -1,4 +1,6 @@
 import json
+import re
+import time
 
 import pytest
 
@@ -69,6 +71,27 @@ def test_the_summary_gives_scores_rotations_verdicts_comparisons_and_ranks(comma
         "Too little evidence: these tests need 6 experiments to show a difference, and have 2.",
     ):
         assert words in out
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("breast_cancer", r"class_accuracy +benign +malignant\s+─+\s+majority +100.0% +0.0%"),
+        ("digits", "With 10 classes, see the report for class_accuracy."),
+    ],
+)
+def test_the_summary_gives_each_classs_hit_rate(command, write, table, words):
+    file = write(f'experiments.a = {{ data.builtin = "{table}", metrics = "class_accuracy", models.majority = {{}} }}')
+    assert re.search(words, command("run", file, "--workers", 1).out)
+
+
+def test_the_time_that_is_printed_includes_the_report(command, write, monkeypatch):
+    def draw_for_a_day(results, folder, clock=time.monotonic):
+        monkeypatch.setattr(time, "monotonic", lambda: clock() + 86_400)
+
+    monkeypatch.setattr("evoframe.report.write_report", draw_for_a_day)
+    out = command("run", write(STUDY), "--only", "amount", "--workers", 1).out
+    assert float(re.search(r"after ([\d.]+) s", out)[1]) >= 86_400
 
 
 def test_a_failed_experiment_gives_status_1_and_the_others_finish(command, write, tmp_path):

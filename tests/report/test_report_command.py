@@ -69,7 +69,7 @@ def test_a_damaged_file_costs_only_its_figure(finished, copied, command, file, d
     assert figures_of(folder, "amounts") == figures_of(finished.folder, "amounts") - {lost}
 
 
-def test_a_failure_to_draw_loses_no_result(tmp_path, monkeypatch):
+def test_a_failure_to_draw_loses_no_result(tmp_path, monkeypatch, caplog):
     def fail(figure):
         raise RuntimeError("no fonts")
 
@@ -78,7 +78,8 @@ def test_a_failure_to_draw_loses_no_result(tmp_path, monkeypatch):
     results = evoframe.run({"experiments": {"one": experiment}}, out=tmp_path / "run", workers=1)
     assert not results.failures
     text = Page(results.folder).text
-    assert "figures/one/scores: RuntimeError: no fonts" in text
+    for told in (text, caplog.text):
+        assert "figures/one/scores: RuntimeError: no fonts" in told
     assert read_results(results.folder).experiments["one"].models["majority"].verdict.text in text
 
 

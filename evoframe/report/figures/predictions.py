@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 
-from evoframe.report.experiment import Experiment, prediction_columns
+from evoframe.report.experiment import Experiment, actual_and_predicted
 from evoframe.report.figures import canvas
 from evoframe.report.figures.canvas import BLUE, GREY, INK, MOST_VECTOR_SHAPES, Drawing, Look
 from evoframe.report.wording import shortened, shortened_apart
@@ -88,7 +88,7 @@ def predicted(experiment: Experiment, label: str) -> Drawing | None:
         "rasterized": len(rows) > _MOST_VECTOR_POINTS,
     }
     for place, target in enumerate(targets[:_MOST_TARGETS]):
-        pairs = rows[list(prediction_columns(target, targets))].apply(pd.to_numeric, errors="coerce")
+        pairs = rows[list(actual_and_predicted(target, targets))].apply(pd.to_numeric, errors="coerce")
         if not np.isfinite(values := pairs.to_numpy(float)).all():
             raise experiment.damaged_predictions("a number is missing")
         actual, said = values.T
