@@ -43,7 +43,9 @@ class Inference:
             kind = "nominal"
         if kind not in ("nominal", "text"):
             values = relabel(column, [None if is_gap(level) else level for level in column.levels])
-            if quantity := kind or self._guess_quantity(values):
+            # With no number beside them, words that `missing` does not list are labels.
+            only_labels = self.options.missing is not None and column.levels and not values.levels
+            if quantity := kind or (None if only_labels else self._guess_quantity(values)):
                 self._remark_on_rare_gaps(column)
                 return self._read_quantities(values, quantity, lenient)
         return self._read_labels(column, kind, known)

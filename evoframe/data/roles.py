@@ -74,7 +74,10 @@ def _rows_with_targets(table: Table, targets: Sequence[Column], notices: list[st
     lacking = np.zeros(len(table), bool)
     for target in targets:
         if target.missing.all():
-            raise UsageError(f"{table.source}: the target {quoted(target.name)} is empty in every row.")
+            raise UsageError(
+                f"{table.source}: the target {quoted(target.name)} is empty in every row. If it holds words that were "
+                'taken for gaps, such as "NA" and "None", list only the true gaps in `missing`, as in missing = ["?"].'
+            )
         lacking |= target.missing
     if lacking.any():
         lines = numbered("line", table.lines[lacking])

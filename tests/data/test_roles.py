@@ -103,6 +103,13 @@ def test_an_input_that_gives_the_target_away_earns_a_warning(load, leak, target)
     assert 'column "leak",' in warning
 
 
+def test_classes_that_look_like_gaps_are_kept_with_the_option_that_the_refusal_names(load):
+    content = csv(y=["NA", "None"] * 30)
+    with pytest.raises(UsageError, match=r'empty in every row.*missing = \["\?"\]'):
+        load(content, target="y")
+    assert load(content, target="y", missing=["?"]).classes == ("NA", "None")
+
+
 def test_notices_stay_few_for_a_wide_table():
     frame = pd.DataFrame({f"c{n}": [1, ["NA", "a"] * 30, LABELS][n % 3] for n in range(300)} | {"y": LABELS})
     notices = assign_roles(table_from_frame(frame, options := DataOptions(path="", target="y")), options).notices
