@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
+import logging
 import sys
 
 from evoframe.errors import EvoframeError, UsageError
@@ -9,6 +10,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):  # A narrow code page must not turn a user's name into a crash.
             stream.reconfigure(errors="backslashreplace")
+    # matplotlib chatters about its font cache, and about a home that it cannot write to.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
     try:
         from evoframe.cli.app import app
 

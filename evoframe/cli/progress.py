@@ -39,7 +39,7 @@ class ProgressDisplay:
     def evoframe_stage_started(self, event: Stage) -> None:
         if event.name == "compile" and not self._said_compiling:
             self._said_compiling = True
-            self._say("Compiling the kernels. This takes a few seconds, and later runs reuse them.")
+            self._say("Compiling the kernels. This takes a few seconds; later runs reuse them if Numba can save them.")
         elif event.name == "run":
             self._total, self._started_at = event.searches or 0, time.monotonic()
             self._bars.update(self._whole, total=self._total, visible=True)

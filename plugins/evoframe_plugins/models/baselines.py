@@ -1,5 +1,7 @@
 """The models that any other must beat. They are networks with no hidden unit, so they can be saved and exported."""
 
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
@@ -8,6 +10,8 @@ from evoframe.networks import Network
 from evoframe_plugins.models.weighting import Weighted
 
 _ABSENT = -30.0  # the logit of a class that no training row has
+_MOST_STEPS = 2000
+_STEEP = 0.01  # a hundred times the slope at which the solver is content
 
 
 def constant_network(rows: Rows) -> Network:
@@ -19,7 +23,7 @@ def constant_network(rows: Rows) -> Network:
     return Network.linear(no_weights, means, "linear")
 
 
-def linear_network(rows: Rows, ridge: float) -> Network:
+def linear_network(rows: Rows, ridge: float, context: Context) -> Network:
     from sklearn.linear_model import LogisticRegression, Ridge
 
     inputs, outputs = rows.inputs.astype(float), rows.targets.shape[1]
@@ -28,13 +32,23 @@ def linear_network(rows: Rows, ridge: float) -> Network:
         return Network.linear(fitted.coef_.reshape(outputs, -1), fitted.intercept_, "linear")
     if len(present := np.unique(rows.labels)) < 2:
         return constant_network(rows)
-    fitted = LogisticRegression(C=1 / ridge, max_iter=2000).fit(inputs, rows.labels, rows.weights)
+    fitted = LogisticRegression(C=1 / ridge, max_iter=_MOST_STEPS).fit(inputs, rows.labels, rows.weights)
     weights, biases = np.zeros((outputs, inputs.shape[1])), np.full(outputs, _ABSENT)
     biases[present] = 0
     # For two classes scikit-learn fits only the second one's logit.
     fitted_classes = present[-len(fitted.coef_) :]
     weights[fitted_classes], biases[fitted_classes] = fitted.coef_, fitted.intercept_
+    if fitted.n_iter_.max() >= _MOST_STEPS or _stalled(fitted, inputs, rows, ridge):
+        context.notify("Logistic regression stopped short of its best weights. Use a normalizer, or raise `ridge`.")
     return Network.linear(weights, biases, "softmax")
+
+
+def _stalled(fitted: Any, inputs: np.ndarray, rows: Rows, ridge: float) -> bool:
+    """Inputs of very different sizes make the solver report success where the loss still falls steeply."""
+    misses = (fitted.predict_proba(inputs) - rows.targets[:, fitted.classes_])[:, -len(fitted.coef_) :]
+    slopes = ((misses.T * rows.weights) @ inputs + ridge * fitted.coef_) / rows.weights.sum()
+    sizes = np.maximum(inputs.max(0), -inputs.min(0)).clip(1)
+    return bool((np.abs(slopes) > _STEEP * sizes).any())
 
 
 class Majority(Model):
@@ -65,4 +79,4 @@ class Linear(Weighted):
     """The penalty on the squares of the weights."""
 
     def fit(self, design: Design, train: Rows, context: Context) -> Network:
-        return linear_network(self.weighted(train), self.ridge)
+        return linear_network(self.weighted(train), self.ridge, context)
