@@ -11,19 +11,19 @@ from inspect import getmodule
 from pathlib import Path
 from typing import Any
 
-import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the limit below reaches it)
 from distributed import get_worker
-from threadpoolctl import threadpool_limits
 
 from evoframe.digests import digest, source_digest
 from evoframe.errors import Stopped
 from evoframe.executors import Event, Failed, Finished, explain, library_versions
 from evoframe.registry import PluginFile
 from evoframe.registry.discovery import installed
+from evoframe.training.libraries import restrain_libraries
 from evoframe.training.workshop import NoJournal, Workshop, core_digest
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _loading = threading.Lock()
+_restrain_for_good = cache(restrain_libraries)  # a worker's searches overlap
 
 
 @cache
@@ -40,17 +40,11 @@ def edition() -> dict[str, str]:
     return found
 
 
-@cache
-def _limit_blas() -> None:
-    """For good, as searches overlap. Sums must not depend on the number of cores."""
-    threadpool_limits(1, "blas")
-
-
 def _make_ready(plugins: Sequence[PluginFile]) -> None:
     with _loading:
         for plugin in plugins:
             plugin.load()
-        _limit_blas()
+        _restrain_for_good()
 
 
 def objection(wanted: dict[str, str], plugins: bytes) -> str | None:

@@ -4,16 +4,15 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import Any, Self
 
-import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the limit below reaches it)
 from numba.core import event
-from threadpoolctl import threadpool_limits
 
 from evoframe.api import Stage
 from evoframe.errors import Stopped
 from evoframe.executors import Event, Failed, Finished, Message, Order, Work, explain
+from evoframe.training.libraries import restrain_libraries
 from evoframe.training.workshop import Journal, Workshop
 
 _MEMORY_FOR_SEARCHES = 500_000_000  # beyond it, searches take turns; one alone still uses every core
@@ -44,9 +43,7 @@ class Threads:
         self._open: set[int] = set()
 
     def __enter__(self) -> Self:
-        self._held = ExitStack()
-        # The cores are ours to share out, and sums must not depend on how many there are.
-        self._held.enter_context(threadpool_limits(1, "blas"))
+        self._held = restrain_libraries()
         self._held.enter_context(event.install_listener("numba:compile", _CompileWatcher(self._messages)))
         self._held.enter_context(self._workshop)
         return self

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
-import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the limit below reaches it)
-from threadpoolctl import threadpool_limits
 
 from evoframe.api import Predictor, Stage
 from evoframe.api.faults import call
@@ -21,6 +19,7 @@ from evoframe.orchestrator.preparing import Material
 from evoframe.orchestrator.searching import Search
 from evoframe.orchestrator.splitting import row_facts
 from evoframe.orchestrator.tasks import SearchTask, search_seed
+from evoframe.training.libraries import restrain_libraries
 from evoframe.training.workshop import NoJournal, Workshop
 
 
@@ -34,7 +33,7 @@ class Fitted(NamedTuple):
 def fit_on_all_rows(dataset: Dataset, options: Mapping[str, Any], source: str, seed: int, workers: int) -> Fitted:
     """`options` is a model's table. Its mistakes are reported under the name `source`."""
     task = _search_task(dataset, options, source, seed)
-    with threadpool_limits(1, "blas"), Workshop(workers, NoJournal()) as workshop:
+    with restrain_libraries(), Workshop(workers, NoJournal()) as workshop:
         search = Search(task, Material(dataset, row_facts(dataset)), workshop, lambda hook, event: None)
         prepared = search.prepare()
         rows = prepared.rows(task.search)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.metrics import log_loss, mean_squared_error
 
@@ -34,6 +35,14 @@ def test_linear_is_ridge_regression_and_mean_is_the_training_mean(tmp_path):
             mean_squared_error(amount[TEST], predicted), rel=1e-4
         )
     assert [model["verdict"]["beats_mean"] for model in models.values()] == [True, False]
+
+
+@pytest.mark.parametrize(("scale", "normalizer"), [(1, "none"), (1e6, "none"), (1e6, "robust")])
+def test_a_solver_that_stops_short_gives_a_notice_and_no_warning(tmp_path, recwarn, scale, normalizer):
+    data = write_table(tmp_path, "target", load_wine(as_frame=True).frame.eval(f"proline = proline * {scale}"))
+    notices = run_one(data, {"linear": {}}, splitter="holdout", normalizer=normalizer)["models"]["linear"]["notices"]
+    assert any("stopped short" in notice for notice in notices) == (normalizer == "none")
+    assert not [warning for warning in recwarn if "converge" in str(warning.message)]
 
 
 @pytest.mark.parametrize("target", ["ring", "amount", ["amount", "y"]])

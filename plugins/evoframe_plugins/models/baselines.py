@@ -32,7 +32,9 @@ def linear_network(rows: Rows, ridge: float, context: Context) -> Network:
         return Network.linear(fitted.coef_.reshape(outputs, -1), fitted.intercept_, "linear")
     if len(present := np.unique(rows.labels)) < 2:
         return constant_network(rows)
-    fitted = LogisticRegression(C=1 / ridge, max_iter=_MOST_STEPS).fit(inputs, rows.labels, rows.weights)
+    # scikit-learn 1.10 replaces C with its inverse.
+    penalty = {"alpha": ridge} if "alpha" in LogisticRegression().get_params() else {"C": 1 / ridge}
+    fitted = LogisticRegression(**penalty, max_iter=_MOST_STEPS).fit(inputs, rows.labels, rows.weights)
     weights, biases = np.zeros((outputs, inputs.shape[1])), np.full(outputs, _ABSENT)
     biases[present] = 0
     # For two classes scikit-learn fits only the second one's logit.

@@ -35,4 +35,4 @@ class Rbf(Weighted):
         others = np.sort(cdist(centres, centres))[:, 1 : 1 + self.neighbours] if len(centres) > 1 else np.ones((1, 1))
         layer = RadialLayer(centres, self.spread * others.mean(1).clip(1e-9, 1e15))
         activated = self.weighted(train).replace(inputs=layer.activate(train.inputs))
-        return RbfNetwork(layer, linear_network(activated, self.ridge))
+        return RbfNetwork(layer, linear_network(activated, self.ridge, context))
