@@ -8,8 +8,8 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from evoframe.data.wording import literal
 from evoframe.errors import EvoframeError, UsageError
+from evoframe.store.inline_toml import toml_key, toml_value
 
 KeyPath = tuple[str | int, ...]
 _MOST_SHOWN = 50
@@ -25,22 +25,17 @@ _WANTED = {
 
 def as_toml(value: Any) -> str:
     """The value as the file writes it, cut short if it is long."""
-    if isinstance(value, dict):
-        pairs = ", ".join(f"{_key(key)} = {as_toml(item)}" for key, item in value.items())
-        text = f"{{ {pairs} }}" if pairs else "{}"
-    elif isinstance(value, list | tuple):
-        text = f"[{', '.join(map(as_toml, value))}]"
-    else:
-        text = literal(value) if isinstance(value, str | bool) else str(value)
+    return _cut_short(toml_value(value))
+
+
+def _cut_short(text: str) -> str:
     return text if len(text) <= 80 else f"{text[:77]}..."
 
 
-def _key(key: object) -> str:
-    return str(key) if re.fullmatch(r"[A-Za-z0-9_-]+", str(key)) else as_toml(key)
-
-
 def _spelt(path: KeyPath) -> str:
-    return "".join(f"[{key}]" if isinstance(key, int) else f".{_key(key)}" for key in path).removeprefix(".")
+    return "".join(
+        f"[{key}]" if isinstance(key, int) else f".{_cut_short(toml_key(key))}" for key in path
+    ).removeprefix(".")
 
 
 def _written(path: KeyPath, value: Any) -> KeyPath:

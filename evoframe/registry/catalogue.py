@@ -1,7 +1,6 @@
 """Describe components from their classes, for `evoframe plugins` and the reference."""
 
 import inspect
-import json
 import types
 import typing
 from typing import Annotated, Any, Literal, NamedTuple
@@ -12,6 +11,7 @@ from evoframe.api import Component
 from evoframe.api.component import settings_of
 from evoframe.options import Options
 from evoframe.registry.hooks import kind_of
+from evoframe.store.inline_toml import toml_value
 
 _WORDS = {int: "integer", float: "number", str: "text", bool: "true or false"}
 _BOUNDS = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
@@ -24,18 +24,12 @@ class Option(NamedTuple):
     about: str
 
 
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{{ {', '.join(f'{key} = {_toml(item)}' for key, item in value.items())} }}" if value else "{}"
-    return f"[{', '.join(map(_toml, value))}]" if isinstance(value, list) else json.dumps(value, ensure_ascii=False)
-
-
 def _takes(annotation: Any) -> str:
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is Annotated:
         return _takes(arguments[0])
     if origin is Literal:
-        return ", ".join(map(_toml, arguments))
+        return ", ".join(map(toml_value, arguments))
     if origin in (typing.Union, types.UnionType):
         return " or ".join(_takes(member) for member in arguments if member is not type(None))
     if origin in (list, tuple) and arguments:
@@ -54,7 +48,7 @@ def _option(name: str, declarations: list[FieldInfo]) -> Option:
         f"{sign} {getattr(rule, key)}" for rule in field.metadata for key, sign in _BOUNDS.items() if hasattr(rule, key)
     ]
     value = None if field.is_required() else field.get_default(call_default_factory=True)
-    default = "required" if field.is_required() else "" if value is None else _toml(settings_of(value))
+    default = "required" if field.is_required() else "" if value is None else toml_value(settings_of(value))
     takes = f"{_takes(field.annotation)} {', '.join(bounds)}".strip()
     return Option(name, takes, default, " ".join(about.split()))
 
@@ -79,7 +73,7 @@ def traits_of(component: Any) -> str:
     if tasks := getattr(component, "tasks", None):
         traits.append(f"For {', '.join(tasks)}.")
     if normalizer := getattr(component, "default_normalizer", None):
-        traits.append(f"Default normalizer: {_toml(settings_of(normalizer))}.")
+        traits.append(f"Default normalizer: {toml_value(settings_of(normalizer))}.")
     if not getattr(component, "higher_is_better", True):
         traits.append("Lower is better.")
     return " ".join(traits)

@@ -13,6 +13,7 @@ from evoframe.report import summary, wording
 from evoframe.report.experiment import Experiment, mean_at
 from evoframe.report.gallery import Gallery
 from evoframe.store.files import csv_bytes
+from evoframe.store.inline_toml import toml_value
 
 _MOST_OPEN_EXPERIMENTS = 8  # a larger run is a study, whose sections start folded
 
@@ -57,8 +58,8 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (wording.number, wording.probability, wording.setting, wording.standing)
-    environment.filters |= {function.__name__: function for function in (*filters, counted, some, mean_at)}
+    filters = (wording.number, wording.probability, wording.standing)
+    environment.filters |= {function.__name__: function for function in (*filters, counted, some, mean_at, toml_value)}
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     environment.filters["whole"] = lambda value: f"{value:,.0f}" if value else wording.MISSING
     return environment.get_template("page.html")

@@ -1,12 +1,10 @@
 """Numbers, names and conclusions as the report writes them."""
 
-import re
 import unicodedata
 from collections.abc import Collection
 from math import ceil, log10
-from typing import Any
 
-from evoframe.data.wording import literal, some
+from evoframe.data.wording import some
 from evoframe.records import ExperimentRecord
 
 MISSING = "\N{EN DASH}"
@@ -43,18 +41,6 @@ def number(value: float | None, like: float | None = None) -> str:
 
 def probability(p: float | None) -> str:
     return MISSING if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
-
-
-def setting(value: Any) -> str:
-    """As an experiment file writes it. TOML has no null, so what is not set is left out."""
-    if isinstance(value, dict):
-        pairs = [
-            f"{key if re.fullmatch('[A-Za-z0-9_-]+', key) else literal(key)} = {setting(item)}"
-            for key, item in value.items()
-            if item is not None
-        ]
-        return f"{{ {', '.join(pairs)} }}" if pairs else "{}"
-    return f"[{', '.join(map(setting, value))}]" if isinstance(value, list) else literal(value)
 
 
 def standing(record: ExperimentRecord, label: str, metric: str) -> str:
