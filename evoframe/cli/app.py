@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evoframe.cli import comparing, model_commands, plugin_commands, report_command, run_commands, table_commands
+from evoframe.cli import compare_command, model_commands, plugin_commands, report_command, run_commands, table_commands
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -33,6 +33,6 @@ for command in (
     model_commands.predict,
     model_commands.export,
     report_command.report,
-    comparing.compare,
+    compare_command.compare,
 ):
     app.command()(command)

@@ -1,21 +1,19 @@
 """The commands that take a saved model."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from evoframe.cli.data_flags import DataFile, checked_options, hinting_at_flags, with_data_flags
-from evoframe.errors import UsageError
-
-if TYPE_CHECKING:
-    from evoframe.registry import Registry
+from evoframe.cli.plugin_commands import Plugins, registry_with
+from evoframe.errors import UsageError, unknown
 
 ModelFile = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A file in a run's models folder.", show_default=False)
 ]
-Plugins = Annotated[list[Path] | None, typer.Option(help="Also load this plugin file.", metavar="FILE")]
 
 
 @with_data_flags("target", "task", "positive", "drop", "nominal", "text")
@@ -28,11 +26,12 @@ def predict(
 ) -> None:
     """Predict a table's rows, and write CSV."""
     from evoframe.data.options import ReadOptions
+    from evoframe.data.wording import counted
     from evoframe.orchestrator.predicting import predict_file
     from evoframe.store.files import csv_bytes, write_atomically
     from evoframe.store.models import load
 
-    trained, readers = load(model), _registry(plugin).components("reader")
+    trained, readers = load(model), registry_with(plugin).components("reader")
     checked_options(ReadOptions, **flags)
     if out:
         _check_destination(out, model, Path(data))
@@ -42,7 +41,7 @@ def predict(
         print(notice, file=sys.stderr)
     if out:
         write_atomically(out, csv_bytes(predictions))
-        print(f"Wrote {len(predictions):,} prediction{'s' * (len(predictions) != 1)} to {out}.", file=sys.stderr)
+        print(f"Wrote {counted(len(predictions), 'prediction')} to {out}.", file=sys.stderr)
     else:
         typer.echo(csv_bytes(predictions), nl=False)
 
@@ -59,12 +58,11 @@ def export(
     plugin: Plugins = None,
 ) -> None:
     """Export a model with its preparation."""
-    from evoframe.errors import unknown
     from evoframe.orchestrator.exporting import exported
     from evoframe.store.files import write_atomically
     from evoframe.store.models import load
 
-    trained, exporters = load(model), _registry(plugin).components("exporter")
+    trained, exporters = load(model), registry_with(plugin).components("exporter")
     _check_destination(out, model)
     name = format or out.suffix.removeprefix(".").lower()
     if name not in exporters:
@@ -84,15 +82,7 @@ def export(
         print(result.summary)
 
 
-def _registry(plugins: list[Path] | None) -> "Registry":
-    from evoframe.registry import PluginFile, Registry
-
-    return Registry([PluginFile.read(path) for path in plugins or ()])
-
-
 def _check_destination(out: Path, *sources: Path) -> None:
-    from contextlib import suppress
-
     with suppress(OSError):  # Reading or writing will say what is wrong with such a path.
         if out.is_dir():
             raise UsageError(f"{out} is a folder. Give --out the name of a file.")

@@ -1,14 +1,25 @@
-"""The command that lists components."""
+"""The command that lists components, and the flag that loads more."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from evoframe.registry import Registry
+
+Plugins = Annotated[list[Path] | None, typer.Option(help="Also load this plugin file.", metavar="FILE")]
+
+
+def registry_with(plugins: list[Path] | None) -> "Registry":
+    from evoframe.registry import PluginFile, Registry
+
+    return Registry([PluginFile.read(path) for path in plugins or ()])
 
 
 def plugins(
     kind: Annotated[str | None, typer.Argument(help="Show this kind only, such as mutation.")] = None,
-    plugin: Annotated[list[Path] | None, typer.Option(help="Also load this plugin file.", metavar="FILE")] = None,
+    plugin: Plugins = None,
 ) -> None:
     """List components, their options and origins."""
     from rich.padding import Padding
@@ -16,13 +27,13 @@ def plugins(
 
     from evoframe.cli.terminal import console
     from evoframe.errors import UsageError, unknown
-    from evoframe.registry import KINDS, PluginFile, Registry
+    from evoframe.registry import KINDS
     from evoframe.registry.catalogue import options_of, purpose_of, traits_of
 
     chosen = [name for name, row in KINDS.items() if kind in (None, name, row.hook.removeprefix("evoframe_"))]
     if not chosen:
         raise UsageError(unknown("kind", kind, KINDS))
-    registry, screen = Registry([PluginFile.read(path) for path in plugin or ()]), console()
+    registry, screen = registry_with(plugin), console()
     for name in chosen:
         screen.print(Text.assemble((name, "bold underline"), (f"  hook {KINDS[name].hook}", "dim")))
         for component in registry.components(name).values():

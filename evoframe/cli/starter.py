@@ -13,8 +13,9 @@ from evoframe.errors import UsageError
 _FOLDS = 10
 _EVOLVED = """\
 [experiments.{name}.models.evolved]  # searches for a small network
-# population = 32
+# population = 32  # these two make the search longer than usual
 # generations = 20
+# ensemble = 8  # for accuracy, at many times the size
 # max_seconds = 60  # for each search
 
 # Baselines: a network is worth having if it beats them.
