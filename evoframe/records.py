@@ -1,10 +1,23 @@
 """The contents of `results.json`."""
 
+import json
 from typing import Any, Literal, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
 
 FORMAT = 1
+
+
+def plain(value: Any) -> Any:
+    """As it would come back from JSON, so that a fresh result equals a replayed one. NaN and infinity become None."""
+
+    def listed(item: Any) -> Any:
+        if isinstance(item, np.ndarray | np.generic):
+            return item.tolist()
+        raise TypeError(f"a {type(item).__name__} is not plain data")
+
+    return json.loads(json.dumps(value, default=listed), parse_constant=lambda _: None)
 
 
 class Record(BaseModel):
@@ -28,7 +41,7 @@ class Generation(Record):
     trainings: int  # so far
 
 
-class Curve(Record):
+class CurveRecord(Record):
     """Errors after each epoch: squared, in a single target's own units; for a map, the quantization error."""
 
     training: tuple[float | None, ...]
@@ -55,7 +68,7 @@ class SearchRecord(Record):
 class FitRecord(Record):
     connections: int | None = None
     trainings: int = 0
-    curve: Curve | None = None
+    curve: CurveRecord | None = None
     front: list[FrontPoint] = []
     facts: dict[str, Any] = {}
 

@@ -12,7 +12,7 @@ from evoframe.contracts.cases import ROWS, TASKS, Case, made_up_dataset, plain_p
 from evoframe.data.dataset import Task
 from evoframe.orchestrator.preparing import fit_column
 from evoframe.orchestrator.splitting import split
-from evoframe.training.context import inner_splits
+from evoframe.training.context import checked_inner_splits
 
 
 def _fit_column(column: Column, kind: str, component: Encoder | Normalizer, _: object) -> Iterator[object]:
@@ -82,5 +82,5 @@ def _split(task: Task, twins: bool, splitter: Splitter, rng: np.random.Generator
                 '`duplicates: Literal["apart"] = "apart"`.',
             )
         yield from (fold.search, fold.train, fold.test)
-        for training, validation in inner_splits(splitter, splitting.facts.take(fold.search), 4, rng):
+        for training, validation in checked_inner_splits(splitter, splitting.facts.take(fold.search), 4, rng):
             yield from (training, validation)

@@ -10,8 +10,7 @@ import numpy as np
 from evoframe.api import Metric, Outcome
 from evoframe.api.faults import call, nonsense
 from evoframe.api.scoring import Details
-from evoframe.records import Summary
-from evoframe.training.context import plain
+from evoframe.records import Summary, plain
 
 
 class Scores(NamedTuple):

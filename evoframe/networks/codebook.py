@@ -56,12 +56,8 @@ class Codebook:
     def __post_init__(self) -> None:
         object.__setattr__(self, "vectors", checked_matrix(self.vectors, "vectors"))
         object.__setattr__(self, "clusters", checked_rows(self.clusters, len(self.vectors)))
-        if (
-            not 0
-            < len(self.vectors)
-            == len(self.clusters)
-            == (self.lattice.units if self.lattice else len(self.vectors))
-        ):
+        units = self.lattice.units if self.lattice else len(self.vectors)
+        if not 0 < units == len(self.vectors) == len(self.clusters):
             raise ValueError("every unit needs a vector and a cluster")
 
     @property

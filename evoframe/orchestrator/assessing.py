@@ -15,9 +15,9 @@ from evoframe.networks.stored import AnyNetwork
 from evoframe.networks.topology import frozen
 from evoframe.orchestrator.preparing import Prepared
 from evoframe.orchestrator.tasks import Fit, FitResult
-from evoframe.records import Curve, FitRecord, FrontPoint
+from evoframe.records import CurveRecord, FitRecord, FrontPoint, plain
 from evoframe.store.models import model_bytes
-from evoframe.training.context import ModelContext, plain
+from evoframe.training.context import ModelContext
 
 
 def _size(predictor: Predictor) -> int | None:
@@ -108,14 +108,14 @@ class Assessor:
             facts=context.facts,
         )
 
-    def _curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> Curve:
+    def _curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> CurveRecord:
         scales = self.prepared.target.scales
         units = scales[0].scale ** -2 if len(scales) == 1 else 1
 
         def shortened(errors: np.ndarray) -> tuple[float | None, ...]:
             return plain([float(f"{error * units:.6g}") for error in errors])
 
-        return Curve(
+        return CurveRecord(
             training=shortened(training), validation=None if validation is None else shortened(validation), kept=kept
         )
 

@@ -18,8 +18,8 @@ from evoframe.executors import Emit
 from evoframe.orchestrator.assessing import Assessor
 from evoframe.orchestrator.preparing import Material, Prepared, prepare
 from evoframe.orchestrator.tasks import SearchResult, SearchTask
-from evoframe.records import SearchRecord
-from evoframe.training.context import ModelContext, plain
+from evoframe.records import SearchRecord, plain
+from evoframe.training.context import ModelContext
 from evoframe.training.workshop import Workshop, core_digest
 
 

@@ -1,6 +1,5 @@
 """The context of one call of a model's `design` or `fit`."""
 
-import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -12,23 +11,12 @@ from evoframe.api.faults import call, nonsense
 from evoframe.digests import generator
 from evoframe.networks.backprop import Split
 from evoframe.networks.matrices import checked_rows
-from evoframe.records import Generation
+from evoframe.records import Generation, plain
 from evoframe.training.trainer import PoolTrainer
 from evoframe.training.workshop import Workshop
 
 
-def plain(value: Any) -> Any:
-    """As it would come back from JSON, so that a fresh result equals a replayed one. NaN and infinity become None."""
-
-    def listed(item: Any) -> Any:
-        if isinstance(item, np.ndarray | np.generic):
-            return item.tolist()
-        raise TypeError(f"a {type(item).__name__} is not plain data")
-
-    return json.loads(json.dumps(value, default=listed), parse_constant=lambda _: None)
-
-
-def inner_splits(splitter: Splitter, facts: RowFacts, count: int, rng: np.random.Generator) -> list[Split]:
+def checked_inner_splits(splitter: Splitter, facts: RowFacts, count: int, rng: np.random.Generator) -> list[Split]:
     given = call(splitter.inner, facts, count, rng)
     with suppress(TypeError, ValueError):
         splits = [(checked_rows(training, facts.size), checked_rows(held, facts.size)) for training, held in given]
@@ -59,7 +47,7 @@ class ModelContext:
         return generator(self._seed, *map(str, purpose))
 
     def splits(self, rows: Rows, count: int) -> list[Split]:
-        return inner_splits(self._splitter, rows._facts, count, self.rng("splits"))
+        return checked_inner_splits(self._splitter, rows._facts, count, self.rng("splits"))
 
     def trainer(self, rows: Rows, splits: Sequence[Split] = ()) -> PoolTrainer:
         self._trainers.append(PoolTrainer(rows, splits, self._seed, self._workshop))

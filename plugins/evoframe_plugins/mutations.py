@@ -41,7 +41,6 @@ class Flip(_ByChance):
 
     name = "flip"
     rate: float = Field(1.0, ge=0, le=1)
-    """The chance that a genome is changed."""
     share: float = Field(0.01, ge=0, le=1)
     """The chance of each possible connection; at least one is switched."""
 
@@ -68,11 +67,8 @@ class AddUnit(_ByChance):
                 reads, readers = connections[like].copy(), connections[:, space.inputs + like].copy()
                 activations[unit] = activations[like]
             else:
-                unit, reads, readers = (
-                    free[len(free) // 2],
-                    np.zeros_like(connections[0]),
-                    np.zeros_like(connections[:, 0]),
-                )
+                unit = free[len(free) // 2]
+                reads, readers = np.zeros_like(connections[0]), np.zeros_like(connections[:, 0])
                 reads[: space.inputs] = ~np.array(space.refines, bool)
             free.remove(unit)
             connections[unit] = reads & space.allowed[unit]

@@ -94,10 +94,8 @@ def _draw_units(axes: Axes, wiring: Wiring, places: np.ndarray, room: np.ndarray
     sizes = np.clip(55 * room, 2.5, 8)
     entries: dict[str, Artist] = {}
     for kind, size in sorted(set(zip(wiring.activations, sizes, strict=True))):
-        (marker, colour), chosen = (
-            _UNITS.get(kind, ("^", "white")),
-            np.equal(wiring.activations, kind) & (sizes == size),
-        )
+        marker, colour = _UNITS.get(kind, ("^", "white"))
+        chosen = np.equal(wiring.activations, kind) & (sizes == size)
         (entries[kind],) = axes.plot(*hidden[chosen].T, marker=marker, color=colour, markersize=size, **dots)
     for names, ends, side, shift in ((wiring.inputs, inputs, "right", -0.09), (wiring.outputs, outputs, "left", 0.09)):
         named = len(names) <= MOST_NAMES

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 
 from evoframe.data.wording import counted
-from evoframe.records import Curve, SearchRecord
+from evoframe.records import CurveRecord, SearchRecord
 from evoframe.report.experiment import Experiment
 from evoframe.report.figures import canvas
 from evoframe.report.figures.canvas import BLUE, INK, ORANGE, Drawing, Look
@@ -56,11 +56,11 @@ def generations(experiment: Experiment) -> Drawing | None:
     return Drawing("Cost per generation", caption, figure, numbers)
 
 
-def _curve_of(experiment: Experiment, label: str) -> tuple[Curve | None, str]:
+def _curve_of(experiment: Experiment, label: str) -> tuple[CurveRecord | None, str]:
     model = experiment.record.models[label]
-    return (
-        (model.final.fit.curve, "The final model") if model.final else (model.fits[0].curve, "The first fold's model")
-    )
+    if model.final:
+        return model.final.fit.curve, "The final model"
+    return model.fits[0].curve, "The first fold's model"
 
 
 def curve(experiment: Experiment, label: str) -> Drawing | None:
@@ -81,6 +81,11 @@ def curve(experiment: Experiment, label: str) -> Drawing | None:
     axes.grid(axis="y")
     canvas.legend(axes, entries)
     caption = f"{whose} trained for {counted(len(epochs), 'epoch')}, and kept the weights at the dotted line."
+    if errors.validation and label in experiment.searched:
+        caption = (
+            f"{whose} was trained on all its rows, for a time that pilot trainings set. "
+            "This is one of them, whose validation error was lowest at the dotted line."
+        )
     numbers.insert(0, "epoch", epochs)
     return Drawing("Error per epoch", caption, figure, numbers.assign(kept=epochs == errors.kept))
 

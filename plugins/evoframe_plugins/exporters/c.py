@@ -8,7 +8,7 @@ from pydantic import field_validator
 
 from evoframe.api import Export, Exporter, TrainedModel, UsageError
 from evoframe.networks import Codebook, RbfNetwork
-from evoframe_plugins.exporters.c_preparation import Preparation
+from evoframe_plugins.exporters.c_preparation import CPreparation
 from evoframe_plugins.exporters.c_text import Tables, comment, identifier, member_names
 from evoframe_plugins.exporters.parts import LARGEST_EXPONENT, LARGEST_INPUT, gap_words, graphs_of, trimmed, units_of
 
@@ -37,7 +37,7 @@ class C(Exporter):
         source = path.with_suffix(".c").name if path.suffix.lower() == ".h" else file_name
         prefix, small, tables = self.prefix or identifier(path.stem, "model"), trimmed(model), Tables()
         members = member_names(name for name in model.preparation.columns if name in small.preparation.columns)
-        preparation, network = Preparation(small, members, gap_words(model), tables), _network(small, tables)
+        preparation, network = CPreparation(small, members, gap_words(model), tables), _network(small, tables)
         _add_target_tables(small, tables)
 
         templates = jinja2.Environment(

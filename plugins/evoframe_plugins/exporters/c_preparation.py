@@ -5,7 +5,7 @@ from evoframe_plugins.exporters.c_text import Tables, comment
 from evoframe_plugins.exporters.parts import gap_numbers
 
 
-class Preparation:
+class CPreparation:
     def __init__(
         self, model: TrainedModel, members: dict[str, str], gap_words: dict[str, list[str]], tables: Tables
     ) -> None:

@@ -15,9 +15,8 @@ class _OfClasses(Metric):
 def _confusion(outcome: Outcome) -> np.ndarray:
     """[actual, predicted]."""
     count = len(outcome.classes)
-    return np.bincount(outcome.actual.astype(np.int64) * count + outcome.predicted, minlength=count**2).reshape(
-        count, -1
-    )
+    cells = outcome.actual.astype(np.int64) * count + outcome.predicted
+    return np.bincount(cells, minlength=count**2).reshape(count, count)
 
 
 class Accuracy(_OfClasses):

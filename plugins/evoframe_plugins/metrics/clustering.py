@@ -77,17 +77,12 @@ class TopographicError(_OfClusters):
 
     def score(self, outcome: Outcome) -> float | None:
         codebook = outcome.predictor
-        if (
-            not isinstance(codebook, Codebook)
-            or not codebook.lattice
-            or codebook.lattice.units < 2
-            or outcome.inputs is None
-        ):
+        if not isinstance(codebook, Codebook) or outcome.inputs is None:
             return None
-        nearest, places = codebook.nearest(outcome.inputs), codebook.lattice.places()
-        return float(
-            np.mean(np.linalg.norm(places[nearest.unit] - places[nearest.second], axis=1) > codebook.lattice.reach)
-        )
+        if not (lattice := codebook.lattice) or lattice.units < 2:
+            return None
+        nearest, places = codebook.nearest(outcome.inputs), lattice.places()
+        return float(np.mean(np.linalg.norm(places[nearest.unit] - places[nearest.second], axis=1) > lattice.reach))
 
 
 METRICS: list[type[Metric]] = [Cohesion, Separation, Silhouette, QuantizationError, TopographicError]

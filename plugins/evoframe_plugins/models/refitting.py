@@ -46,7 +46,7 @@ def most_typical(trainings: Sequence[Training], rows: Rows) -> Network:
     sample = rows.inputs[:: ceil(len(rows) / _ROWS_TO_COMPARE)]
     outputs = np.array([training.network.predict(sample) for training in trainings], float)
     oddness = ((outputs - outputs.mean(0)) ** 2).sum(2).mean(1)
-    return trainings[np.argmin(oddness + [training.training_error / 4 for training in trainings])].network
+    return trainings[int(np.argmin(oddness + [training.training_error / 4 for training in trainings]))].network
 
 
 def _as_long_as(job: Job, pilots: Sequence[Training]) -> Job:

@@ -44,7 +44,6 @@ class Searching(Descending):
     lasso: float = Field(0.05, ge=0)
     label_smoothing: float = Field(0.05, ge=0, lt=1)
     averaging: float = Field(0.1, ge=0, le=1)
-    epochs: int = Field(300, ge=1, le=limits.EPOCHS.most)
     patience: int = Field(10, ge=0)
     population: int = Field(14, ge=1)
     """The genomes in a generation."""
@@ -67,7 +66,7 @@ class Searching(Descending):
     smallest_within: float | None = Field(None, ge=0)
     """The smallest finalist wins whose error is at most this much above the lowest."""
     ensemble: int = Field(1, ge=1)
-    """Above 1, average this many of the best genomes, each trained `trainings` times (by default 4)."""
+    """Above 1, average this many of the best, each trained `trainings` times (by default 4). No `restarts` then."""
     max_connections: int | None = Field(None, ge=1)
     """A hard cap, with the biases and all members of an ensemble counted."""
     max_trainings: int | None = Field(None, ge=1)
