@@ -13,6 +13,8 @@ from evoframe.data.dataset import Dataset
 from evoframe.digests import generator
 from evoframe.networks.matrices import checked_rows
 
+_ROWS_IN_CACHE = 16_000
+
 
 class Splitting(NamedTuple):
     facts: RowFacts
@@ -23,9 +25,11 @@ class Splitting(NamedTuple):
 def twins(dataset: Dataset) -> np.ndarray:
     """[row] a number that it shares with the rows whose inputs are the same."""
     hashes = np.zeros(len(dataset), np.uint64)
-    for column in dataset.inputs:
-        hashes ^= (column.values + 0.0).view(np.uint64)  # Adding 0 turns -0.0 into 0.0.
-        hashes = pd.util.hash_array(hashes)
+    for start in range(0, len(hashes), _ROWS_IN_CACHE):
+        rows = slice(start, start + _ROWS_IN_CACHE)
+        for column in dataset.inputs:
+            bits = (column.values[rows] + 0.0).view(np.uint64)  # Adding 0 turns -0.0 into 0.0.
+            hashes[rows] = pd.util.hash_array(hashes[rows] ^ bits)
     return pd.factorize(hashes)[0]
 
 
