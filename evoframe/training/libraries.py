@@ -13,6 +13,6 @@ def restrain_libraries() -> ExitStack:
         # The cores are ours to share out, and sums must not depend on how many there are.
         held.enter_context(threadpool_limits(1, "blas"))
         held.enter_context(warnings.catch_warnings())
-        # Models give a notice instead, with a remedy that an experiment file can apply.
-        warnings.filterwarnings("ignore", "lbfgs failed to converge", module=r"sklearn\.linear_model\.")
+        # Models say the first in an experiment file's words. The second only means that inputs differ in size.
+        warnings.filterwarnings("ignore", "lbfgs failed|.*ill-conditioned", module=r"sklearn\.linear_model\.")
         return held.pop_all()

@@ -45,6 +45,12 @@ def test_a_solver_that_stops_short_gives_a_notice_and_no_warning(tmp_path, recwa
     assert not [warning for warning in recwarn if "converge" in str(warning.message)]
 
 
+@pytest.mark.filterwarnings("error:.*ill-conditioned")
+def test_ridge_regression_takes_inputs_of_very_different_sizes_quietly(tmp_path):
+    data = write_table(tmp_path, "amount", TABLE.assign(x=TABLE.x * 1e12, amount=TABLE.x + TABLE.y))
+    assert run_one(data, {"linear": {}}, **LAST_THIRD)["models"]["linear"]["test"]["r2"]["mean"] > 0.99
+
+
 @pytest.mark.parametrize("target", ["ring", "amount", ["amount", "y"]])
 def test_trees_learn_what_no_line_can(tmp_path, target):
     table = mixed_table(300)[["x", "y", "ring"]].assign(amount=lambda rows: rows.x.abs(), z=lambda rows: rows.y)
