@@ -60,8 +60,9 @@ class Preparation(Stored):
             item.source.bound(places[item.column]) if isinstance(item.source, Lookup) else item.source.apply
             for item in self.inputs
         ]
-        # [input, row]. Rows of an odd length do not compete for the same cache lines while they are transposed.
-        buffer = np.empty((len(self.inputs), min(step, len(rows)) | 1), np.float64 if self.matrix else np.float32)
+        # [input, row]. Inputs an odd number of cache lines apart do not evict each other while they are transposed.
+        length = 16 * (min(step, len(rows)) // 16 + 1 | 1)
+        buffer = np.empty((len(self.inputs), length), np.float64 if self.matrix else np.float32)
         for start in range(0, len(rows), step):
             chosen = rows[start : start + step]
             taken, values = {name: columns[name].take(chosen) for name in self.columns}, buffer[:, : len(chosen)]

@@ -31,7 +31,7 @@ class Column:
 
     def counts(self) -> np.ndarray:
         """The number of rows at each level."""
-        return np.bincount(self.values[self.values >= 0], minlength=len(self.levels))
+        return np.bincount(np.add(self.values, 1, dtype=np.intp), minlength=len(self.levels) + 1)[1:]
 
     def level_for(self, written: str) -> str:
         """How an input's `levels` spell this value, whether or not a row has it: "1.0" is "1", and "TRUE" "true"."""

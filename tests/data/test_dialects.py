@@ -53,6 +53,12 @@ def test_another_way_of_saving_gives_the_same_table(read, cells, way):
     assert cells(read(SAVED[way])) == CELLS
 
 
+@pytest.mark.parametrize("row", [' "red",1,"tall"', '"red",1, "tall"'])
+def test_a_space_before_a_quote_is_padding_however_late_it_comes(read, row):
+    colour, _, height = read("colour,size,height\n" + "red,1,tall\nblue,2,low\n" * 20_000 + row).columns
+    assert (colour.levels, height.levels) == (("blue", "red"), ("low", "tall"))
+
+
 def test_what_is_skipped_is_reported_and_lines_stay_true(read):
     table = read('Survey\nx,note\n1,"two\nlines"\n\n2,b\n,\n3,c\n')
     assert table.lines.tolist() == [3, 6, 8]

@@ -90,7 +90,7 @@ def _read_at_once(source: Path | bytes, content: bytes, separator: str, layout: 
         return None
     start = sum(map(len, islice(io.BytesIO(content), layout.first_line - 1)))
     try:
-        frame = _parse(source, layout.first_line - 1, separator, layout)
+        frame = _parse(source, layout.first_line - 1, separator, layout, padded=_is_padded(content, separator))
     except (pd.errors.ParserError, pd.errors.ParserWarning):
         return None
     # pandas refuses long rows but pads short ones, which leave separators unaccounted for.
@@ -112,6 +112,18 @@ def _count(sign: str, content: memoryview) -> int:
     return sum(int(np.count_nonzero(codes[at : at + _BLOCK] == ord(sign))) for at in range(0, len(codes), _BLOCK))
 
 
+def _is_padded(content: bytes, separator: str) -> bool:
+    """Whether any field starts with a space."""
+    import numpy as np
+
+    codes = np.frombuffer(content, np.uint8)
+    blocks = (codes[at : at + _BLOCK + 1] for at in range(0, len(codes), _BLOCK))
+    return content.startswith(b" ") or any(
+        ((block[1:] == ord(" ")) & ((block[:-1] == ord(separator)) | (block[:-1] == ord("\n")))).any()
+        for block in blocks
+    )
+
+
 def _read_by_record(content: bytes, separator: str, layout: Layout) -> Sheet:
     width = len(layout.names)
     good, lines, bad_rows = io.BytesIO(), [], {}
@@ -124,10 +136,10 @@ def _read_by_record(content: bytes, separator: str, layout: Layout) -> Sheet:
         elif width == 1:  # its one cell is empty
             good.write(b'""\n')
             lines.append(line)
-    return Sheet(_parse(good.getvalue(), 0, separator, layout), lines=lines, bad_rows=bad_rows)
+    return Sheet(_parse(good.getvalue(), 0, separator, layout, padded=True), lines=lines, bad_rows=bad_rows)
 
 
-def _parse(source: Path | bytes, skipped: int, separator: str, layout: Layout) -> "pd.DataFrame":
+def _parse(source: Path | bytes, skipped: int, separator: str, layout: Layout, *, padded: bool) -> "pd.DataFrame":
     """Quantities get pandas' typed parse, which is ten times faster. The other columns stay as they are written."""
     import pandas as pd
 
@@ -142,7 +154,7 @@ def _parse(source: Path | bytes, skipped: int, separator: str, layout: Layout) -
             sep=separator,
             names=places,
             index_col=False,
-            skipinitialspace=True,
+            skipinitialspace=padded,  # which nearly doubles pandas' time
             keep_default_na=False,
             **settings,
         )
