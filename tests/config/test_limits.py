@@ -77,7 +77,9 @@ def answers(tmp_path_factory):
     fitting = {name: f'{CITIES}splitter = "holdout"\nencoder = "{name}"' for name in ENCODERS}
     for name, text in (TOO_LARGE | BOUNDED | fitting).items():
         (folder / f"{name}.toml").write_text(f"[experiments.a]\n{text}")
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
+    # Threads and Arrow's own allocator reserve address space that they never use, and the cap would count it.
+    frugal = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MALLOC_ARENA_MAX"], "1")
+    environment = os.environ | frugal | {"ARROW_DEFAULT_MEMORY_POOL": "system"}
     child = subprocess.run([sys.executable, "-c", UNDER_A_CAP], cwd=folder, env=environment, capture_output=True)
     assert child.returncode == 0, child.stderr.decode()
     return json.loads(child.stdout)
