@@ -35,10 +35,12 @@ _KOHONEN = """\
 
 
 def write_starter(file: Path, dataset: Dataset, options: DataOptions) -> None:
-    text = starter_text(dataset, options, file.parent)
     try:
-        with file.open("x", encoding="utf-8") as stream:
-            stream.write(text)
+        content = starter_text(dataset, options, file.parent).encode()
+        with file.open("xb") as stream:
+            stream.write(content)
+    except UnicodeEncodeError:
+        raise UsageError(f"{options.path}: this name is not text in your locale's encoding. Rename the file.") from None
     except FileExistsError:
         raise UsageError(f"{file} already exists. Remove it, or name another file with --out.") from None
     except OSError as error:
@@ -50,7 +52,9 @@ def starter_text(dataset: Dataset, options: DataOptions, folder: Path) -> str:
     path = Path(str(options.path)).expanduser()
     name = re.sub(r"[^a-z0-9]+", "_", path.stem.lower())[:40].strip("_") or "table"
     if not path.is_absolute():
-        path = Path(os.path.relpath(path.parent.resolve(), folder.resolve())) / path.name
+        parent, folder = path.parent.resolve(), folder.resolve()
+        # On Windows no relative path leads to another drive.
+        path = Path(os.path.relpath(parent, folder) if parent.drive == folder.drive else parent) / path.name
     models = _KOHONEN if dataset.task == "clustering" else _EVOLVED
     lines = [
         "# Run this file with `evoframe run`. `evoframe plugins` lists every component and its options.",

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,9 @@ _FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[-+](?![-+]*$|[\d.,]+([eE][-+]?\d+)?%?
 
 def file_name(name: str) -> str:
     """The name itself if it is safe on every system; otherwise a likeness of it that no other name has."""
-    safe = re.sub(r"[^\w=,+()\[\].-]|^[.-]|\.$", "_", name).encode()[:100].decode(errors="ignore")
+    encoding = sys.getfilesystemencoding()  # A locale that is not UTF-8 lacks most letters.
+    spelt = name.encode(encoding, "replace").decode(encoding)
+    safe = re.sub(r"[^\w=,+()\[\].-]|^[.-]|\.$", "_", spelt).encode()[:100].decode(errors="ignore")
     return name if name and safe == name and not _DEVICES.match(name) else f"_{safe}-{digest(name)[:8]}"
 
 

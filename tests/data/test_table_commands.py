@@ -1,4 +1,5 @@
 import json
+import sys
 import tomllib
 
 import pytest
@@ -61,6 +62,14 @@ def test_init_writes_a_file_that_reads_the_table_again(run, save, readers, tmp_p
     dataset = load_dataset(DataOptions(**experiment["data"]), readers, tmp_path / "study")
     assert (dataset.targets[0].name, dataset.inputs[0].values[0]) == (target, 1.234)
     assert experiment["splitter"]["k"] == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always text")
+def test_init_refuses_a_name_that_toml_cannot_hold(run, save, tmp_path):
+    name = save("x,y\n1,a\n2,b\n", "caf\udce9.csv").name
+    with pytest.raises(UsageError, match="Rename the file"):
+        run("init", name)
+    assert not (tmp_path / "experiments.toml").exists()
 
 
 def test_init_overwrites_nothing(run, save):
