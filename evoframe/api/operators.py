@@ -49,7 +49,7 @@ class Survival(Component):
 
 
 class Fitness(Component):
-    penalty: float = Field(0.035, ge=0, le=10)
+    penalty: float = Field(0.04, ge=0, le=10)
     """The cost is the error times the number of connections to this power."""
 
     @abstractmethod
