@@ -32,7 +32,7 @@ def _measure(name: str, entrant: Callable, trial: Trial) -> dict:
 
 def measure(entrants: Mapping[str, Callable], trials: Iterable[Trial], log: Path, processes: int) -> list[dict]:
     """Return every measurement. Those that the log already holds are not repeated."""
-    records = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+    records = [json.loads(line) for line in log.read_text("utf-8").splitlines()] if log.exists() else []
     done = {(record["entrant"], record["problem"], record["number"], record["repeat"]) for record in records}
     jobs = [
         delayed(_measure)(name, entrant, trial)
@@ -41,7 +41,7 @@ def measure(entrants: Mapping[str, Callable], trials: Iterable[Trial], log: Path
         if (name, trial.problem, trial.number, trial.repeat) not in done
     ]
     log.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("a", buffering=1) as file:
+    with log.open("a", buffering=1, encoding="utf-8") as file:
         for record in Parallel(processes, return_as="generator_unordered")(jobs):
             print(json.dumps(record), file=file)
             records.append(record)

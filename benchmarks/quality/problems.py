@@ -72,7 +72,7 @@ class Trial:
 
 def _read(path: Path) -> pd.DataFrame:
     if path.suffix == ".arff":
-        content = arff.loads(path.read_text())
+        content = arff.loads(path.read_text("utf-8"))
         frame = pd.DataFrame(content["data"], columns=[name for name, _ in content["attributes"]])
     else:
         header = None if path.name in HEADERLESS else 0
@@ -102,7 +102,7 @@ def duplicates(folder: Path) -> Iterator[Trial]:
 
 def proben1(folder: Path) -> Iterator[Trial]:
     for name in PROBEN:
-        lines = (folder / "proben1" / f"{name}.dt").read_text().splitlines()
+        lines = (folder / "proben1" / f"{name}.dt").read_text("utf-8").splitlines()
         header = {key: int(value) for key, value in (line.split("=") for line in lines[:7])}
         cells, width = np.loadtxt(lines[7:]), header["bool_in"] + header["real_in"]
         inputs = pd.DataFrame(cells[:, :width]).add_prefix("x")

@@ -38,14 +38,17 @@ def check_agreement(peer: str, density: float) -> None:
             np.testing.assert_allclose(found[0][0], expected[0][0], atol=2e-3, err_msg=peer)
 
 
-def peer_seconds(peer: str, workload: Workload, density: float) -> float:
+def race(peer: str, workload: Workload, density: float) -> tuple[float, float]:
+    """evoframe's seconds and the peer's. They take turns, so that a burst of noise meets both."""
     rng, layers = np.random.default_rng(1), []
     for sources, units in pairwise(workload.sizes):
         weights = rng.standard_normal((NETWORKS, sources, units)) / sources**0.5
         mask = rng.random((sources, units)) < density
         layers.append((np.float32(weights * mask), np.zeros((NETWORKS, units), np.float32)))
-    fits = PEERS[peer](layers, *workload.data(), workload.epochs)
-    return min(fastest(fit, 5 if peer == "JAX" else 2) for fit in fits)
+    ours = fitting(workload.mlp(density=density), *workload.data())
+    fits = [ours, *PEERS[peer](layers, *workload.data(), workload.epochs)]
+    times = np.min([[fastest(fit, 1) for fit in fits] for _ in range(6 if peer == "JAX" else 1)], axis=0)
+    return times[0], times[1:].min()
 
 
 @numba.njit
@@ -76,14 +79,15 @@ def main() -> None:
     print(f"| | {' | '.join(WORKLOADS)} | geometric mean |\n{'|---' * 5}|")
     workloads = WORKLOADS.values()
     for density, title, peers in ((1.0, "dense", PEERS), (SPARSE, f"{SPARSE:.0%} connected", ["JAX"])):
-        ours = np.array([fastest(fitting(w.mlp(density=density), *w.data()), 15) for w in workloads])
-        row(f"{title}: evoframe, ms", 1000 * ours, mean=False)
-        if density == 1:
-            speeds = np.array([flops(workload) for workload in workloads]) / ours / THREADS
-            row(f"GFLOP/s of a core, whose peak is {peak_flops() / 1e9:.0f}", speeds / 1e9, 0, mean=False)
         for peer in peers:
             check_agreement(peer, density)
-            row(f"times faster than {peer}", [peer_seconds(peer, w, density) for w in workloads] / ours)
+            ours, theirs = np.transpose([race(peer, workload, density) for workload in workloads])
+            if peer == "JAX":
+                row(f"{title}: evoframe, ms", 1000 * ours, mean=False)
+            if peer == "JAX" and density == 1:
+                speeds = np.array([flops(workload) for workload in workloads]) / ours / THREADS
+                row(f"GFLOP/s of a core, whose peak is {peak_flops() / 1e9:.0f}", speeds / 1e9, 0, mean=False)
+            row(f"times faster than {peer}", theirs / ours)
 
 
 if __name__ == "__main__":

@@ -63,14 +63,14 @@ def shares(table: Path) -> None:
         whole = one_search(table, 1, time.process_time)
     print(f"{table.name}: {one:.2f} s, {sum(kernel) / whole:.0%} in the kernel; two workers {one / two:.2f}x")
     with (
-        clocked(SqliteJournal, "flush", time.perf_counter) as writing,
+        clocked(SqliteJournal, "flush") as writing,
         clocked(SqliteJournal, "get") as reading,
         clocked(trainer, "_to_bytes") as packing,
     ):
-        start = time.perf_counter()
+        start, used = time.perf_counter(), time.process_time()
         run(table, 2)
-        seconds = time.perf_counter() - start
-    print(f"  ten folds: {seconds:.1f} s, {sum(writing + reading + packing) / seconds:.1%} in the journal")
+        seconds, share = time.perf_counter() - start, sum(writing + reading + packing) / (time.process_time() - used)
+    print(f"  ten folds: {seconds:.1f} s, {share:.1%} of its CPU time in the journal")
 
 
 def scaling() -> None:

@@ -19,6 +19,7 @@ class Budget:
     stall: int | None = None  # generations without a lower cost
     trainings: int | None = None
     seconds: float | None = None
+    work: float | None = None  # connections times epochs, summed over the trainings; a generation is never cut
     connections: int | None = None  # of one network
 
 
@@ -29,9 +30,10 @@ class Judge:
         self._context, self._trainer, self._fitness, self._backprop = context, trainer, fitness, backprop
         self._trainings, self._budget = trainings, budget
         self._deadline = None if budget.seconds is None else time.monotonic() + budget.seconds
+        self._work = 0
         self._known: dict[object, Candidate] = {}
         self._best: list[Candidate] = []  # after each generation
-        self.stopped_by: str | None = None  # the option that ended the search
+        self.stopped_by: str | None = None  # what ended the search
 
     @property
     def candidates(self) -> list[Candidate]:
@@ -55,6 +57,7 @@ class Judge:
         jobs = [self._job(genome, range(self._trainings)) for genome in new]
         for genome, trainings in zip(new, self._trainer.train(jobs, self._deadline), strict=True):
             if trainings:
+                self._work += genome.topology.connections * sum(len(training.curve) for training in trainings)
                 self._known[genome.key] = self._candidate(
                     _with_strengths(genome, trainings[0]), trainings, len(self._known)
                 )
@@ -90,6 +93,8 @@ class Judge:
         self._context.record_generation(generation)
         if len(self._best) >= self._budget.generations:
             self.stopped_by = self.stopped_by or "generations"
+        elif self._budget.work is not None and self._work >= self._budget.work:
+            self.stopped_by = self.stopped_by or "effort"
         elif self._budget.stall is not None and self._best.count(best) > self._budget.stall:
             self.stopped_by = self.stopped_by or "stall"
 

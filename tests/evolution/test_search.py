@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evoframe.kernels import descent
-from evoframe_plugins.models import effort
+from evoframe_plugins.models import effort, searching
 from tests.samples import QUICK, mixed_table, run_one, write_table
 
 PLAIN = {
@@ -113,6 +113,13 @@ def test_max_trainings_ends_the_search(search, budget):
     model = search(max_trainings=budget, generations=100)
     assert budget - 4 < model["searches"][0]["trainings"] <= budget
     assert facts(model)["stopped_by"] == "max_trainings"
+
+
+def test_long_trainings_shorten_a_search_unless_generations_is_given(search, monkeypatch):
+    monkeypatch.setattr(searching, "MOST_WORK", 5e6)
+    usual, told = search(generations=None), search(generations=8)
+    assert (facts(usual)["stopped_by"], facts(told)["stopped_by"]) == ("effort", "generations")
+    assert 1 < len(history(usual, "number")) < 8
 
 
 def test_a_stall_ends_the_search(search):

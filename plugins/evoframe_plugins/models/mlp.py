@@ -8,7 +8,8 @@ from evoframe.networks import Activation, Network, Topology
 from evoframe_plugins.models.descending import Descending, after_divergence, best_of, record_curve
 
 _SHARE_HELD_OUT = 1 / 5
-_WORK_IN_A_JOB = 50_000_000  # connections times rows times epochs: a few milliseconds, to outweigh a job's overhead
+_WORK_IN_A_JOB = 400_000_000  # connections times rows times epochs: enough to outweigh a job's overhead
+_FEWEST_JOBS = 4
 
 
 class Mlp(Descending):
@@ -31,7 +32,8 @@ class Mlp(Descending):
     def fit(self, design: Design, train: Rows, context: Context) -> Network:
         rows, topology, backprop = self.weighted(train), self._topology(train, context), self.backprop()
         splits = context.splits(rows, round(1 / _SHARE_HELD_OUT))[:1] if self.patience else []
-        together = max(1, _WORK_IN_A_JOB // (topology.connections * len(rows) * self.epochs))
+        work = topology.connections * len(rows) * self.epochs
+        together = max(1, min(_WORK_IN_A_JOB // work, self.restarts // _FEWEST_JOBS))
         restarts = range(self.restarts)
         jobs = [Job(topology, backprop, restarts[first : first + together]) for first in restarts[::together]]
         best = best_of([training for trainings in context.trainer(rows, splits).train(jobs) for training in trainings])

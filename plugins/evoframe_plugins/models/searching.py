@@ -23,7 +23,7 @@ from evoframe.evolution import Budget, Judge, first_generation
 from evoframe.networks import Activation, Ensemble, Network
 from evoframe_plugins.fitnesses import ValidationError
 from evoframe_plugins.models.descending import Descending, after_divergence, record_curve
-from evoframe_plugins.models.effort import Effort, inner_splits, sampled
+from evoframe_plugins.models.effort import MOST_WORK, Effort, inner_splits, sampled
 from evoframe_plugins.models.finalists import (
     choose_finalists,
     choose_winners,
@@ -48,7 +48,7 @@ class Searching(Descending):
     population: int = Field(14, ge=1)
     """The genomes in a generation."""
     generations: int | None = Field(None, ge=1)
-    """The first, random one included. By default 8 to 16, as rows grow."""
+    """The first, random one included. By default 8 to 16, as rows grow, or fewer if the trainings are long."""
     trainings: int | None = Field(None, ge=1, le=100)
     """Of each candidate, each from fresh weights and with other validation rows. By default 4 to 1, as rows grow."""
     hidden: int | None = Field(None, ge=0)
@@ -103,7 +103,7 @@ class Searching(Descending):
 
     def design(self, search: Rows, context: Context) -> Design:
         rows, effort = self.weighted(search), self._effort(search)
-        space, (budget, finalists) = self._space(rows, effort.hidden), self._budget(effort)
+        space, (budget, finalists) = self._space(rows, effort.hidden), self._budget(effort, len(rows))
         splits = sampled(inner_splits(rows, effort.trainings, context), effort.sample, context.rng("sample"))
         judge = Judge(context, context.trainer(rows, splits), self.fitness, self.backprop(), effort.trainings, budget)
         genomes = first_generation(self.initializer, space, self.population, context.rng("first"))
@@ -154,7 +154,7 @@ class Searching(Descending):
             inputs, hidden, outputs, self.output(rows), tuple(self.activations), rows.columns, rows.refines, *start
         )
 
-    def _budget(self, effort: Effort) -> tuple[Budget, int]:
+    def _budget(self, effort: Effort, rows: int) -> tuple[Budget, int]:
         """The generations' budget and the number of finalists, who get at most a third of `max_trainings`."""
         finalists = self.finalists
         if self.max_trainings is not None:
@@ -164,6 +164,7 @@ class Searching(Descending):
             stall=self.stall,
             trainings=self.max_trainings and self.max_trainings - finalists * effort.trainings,
             seconds=self.max_seconds,
+            work=None if self.generations else MOST_WORK / min(rows, effort.sample),
             connections=self.max_connections and self.max_connections // self._members,
         )
         return budget, finalists
