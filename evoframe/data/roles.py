@@ -34,7 +34,8 @@ def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = No
     left_out = {names[find_column(name, names, f"{source}: drop")]: "dropped" for name in options.drop}
     for place in target_places:
         if place == key_place or names[place] in left_out or target_places.count(place) > 1:
-            clash = "the splitter's column" if place == key_place else "in `drop`" if left_out else "listed twice"
+            clash = "in `drop`" if names[place] in left_out else "listed twice"
+            clash = "the splitter's column" if place == key_place else clash
             raise UsageError(f"{source}: the target {quoted(names[place])} is also {clash}.")
     if key_place is not None:
         left_out[names[key_place]] = "read by the splitter"
@@ -85,7 +86,7 @@ def _rows_with_targets(table: Table, targets: Sequence[Column], notices: list[st
     rows = np.flatnonzero(~lacking)
     if len(rows) < _FEWEST_ROWS:
         found = counted(len(rows), "row") + (" with a target" if lacking.any() else "")
-        raise UsageError(f"{table.source} has {found} (n_samples = {len(rows)}): too few to learn from.")
+        raise UsageError(f"{table.source} has {found}: too few to learn from.")
     return rows
 
 

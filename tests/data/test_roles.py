@@ -146,3 +146,8 @@ def test_what_cannot_be_learnt_is_refused(load, content, options, message):
 def test_wrong_options_are_refused(options):
     with pytest.raises(ValidationError):
         DataOptions(**{"path": "t.csv"} | options)
+
+
+def test_a_target_listed_twice_is_not_blamed_on_drop(load):
+    with pytest.raises(UsageError, match="is also listed twice"):
+        load(csv(y=NOISE[1], z=NOISE[2]), target=["y", "y"], drop=["z"])
