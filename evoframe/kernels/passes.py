@@ -15,6 +15,7 @@ import numpy as np
 from evoframe.kernels.compiling import inlined, kernel
 from evoframe.kernels.lanes import (
     FOLD,
+    NEGLIGIBLE,
     WIDTH,
     Lanes,
     begin_dot,
@@ -54,16 +55,24 @@ class Graph(NamedTuple):
 
 
 @inlined
+def _tanh(x: Lanes) -> Lanes:
+    """Within 2e-6: the minimax ratio of two cubics in x * x on [-7, 7]. It takes a third fewer steps than `exp`."""
+    x, one = minimum(splat(7.0), maximum(splat(-7.0), x)), splat(1.0)
+    square = fma(x, x, splat(NEGLIGIBLE))
+    above = fma(fma(splat(3.99374455e-6), square, splat(2.29267541e-3)), square, splat(0.123217059))
+    below = fma(fma(splat(1.43936769e-4), square, splat(2.11498826e-2)), square, splat(0.456543681))
+    return x * fma(above, square, one) / fma(below, square, one)
+
+
+@inlined
 def _activate(activation: int, x: Lanes) -> Lanes:
     if activation == LINEAR:
         return x
     if activation == RELU:
         return maximum(splat(0.0), x)
-    one = splat(1.0)
     if activation == SIGMOID:
-        return one / (one + exp(minimum(splat(30.0), maximum(splat(-30.0), splat(0.0) - x))))
-    grown = exp(minimum(splat(30.0), maximum(splat(-30.0), x + x)))
-    return (grown - one) / (grown + one)
+        return splat(1.0) / (splat(1.0) + exp(minimum(splat(30.0), maximum(splat(-30.0), splat(0.0) - x))))
+    return _tanh(x)
 
 
 @inlined

@@ -69,3 +69,8 @@ def test_activations_are_accurate_from_subnormal_to_huge_values(activation):
     inputs = np.concatenate([sizes, -sizes, np.linspace(-20, 20, 999)])[:, None]
     network = Network(Topology.layered([1, 1, 1], activation, "linear"), [0, 1, 0, 1])
     np.testing.assert_allclose(network.predict(inputs), twins.ACTIVATE[activation](inputs), atol=3e-6, rtol=1e-6)
+
+
+def test_tanh_stays_within_one_so_that_its_slope_keeps_its_sign():
+    network = Network(Topology.layered([1, 1, 1], "tanh", "linear"), [0, 1, 0, 1])
+    assert np.abs(network.predict(np.linspace(-9, 9, 100_001)[:, None])).max() < 1

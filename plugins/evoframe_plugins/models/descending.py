@@ -1,6 +1,7 @@
 """What the models that train by back-propagation share."""
 
 from collections.abc import Sequence
+from math import isnan
 from typing import Literal
 
 import numpy as np
@@ -49,7 +50,7 @@ class Descending(Weighted):
 
 
 def best_of(trainings: Sequence[Training]) -> Training:
-    return min(trainings, key=lambda t: t.training_error if np.isnan(t.validation_error) else t.validation_error)
+    return min(trainings, key=lambda t: t.training_error if isnan(t.validation_error) else t.validation_error)
 
 
 def record_curve(training: Training, context: Context) -> None:
