@@ -20,7 +20,7 @@ def main(
     repeats: Annotated[int, typer.Option(min=1, help="Seeds for evoframe's entrants on the tables.")] = 2,
     ingredients: Annotated[bool, typer.Option(help="Also leave out each ingredient of the search.")] = False,
 ) -> None:
-    for suite in ("tables", "duplicates", "proben1"):
+    for suite in SUITES:
         trials, log = list(SUITES[suite](data)), logs / f"{suite}.jsonl"
         measure(PEERS, trials, log, available_cores())
         if suite != "proben1":  # whose trials are seeds already
