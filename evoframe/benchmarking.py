@@ -4,7 +4,6 @@ Seconds vary with the machine's load and clock, so each benchmark is kept as a r
 """
 
 import json
-import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
@@ -14,9 +13,11 @@ import numpy as np
 import pytest
 
 _TOLERANCE = 1.15  # halfway to the 30% that must never pass
-_SECONDS = 2.0  # for each benchmark
+_CALM = 1.05  # a loop that is slower than this, against the fastest so far, was disturbed
+_SECONDS = 6.0  # for each benchmark
 _FEWEST_ROUNDS = 5
-_FURTHER_CHANCES = 3
+_FURTHER_CHANCES = 3  # a doubtful benchmark goes on for up to this many times as long
+_LOOPS = pytest.StashKey[list[float]]()  # the fastest beside each benchmark so far
 
 
 def _calibration_loop() -> None:
@@ -49,25 +50,29 @@ def _baseline(request: pytest.FixtureRequest) -> float:
 @pytest.fixture
 def timed(benchmark: Any, request: pytest.FixtureRequest) -> Callable[[Callable[[], object]], None]:
     """`timed(work)` benchmarks a function that takes no arguments."""
-    baseline = _baseline(request)
+    baseline, earlier = _baseline(request), request.config.stash.setdefault(_LOOPS, [])
 
     def measure(work: Callable[[], object]) -> None:
         work()  # Compile, import and fill the caches.
         loops: list[float] = []
-        rounds = max(_FEWEST_ROUNDS, min(100, round(_SECONDS / _seconds(work))))
 
         def calibrate() -> None:
-            loops.extend(_seconds(_calibration_loop) for _ in range(3))
+            loops.extend(_seconds(_calibration_loop) for _ in range(2))
 
+        calibrate()
+        rounds = max(_FEWEST_ROUNDS, round(_SECONDS / (_seconds(work) + sum(loops))))
         benchmark.pedantic(work, setup=calibrate, rounds=rounds)
         if benchmark.disabled:
             return
-        # Noise only adds time, so the fastest rounds count, and a slow result may be a burst that passes.
+        # Noise only adds time, so the fastest rounds count. A burst may hide them: of the work, which would raise a
+        # false alarm now, or of the loop, which would raise one against this baseline ever after.
         fastest = benchmark.stats.stats.min
-        for _ in range(_FURTHER_CHANCES):
-            if fastest / min(loops) > _TOLERANCE * baseline:
-                time.sleep(1)
-                fastest = min(fastest, *(_seconds(work) for _ in range(rounds)))
+        for _ in range(_FURTHER_CHANCES * rounds):
+            if fastest / min(loops) <= _TOLERANCE * baseline and min(loops) <= _CALM * min(earlier, default=np.inf):
+                break
+            calibrate()
+            fastest = min(fastest, _seconds(work))
+        earlier.append(min(loops))
         ratio = benchmark.extra_info["ratio"] = fastest / min(loops)
         if ratio > _TOLERANCE * baseline:
             pytest.fail(f"{ratio / baseline - 1:.0%} slower than the baseline", pytrace=False)

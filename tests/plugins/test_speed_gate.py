@@ -14,7 +14,6 @@ from evoframe import benchmarking
 def benchmark(monkeypatch):
     load, cost = float(os.environ["LOAD"]), float(os.environ["COST"])
     monkeypatch.setattr(benchmarking, "_seconds", lambda work: load * (cost if work is dict else 1))
-    monkeypatch.setattr(benchmarking.time, "sleep", bool)
     stats = SimpleNamespace(stats=SimpleNamespace(min=load * cost))
     return SimpleNamespace(pedantic=lambda work, setup, rounds: setup(), disabled=False, stats=stats, extra_info={})
 
@@ -41,3 +40,28 @@ def test_the_gate_compares_ratios(pytester, monkeypatch, load, cost, name, messa
     monkeypatch.setenv("COST", str(cost))
     flags = ["-p", "evoframe.benchmarking", "-p", "no:benchmark", "--speed-baseline=baseline.json"]
     assert message in pytester.runpytest_subprocess(*flags).stdout.str()
+
+
+BURST = """
+from itertools import chain, repeat
+from types import SimpleNamespace
+import pytest
+from evoframe import benchmarking
+
+@pytest.fixture
+def benchmark():
+    stats = SimpleNamespace(stats=SimpleNamespace(min=2.0))
+    return SimpleNamespace(pedantic=lambda work, setup, rounds: setup(), disabled=False, stats=stats, extra_info={})
+
+@pytest.mark.parametrize("disturbed_loops", [0, 10])
+def test_work(timed, benchmark, monkeypatch, disturbed_loops):
+    loops = chain(repeat(1.5, disturbed_loops), repeat(1.0))
+    monkeypatch.setattr(benchmarking, "_seconds", lambda work: 2.0 if work is dict else next(loops))
+    timed(dict)
+    assert benchmark.extra_info["ratio"] == 2.0
+"""
+
+
+def test_a_burst_that_meets_only_the_loop_does_not_lower_a_baseline(pytester):
+    pytester.makepyfile(test_suite=BURST)
+    pytester.runpytest_subprocess("-p", "evoframe.benchmarking", "-p", "no:benchmark").assert_outcomes(passed=2)
