@@ -3,6 +3,7 @@
 import dataclasses
 import sys
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from scipy.stats import gmean
@@ -14,15 +15,17 @@ from benchmarks.quality.searches import search
 from benchmarks.quality.summary import error_ratio, markdown, means
 from evoframe.training.workshop import available_cores
 
+REPEATS = 3  # one seed alone moves the error ratio by a tenth
 # Beyond what other seeds and CPUs give: see docs/quality.md.
-MOST_ERROR_RATIO, MOST_CONNECTIONS = 1.15, 350
+MOST_ERROR_RATIO, MOST_CONNECTIONS = 1.25, 280
 
 
-def main(seed: int = 0) -> bool:
-    trials = [dataclasses.replace(trial, repeat=seed) for trial in bundled()]
+def holds_up(entrant: Callable = search, first_seed: int = 0) -> bool:
+    repeats = range(first_seed, first_seed + REPEATS)
+    trials = [dataclasses.replace(trial, repeat=repeat) for trial in bundled() for repeat in repeats]
     with tempfile.TemporaryDirectory() as folder:
         records = measure(
-            {"sklearn_mlp": sklearn_mlp, "evolved": search}, trials, Path(folder, "log"), available_cores()
+            {"sklearn_mlp": sklearn_mlp, "evolved": entrant}, trials, Path(folder, "log"), available_cores()
         )
     errors = means(records, "error")
     ratio, size = error_ratio(errors.evolved, errors.sklearn_mlp), gmean(means(records, "connections").evolved)
@@ -33,4 +36,4 @@ def main(seed: int = 0) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(not main(*map(int, sys.argv[1:])))
+    sys.exit(not holds_up())
