@@ -4,25 +4,31 @@ import dataclasses
 import sys
 import tempfile
 from collections.abc import Callable
+from math import ceil
 from pathlib import Path
 
 from scipy.stats import gmean
 
 from benchmarks.quality.measure import measure
 from benchmarks.quality.peers import sklearn_mlp
-from benchmarks.quality.problems import bundled
+from benchmarks.quality.problems import Trial, bundled
 from benchmarks.quality.searches import search
 from benchmarks.quality.summary import error_ratio, markdown, means
 from evoframe.training.workshop import available_cores
 
 REPEATS = 3  # one seed alone moves the error ratio by a tenth
+MOST_ROWS = 400  # to train on; all the digits would take minutes
 # Beyond what other seeds and CPUs give: see docs/quality.md.
 MOST_ERROR_RATIO, MOST_CONNECTIONS = 1.25, 280
 
 
+def _thinned(trial: Trial) -> Trial:
+    return dataclasses.replace(trial, train=trial.train[:: ceil(len(trial.train) / MOST_ROWS)])
+
+
 def holds_up(entrant: Callable = search, first_seed: int = 0) -> bool:
     repeats = range(first_seed, first_seed + REPEATS)
-    trials = [dataclasses.replace(trial, repeat=repeat) for trial in bundled() for repeat in repeats]
+    trials = [dataclasses.replace(_thinned(trial), repeat=repeat) for trial in bundled() for repeat in repeats]
     with tempfile.TemporaryDirectory() as folder:
         records = measure(
             {"sklearn_mlp": sklearn_mlp, "evolved": entrant}, trials, Path(folder, "log"), available_cores()
