@@ -1,4 +1,6 @@
 import sys
+from functools import cache
+from importlib.metadata import entry_points
 from types import SimpleNamespace
 
 import pytest
@@ -8,6 +10,17 @@ from evoframe.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+@cache
+def _entry_points_on(path, group):
+    return entry_points(group=group)
+
+
+@pytest.fixture(autouse=True)
+def _scan_packages_once(monkeypatch):
+    """A scan takes longer than most tests' runs. A test that installs a plugin also changes the path."""
+    monkeypatch.setattr("evoframe.registry.discovery.entry_points", lambda group: _entry_points_on((*sys.path,), group))
 
 
 @pytest.fixture

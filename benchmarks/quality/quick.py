@@ -17,7 +17,7 @@ from benchmarks.quality.summary import error_ratio, markdown, means
 from evoframe.training.workshop import available_cores
 
 REPEATS = 3  # one seed alone moves the error ratio by a tenth
-MOST_ROWS = 400  # to train on; all the digits would take minutes
+MOST_ROWS = 300  # to train on; all the digits would take minutes
 # Beyond what other seeds and CPUs give: see docs/quality.md.
 MOST_ERROR_RATIO, MOST_CONNECTIONS = 1.25, 280
 

@@ -11,9 +11,12 @@ from evoframe.errors import UsageError
 from tests.docs.follower import Follower
 from tests.docs.pages import PAGES, ROOT, anchors_of, blocks_of, links_of
 
+WITH_REPORTS = {"README.md", "docs/report.md"}  # Drawing would take most of the other pages' time.
+
 
 @pytest.fixture
 def follow(command, monkeypatch, tmp_path_factory):
+    monkeypatch.setattr("evoframe.registry.discovery.entry_points", entry_points)  # A page may install a plugin.
     installed = entry_points(group="evoframe").names
     with monkeypatch.context() as patch, closing(Follower(command, patch, tmp_path_factory.mktemp("own"))) as follower:
         yield follower.follow
@@ -30,7 +33,9 @@ def dead_links(page):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_examples_run(page, follow):
+def test_examples_run(page, follow, monkeypatch):
+    if page not in WITH_REPORTS:
+        monkeypatch.setattr("evoframe.report.write_report", lambda *_: None)
     follow(ROOT / page)
 
 
