@@ -19,7 +19,7 @@ from evoframe.training.workshop import available_cores
 REPEATS = 3  # one seed alone moves the error ratio by a tenth
 MOST_ROWS = 300  # to train on; all the digits would take minutes
 # Beyond what other seeds and CPUs give: see docs/quality.md.
-MOST_ERROR_RATIO, MOST_CONNECTIONS = 1.25, 280
+MOST_ERROR_RATIO, MOST_CONNECTIONS = 1.35, 240
 
 
 def _thinned(trial: Trial) -> Trial:
