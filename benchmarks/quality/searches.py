@@ -38,5 +38,8 @@ INGREDIENTS = {
     "no restarts": partial(search, restarts=1),
     "penalty 0.01": partial(search, fitness={"use": "validation_error", "penalty": 0.01}),
     f"evolved, at most {SMALL}": partial(search, max_connections=SMALL),
+    f"evolved, at most {SMALL}, no penalty": partial(
+        search, max_connections=SMALL, fitness={"use": "validation_error", "penalty": 0}
+    ),
     f"random_search, at most {SMALL}": partial(search, use="random_search", max_connections=SMALL),
 }

@@ -95,6 +95,12 @@ class Genome:
         connections[: self.space.hidden][~self.live] = False
         return connections
 
+    def strengths_of(self, connections: np.ndarray) -> np.ndarray:
+        """For the true cells of `connections`. One that has not been trained yet counts as average."""
+        if self.strengths is None or not (known := self.strengths[connections].astype(float)).any():
+            return np.ones(np.count_nonzero(connections))
+        return np.where(known > 0, known, known[known > 0].mean())
+
     def replace(self, **changes: Any) -> "Genome":
         return dataclasses.replace(self, **changes)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from evoframe.api import Backprop, Candidate, Context, Fitness, Generation, Genome, Job, Trainer, Training
 from evoframe.api.faults import call, nonsense
-from evoframe.evolution.capping import capped
+from evoframe.evolution.capping import capped, loosely_capped, with_surcharge
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,18 +37,19 @@ class Judge:
 
     @property
     def candidates(self) -> list[Candidate]:
-        """All that were trained, best first."""
-        return sorted(self._known.values())
+        """All that were trained and are within the cap on connections, best first."""
+        most = self._budget.connections or np.inf
+        return sorted(candidate for candidate in self._known.values() if candidate.connections <= most)
 
     @property
     def generation(self) -> int:
         """The number of the one under way."""
         return len(self._best) + 1
 
-    def score(self, genomes: Sequence[Genome]) -> list[Candidate]:
-        """Those that the budget no longer covers are left out."""
-        if self._budget.connections is not None:
-            genomes = [capped(genome, self._budget.connections) for genome in genomes]
+    def score(self, genomes: Sequence[Genome], *, lenient: bool = False) -> list[Candidate]:
+        """Those that the budget no longer covers are left out. `lenient` lets some exceed the cap, but never win."""
+        if (most := self._budget.connections) is not None:
+            genomes = loosely_capped(genomes, most, self.generation) if lenient else [capped(g, most) for g in genomes]
         new = list({genome.key: genome for genome in genomes if genome.key not in self._known}.values())
         if self._budget.trainings is not None:
             room = self._budget.trainings // self._trainings - len(self._known)
@@ -79,7 +80,7 @@ class Judge:
         return [self._candidate(f.genome, trained, f.birth) for f, trained in zip(finalists, results, strict=True)]
 
     def close_generation(self, population: Sequence[Candidate]) -> None:
-        best = min(self._known.values())
+        best = self.candidates[0]
         costs = [candidate.cost for candidate in population if candidate.cost < np.inf]
         generation = Generation(
             number=self.generation,
@@ -111,6 +112,8 @@ class Judge:
         cost = call(self._fitness.cost, error, genome.topology.connections)
         if not isinstance(cost, Real):
             raise nonsense(self._fitness.cost, cost, "a number")
+        if self._budget.connections is not None:
+            cost = with_surcharge(float(cost), genome.topology.connections, self._budget.connections)
         return Candidate(genome, error, float(cost) if np.isfinite(cost) else np.inf, birth)
 
 

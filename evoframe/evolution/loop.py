@@ -26,8 +26,8 @@ def first_generation(initializer: Initializer, space: Space, size: int, rng: np.
 
 def evolve(genomes: Sequence[Genome], operators: Operators, judge: Judge, context: Context) -> None:
     """Breed from `genomes` until the judge's budget ends. The judge remembers every candidate."""
-    size = len(genomes)
-    population = judge.score(genomes)
+    size, lenient = len(genomes), not operators.survival.keeps_front  # A front would keep oversized parents for good.
+    population = judge.score(genomes, lenient=lenient)
     judge.close_generation(population)
     while not judge.stopped_by:
         # A generator for each step, so that models that differ in one operator share the others' luck.
@@ -39,7 +39,7 @@ def evolve(genomes: Sequence[Genome], operators: Operators, judge: Judge, contex
             for mutation in operators.mutations:
                 child = _genome(a.space, mutation.mutate, child, mutating)
             children.append(child)
-        population = _survive(operators.survival, population, judge.score(children), size)
+        population = _survive(operators.survival, population, judge.score(children, lenient=lenient), size)
         judge.close_generation(population)
 
 

@@ -24,13 +24,6 @@ def _some(count: int, share: float, rng: np.random.Generator) -> int:
     return 1 + int(rng.random() * share * count)
 
 
-def _strengths(genome: Genome, connections: np.ndarray) -> np.ndarray:
-    """For the true cells of `connections`. One that has not been trained yet counts as average."""
-    if genome.strengths is None or not (known := genome.strengths[connections].astype(float)).any():
-        return np.ones(np.count_nonzero(connections))
-    return np.where(known > 0, known, known[known > 0].mean())
-
-
 def _weakest(items: np.ndarray, worth: np.ndarray, share: float, rng: np.random.Generator) -> np.ndarray:
     """Some of the items of least worth. The noise lets siblings try different cuts."""
     return items[np.argsort(worth * rng.lognormal(0, 0.2, len(items)))[: _some(len(items), share, rng)]]
@@ -87,7 +80,7 @@ class RemoveUnit(_ByChance):
 
     def change(self, genome: Genome, rng: np.random.Generator) -> Genome:
         connections, live = genome.expressed(), np.flatnonzero(genome.live)
-        worth = np.bincount(connections.nonzero()[1], _strengths(genome, connections))[genome.space.inputs + live]
+        worth = np.bincount(connections.nonzero()[1], genome.strengths_of(connections))[genome.space.inputs + live]
         connections[:, genome.space.inputs + _weakest(live, worth, self.share, rng)] = False
         return genome.replace(connections=connections)
 
@@ -103,7 +96,7 @@ class DropInput(_ByChance):
         connections, inputs = genome.expressed(), genome.space.inputs
         sources = connections.nonzero()[1]
         used = np.unique(sources[sources < inputs])
-        worth = np.bincount(sources, _strengths(genome, connections))[used] / np.bincount(sources)[used]
+        worth = np.bincount(sources, genome.strengths_of(connections))[used] / np.bincount(sources)[used]
         connections[:, _weakest(used, worth, self.share, rng)] = False
         return genome.replace(connections=connections)
 
@@ -118,7 +111,7 @@ class Prune(_ByChance):
     def change(self, genome: Genome, rng: np.random.Generator) -> Genome:
         connections = genome.expressed()
         cells = np.flatnonzero(connections)
-        connections.flat[_weakest(cells, _strengths(genome, connections), self.share, rng)] = False
+        connections.flat[_weakest(cells, genome.strengths_of(connections), self.share, rng)] = False
         return genome.replace(connections=connections)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evoframe.api import Candidate, Space
-from evoframe.evolution.capping import capped
+from evoframe.evolution.capping import capped, loosely_capped, with_surcharge
 from evoframe_plugins import crossovers, initializers, mutations, selections, survivals
 
 SPACE = Space(6, 8, 2, "softmax", ("tanh", "relu"), (0, 0, 1, 2, 3, 4), (False, True, *[False] * 4), 0.01, 0.1)
@@ -123,6 +123,24 @@ def test_nsga2_keeps_the_front_and_first_its_ends():
 def test_capping_cuts_to_the_cap_but_not_far_below(most):
     size = capped(FULL, most).topology.connections
     assert min(most, FULL.topology.connections) / 3 <= size <= most
+
+
+def test_capping_a_trained_genome_cuts_its_weakest_connection():
+    strengths = np.ones(FULL.connections.shape)
+    strengths[-1, 0] = 0.1
+    cut = capped(FULL.replace(strengths=strengths), FULL.topology.connections - 1)
+    assert np.argwhere(cut.connections != FULL.connections).tolist() == [[len(strengths) - 1, 0]]
+
+
+@pytest.mark.parametrize(("generation", "within"), [(1, [0, 4]), (11, [0, 1, 2, 3, 4])])
+def test_most_genomes_may_exceed_the_cap_but_only_at_first(generation, within):
+    genomes = loosely_capped([FULL] * 5, 10, generation)
+    assert [place for place, genome in enumerate(genomes) if genome.topology.connections <= 10] == within
+
+
+@pytest.mark.parametrize("cost", [0.5, -0.5])
+def test_only_exceeding_the_cap_raises_the_cost(cost):
+    assert with_surcharge(cost, 5, 10) == with_surcharge(cost, 10, 10) == cost < with_surcharge(cost, 11, 10)
 
 
 def test_a_genome_is_immutable_and_stays_feed_forward():

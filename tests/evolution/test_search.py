@@ -103,9 +103,29 @@ def test_smallest_within_trades_error_for_size(search):
     assert small["connections"]["mean"] < best["connections"]["mean"]
 
 
-@pytest.mark.parametrize(("cap", "options"), [(2, {}), (15, {}), (15, {"use": "random_search"}), (90, {"ensemble": 2})])
+@pytest.mark.parametrize(
+    ("cap", "options"),
+    [
+        (2, {}),
+        (15, {}),
+        (15, {"use": "random_search"}),
+        (15, {"survival": "nsga2"}),
+        (15, {"max_trainings": 1}),
+        (15, {"max_seconds": 1e-6}),
+        (15, {"fitness": {"use": "validation_error", "penalty": 0}, "smallest_within": 0.001}),
+        (90, {"ensemble": 2}),
+    ],
+    ids=str,
+)
 def test_max_connections_is_a_hard_cap(search, cap, options):
-    assert cap / 4 < search(max_connections=cap, **options)["connections"]["mean"] <= cap
+    model = search(max_connections=cap, **options)
+    assert cap / 4 < model["connections"]["mean"] <= cap
+    assert max(history(model, "connections")) <= cap
+
+
+def test_a_longer_capped_search_begins_like_a_shorter_one(search):
+    short, long = (history(search(max_connections=15, generations=count), "mean_cost") for count in (3, 6))
+    assert long[:3] == short
 
 
 @pytest.mark.parametrize("budget", [1, 10, 50])
