@@ -7,7 +7,7 @@ import numpy as np
 
 from evoframe.api import Context, Rows, Split
 
-MOST_WORK = 1.2e12  # connections times rows times epochs in a search: one to two minutes of one core
+MOST_WORK = 1.2e12  # connections times rows times epochs in a search: one to two minutes of a recent core
 _FEWEST_SPLITS = 4  # so that even a lone training learns from three quarters of the rows
 
 

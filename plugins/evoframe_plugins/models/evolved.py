@@ -36,7 +36,7 @@ class Evolved(Searching):
 
 
 class RandomSearch(Searching):
-    """The control for `evolved`: the same budget and first generation, but every later one is drawn anew."""
+    """The control for `evolved`: the same budget and first genomes, but every later generation is drawn anew."""
 
     name = "random_search"
 
