@@ -38,8 +38,7 @@ class Judge:
     @property
     def candidates(self) -> list[Candidate]:
         """All that were trained and are within the cap on connections, best first."""
-        most = self._budget.connections or np.inf
-        return sorted(candidate for candidate in self._known.values() if candidate.connections <= most)
+        return sorted(self._within_cap())
 
     @property
     def generation(self) -> int:
@@ -80,7 +79,7 @@ class Judge:
         return [self._candidate(f.genome, trained, f.birth) for f, trained in zip(finalists, results, strict=True)]
 
     def close_generation(self, population: Sequence[Candidate]) -> None:
-        best = self.candidates[0]
+        best = min(self._within_cap())
         costs = [candidate.cost for candidate in population if candidate.cost < np.inf]
         generation = Generation(
             number=self.generation,
@@ -98,6 +97,10 @@ class Judge:
             self.stopped_by = self.stopped_by or "effort"
         elif self._budget.stall is not None and self._best.count(best) > self._budget.stall:
             self.stopped_by = self.stopped_by or "stall"
+
+    def _within_cap(self) -> list[Candidate]:
+        most = self._budget.connections or np.inf
+        return [candidate for candidate in self._known.values() if candidate.connections <= most]
 
     def _job(self, genome: Genome, replicates: range) -> Job:
         _, learning_rate, weight_decay = genome.key
