@@ -44,7 +44,7 @@ def has_avx2():
 )
 def test_the_kernels_equal_their_twins_when_compiled_another_way(tmp_path, environment):
     here = Path(__file__)
-    others = [here.parent, "--ignore", here, "-k", "not (no_line_can or finite_diff)", "-p", "no:cacheprovider"]
+    others = [here.parent, "--ignore", here, "-k", "not no_line_can", "-p", "no:cacheprovider"]
     assert " passed" in python("-m", "pytest", "-q", *others, NUMBA_CACHE_DIR=str(tmp_path), **environment)
 
 
