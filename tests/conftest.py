@@ -24,6 +24,12 @@ def _scan_packages_once(monkeypatch):
 
 
 @pytest.fixture
+def no_report(monkeypatch):
+    """Drawing takes longer than most tests' runs."""
+    monkeypatch.setattr("evoframe.report.write_report", lambda *_: None)
+
+
+@pytest.fixture
 def command(tmp_path, monkeypatch, capsys):
     """Run the command line in this process, inside the test's own folder."""
     monkeypatch.chdir(tmp_path)

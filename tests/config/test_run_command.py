@@ -33,8 +33,8 @@ def evoframe_models():
 
 
 @pytest.fixture(autouse=True)
-def _without_drawing(monkeypatch):
-    monkeypatch.setattr("evoframe.report.write_report", lambda results, folder: None)
+def _never_draw(no_report):
+    pass
 
 
 def test_a_dry_run_lists_the_models_and_counts_the_searches(command, write, tmp_path):

@@ -33,9 +33,9 @@ def dead_links(page):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_examples_run(page, follow, monkeypatch):
+def test_examples_run(page, follow, request):
     if page not in WITH_REPORTS:
-        monkeypatch.setattr("evoframe.report.write_report", lambda *_: None)
+        request.getfixturevalue("no_report")
     follow(ROOT / page)
 
 

@@ -9,9 +9,8 @@ _IMPORTS = "import sys\nimport numpy as np\nimport pandas as pd\nimport evoframe
 
 
 @pytest.fixture(autouse=True)
-def no_report(monkeypatch):
-    """Drawing would take most of these tests' time."""
-    monkeypatch.setattr("evoframe.report.write_report", lambda *_: None)
+def _never_draw(no_report):
+    pass
 
 
 @pytest.fixture

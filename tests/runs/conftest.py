@@ -9,8 +9,8 @@ from tests.runs.study import write_study
 
 
 @pytest.fixture(autouse=True)
-def _no_report(monkeypatch):
-    monkeypatch.setattr("evoframe.report.write_report", skip_report)
+def _never_draw(no_report):
+    pass
 
 
 @pytest.fixture(scope="session")
