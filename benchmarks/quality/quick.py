@@ -3,7 +3,6 @@
 import dataclasses
 import sys
 import tempfile
-from collections.abc import Callable
 from math import ceil
 from pathlib import Path
 
@@ -26,12 +25,12 @@ def _thinned(trial: Trial) -> Trial:
     return dataclasses.replace(trial, train=trial.train[:: ceil(len(trial.train) / MOST_ROWS)])
 
 
-def holds_up(entrant: Callable = search, first_seed: int = 0) -> bool:
+def holds_up(first_seed: int = 0) -> bool:
     repeats = range(first_seed, first_seed + REPEATS)
     trials = [dataclasses.replace(_thinned(trial), repeat=repeat) for trial in bundled() for repeat in repeats]
     with tempfile.TemporaryDirectory() as folder:
         records = measure(
-            {"sklearn_mlp": sklearn_mlp, "evolved": entrant}, trials, Path(folder, "log"), available_cores()
+            {"sklearn_mlp": sklearn_mlp, "evolved": search}, trials, Path(folder, "log"), available_cores()
         )
     errors = means(records, "error")
     ratio, size = error_ratio(errors.evolved, errors.sklearn_mlp), gmean(means(records, "connections").evolved)
@@ -42,4 +41,4 @@ def holds_up(entrant: Callable = search, first_seed: int = 0) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(not holds_up())
+    sys.exit(not holds_up(*map(int, sys.argv[1:])))
