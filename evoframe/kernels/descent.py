@@ -6,10 +6,12 @@ import numpy as np
 
 from evoframe.kernels.compiling import inlined, kernel
 from evoframe.kernels.lanes import WIDTH, flush, fma, if_less, is_raised, lane_numbers, load, splat, sqrt, store, total
-from evoframe.kernels.passes import Graph, add_gradient, backward, forward
+from evoframe.kernels.passes import LOGISTIC, Graph, add_gradient, backward, forward
 
+_ROWS_TO_MEASURE = 1024  # a short training must not end with a pass over all the rows
 ADAM_MEMORY = 0.99
 ADAM_EPSILON = 1e-8
+WARM_UP = 30  # steps: Adam's first ones are as long for every weight, which would wreck inherited ones
 
 
 class Blocks(NamedTuple):
@@ -31,6 +33,8 @@ class Plan(NamedTuple):
     batch_size: int
     patience: int
     averaging: float
+    steps: int  # in an epoch; 0 is one pass over the rows
+    annealing: bool
 
 
 class Scratch(NamedTuple):
@@ -52,7 +56,7 @@ class Scratch(NamedTuple):
 class Replicates(NamedTuple):
     splits: np.ndarray  # [replicate]
     seeds: np.ndarray  # [replicate] for the first weights and the order of batches
-    weights: np.ndarray  # [replicate, connection] the kept ones, in the topology's order
+    weights: np.ndarray  # [replicate, connection] in the topology's order: the first ones or NaN, then the kept ones
     curves: np.ndarray  # [replicate, epoch, training or validation]
     errors: np.ndarray  # [replicate, training or validation] of the kept weights; left alone on divergence
     epochs: np.ndarray  # [replicate, kept or run]
@@ -66,12 +70,13 @@ def _next_random(state: np.uint64) -> np.uint64:
 
 @inlined
 def _draw_weights(graph: Graph, weights: np.ndarray, state: np.uint64) -> np.uint64:
-    """Uniform, and scaled so that each unit's sum starts with a variance near 1."""
+    """Replace each NaN: uniform, and scaled so that each unit's sum starts with a variance near 1."""
     for unit in range(graph.hidden + graph.outputs):
         span = np.sqrt(12 / (graph.first[unit + 1] - graph.first[unit]))
         for k in range(graph.first[unit], graph.first[unit + 1]):
             state = _next_random(state)
-            weights[k] = ((state >> np.uint64(40)) / 2**24 - 0.5) * span
+            if np.isnan(weights[k]):
+                weights[k] = ((state >> np.uint64(40)) / 2**24 - 0.5) * span
     return state
 
 
@@ -91,7 +96,7 @@ def _sweep(
 ) -> float:
     """Return the weighted squared error of a span of rows and, with a plan, add their gradient."""
     start, end = span
-    error = splat(0.0)
+    error, classes = splat(0.0), 2 if graph.output == LOGISTIC else graph.outputs
     for number in range(start // WIDTH, (end + WIDTH - 1) // WIDTH):
         block = number * blocks.stride
         desired = block + blocks.stride - (graph.outputs + 1) * WIDTH
@@ -105,12 +110,12 @@ def _sweep(
             miss = load(scratch.values, outputs + at) - wanted
             error = fma(miss * weight, miss, error)
             if plan is not None:
-                miss = fma(splat(plan.label_smoothing), wanted - splat(1 / graph.outputs), miss)
+                miss = fma(splat(plan.label_smoothing), wanted - splat(1 / classes), miss)
                 store(scratch.deltas, outputs + at, miss * weight)
         if plan is not None:
             backward(graph, weights, scratch.values, scratch.deltas)
             add_gradient(graph, scratch.values, scratch.deltas, scratch.partials, scratch.gradient)
-    return total(error)
+    return total(error) * (classes // graph.outputs)  # a logistic output misses both its classes
 
 
 @inlined
@@ -155,6 +160,7 @@ def _train_once(
     held, held_rows = parts[1, 0] * WIDTH, parts[1, 1]
     size = min(plan.batch_size, rows)
     batches = (rows + size - 1) // size
+    length = plan.steps or batches
     current = scratch.average if plan.averaging else scratch.weights
     state = _draw_weights(graph, runs.weights[run], runs.seeds[run])
     for k in range(len(scratch.weights)):
@@ -163,19 +169,26 @@ def _train_once(
     steps, mean_mass, square_mass = 0, 0.0, 0.0
     best, kept = np.inf, 0
     for epoch in range(plan.epochs):
-        state, error = _shuffle(scratch.order, batches, state), 0.0
-        for batch in range(batches):
+        error, seen = 0.0, 0
+        for _ in range(length):
             if is_raised(stop):
                 return
-            first = start + scratch.order[batch] * size
-            error += _sweep(graph, scratch.weights, blocks, scratch, (first, min(first + size, start + rows)), plan)
+            if steps % batches == 0:
+                state = _shuffle(scratch.order, batches, state)
+            first = start + scratch.order[steps % batches] * size
+            last = min(first + size, start + rows)
+            error += _sweep(graph, scratch.weights, blocks, scratch, (first, last), plan)
+            seen += last - first
+            rate = plan.learning_rate
+            if plan.annealing:
+                rate *= min((steps + 1) / WARM_UP, 1 - steps / (length * plan.epochs))
             # Adam's moments are kept as sums; dividing by their mass makes them unbiased means.
-            steps, rate = steps + 1, plan.learning_rate
+            steps += 1
             mean_mass, square_mass = plan.momentum * mean_mass + 1, ADAM_MEMORY * square_mass + 1
             stride = rate * np.sqrt(square_mass) / mean_mass if plan.adam else rate
             _step(plan, scratch, rate, 1 / size, 1 / rows, stride, 1 / (1 + (steps - 1) * plan.averaging))
         runs.epochs[run, 1] = epoch + 1
-        runs.curves[run, epoch, 0] = error / rows
+        runs.curves[run, epoch, 0] = error / seen
         if not error < np.inf or _has_diverged(scratch):
             return
         if held_rows:
@@ -192,7 +205,8 @@ def _train_once(
         for k in range(count):
             runs.weights[run, graph.order[k]] = scratch.kept[k]
         runs.epochs[run, 0] = kept
-        runs.errors[run, 0] = _sweep(graph, scratch.kept, blocks, scratch, (start, start + rows), None) / rows
+        sample = min(rows, _ROWS_TO_MEASURE) if plan.steps else rows
+        runs.errors[run, 0] = _sweep(graph, scratch.kept, blocks, scratch, (start, start + sample), None) / sample
         runs.errors[run, 1] = best if held_rows else np.nan
 
 

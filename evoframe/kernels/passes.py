@@ -31,7 +31,7 @@ from evoframe.kernels.lanes import (
     store,
 )
 
-TANH, SIGMOID, RELU, LINEAR, SOFTMAX = range(5)
+TANH, SIGMOID, RELU, LINEAR, SOFTMAX, LOGISTIC = range(6)
 TILE = 4
 _RING = 2 * FOLD  # unfinished dot products: so few that they never leave the fastest cache
 PARTIALS = _RING * FOLD
@@ -42,7 +42,7 @@ class Graph(NamedTuple):
 
     hidden: int
     outputs: int
-    output: int  # the outputs' activation, which settles the loss: cross-entropy for SOFTMAX, else squared error
+    output: int  # the outputs' activation. The loss is cross-entropy for SOFTMAX and LOGISTIC, else squared error
     activation: np.ndarray  # [hidden + outputs]
     seat: np.ndarray  # [hidden + outputs] from 1 to TILE in a tile, else 0
     column: np.ndarray  # [input] the offset of its column in a block; unused columns are never read
@@ -70,7 +70,7 @@ def _activate(activation: int, x: Lanes) -> Lanes:
         return x
     if activation == RELU:
         return maximum(splat(0.0), x)
-    if activation == SIGMOID:
+    if activation in (SIGMOID, LOGISTIC):
         return splat(1.0) / (splat(1.0) + exp(minimum(splat(30.0), maximum(splat(-30.0), splat(0.0) - x))))
     return _tanh(x)
 

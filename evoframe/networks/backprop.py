@@ -34,19 +34,21 @@ class Backprop:
     averaging: float = 0.0  # keep the running mean of the weights over about this share of the steps so far
     lasso: float = 0.0  # times the weights' absolute sum, added to the loss summed over the rows; biases are spared
     label_smoothing: float = 0.0  # this share of each desired output is spread evenly over the classes
+    steps: int = 0  # the batches in an epoch; 0 is one pass over the rows
+    annealing: bool = False  # the learning rate rises for a few steps, and then falls evenly to 0 at the last
 
     def __post_init__(self) -> None:
         limits.EPOCHS.check(self.epochs)
         rates = all(0 <= rate < np.inf for rate in (self.learning_rate, self.weight_decay, self.lasso))
         shares = 0 <= self.momentum < 1 and 0 <= self.averaging <= 1 and 0 <= self.label_smoothing < 1
-        counts = self.batch_size >= 1 and self.epochs >= 1 and self.patience >= 0
+        counts = self.batch_size >= 1 and self.epochs >= 1 and self.patience >= 0 and self.steps >= 0
         if not (rates and shares and counts and self.optimizer in ("adam", "sgd")):
             raise ValueError(f"a setting is out of range in {self}")
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """One training from fresh weights.
+    """One training.
 
     An error is the squared difference between desired and actual outputs, summed over the outputs and averaged
     over the rows. Both are infinite if the training diverged; with no validation rows that error is NaN.
@@ -122,18 +124,21 @@ def train(
     rows: TrainingRows,
     starts: Sequence[tuple[int, int]],
     stop: StopFlag,
+    weights: np.ndarray | None = None,
 ) -> list[Training] | None:
-    """Train once for each (split, 64-bit seed). None if `stop` cut it short."""
-    if (topology.inputs, topology.outputs) != (rows.inputs, rows.outputs):
+    """Train once for each (split, 64-bit seed), from `weights` where they are not NaN. None if `stop` cut it short."""
+    if weights is not None and (np.shape(weights) != (topology.connections,) or np.isinf(weights).any()):
+        raise ValueError(f"this topology starts from {topology.connections} weights, each finite or NaN")
+    if (topology.inputs, topology.targets) != (rows.inputs, rows.outputs):
         raise ValueError(
-            f"the topology has {topology.inputs} inputs and {topology.outputs} outputs, "
+            f"the topology has {topology.inputs} inputs and {topology.targets} outputs, "
             f"but the rows have {rows.inputs} and {rows.outputs}"
         )
     graph, count = graph_of(topology), len(starts)
     runs = descent.Replicates(
         splits=checked_rows([split for split, _ in starts], rows.splits),
         seeds=np.array([seed for _, seed in starts], np.uint64),
-        weights=np.empty((count, topology.connections), np.float32),
+        weights=np.full((count, topology.connections), np.nan if weights is None else weights, np.float32),
         curves=np.full((count, backprop.epochs, 2), np.nan, np.float32),
         errors=np.full((count, 2), np.inf),
         epochs=np.zeros((count, 2), np.int64),
@@ -150,6 +155,8 @@ def train(
         batch_size=int(min(backprop.batch_size, most_rows)),
         patience=int(min(backprop.patience, backprop.epochs)),
         averaging=float(backprop.averaging),
+        steps=int(backprop.steps),
+        annealing=bool(backprop.annealing),
     )
     descent.train(graph, rows.blocks, plan, _scratch(graph, most_rows // plan.batch_size + 1), runs, stop.cell)
     if stop.is_set():

@@ -13,6 +13,7 @@ _CODES = {
     "relu": passes.RELU,
     "linear": passes.LINEAR,
     "softmax": passes.SOFTMAX,
+    "logistic": passes.LOGISTIC,
 }
 
 

@@ -40,15 +40,16 @@ class Network:
         return matrix
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
-        """float32[rows, outputs]."""
+        """float32[rows, targets]."""
         graph = graph_of(self.topology)
         weights, values = self.weights[graph.order], aligned_zeros(unit_cells(graph))
         values[:WIDTH] = 1  # the bias
-        return map_rows(
+        outputs = map_rows(
             checked_matrix(inputs, "inputs", self.topology.inputs),
             self.topology.outputs,
             lambda cells, results: passes.predict(graph, weights, cells, values, results),
         )
+        return np.hstack([1 - outputs, outputs]) if self.topology.output == "logistic" else outputs
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ class Ensemble:
     members: tuple[Network, ...]
 
     def __post_init__(self) -> None:
-        if len({(member.topology.inputs, member.topology.outputs) for member in self.members}) != 1:
+        if len({(member.topology.inputs, member.topology.targets) for member in self.members}) != 1:
             raise ValueError("an ensemble needs members, all with the same numbers of inputs and outputs")
 
     @property

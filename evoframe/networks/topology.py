@@ -13,7 +13,7 @@ from evoframe.digests import digest
 from evoframe.kernels.wiring import mark_live
 
 Activation = Literal["tanh", "sigmoid", "relu"]
-Output = Literal["linear", "sigmoid", "softmax"]
+Output = Literal["linear", "sigmoid", "softmax", "logistic"]
 ACTIVATIONS = frozenset(get_args(Activation))
 
 
@@ -57,7 +57,7 @@ class Topology:
 
     mask: np.ndarray
     activations: tuple[Activation, ...]  # [hidden]
-    output: Output  # "softmax" trains by cross-entropy, the others by squared error
+    output: Output  # "softmax" and "logistic" train by cross-entropy, the others by squared error
 
     def __post_init__(self) -> None:
         limits.HIDDEN_UNITS.check(len(self.activations))
@@ -67,6 +67,8 @@ class Topology:
             raise ValueError(f"output must be one of {get_args(Output)}, not {self.output!r}")
         if self.output == "softmax" and self.outputs < 2:
             raise ValueError("a softmax over one output learns nothing: give each class an output")
+        if self.output == "logistic" and self.outputs != 1:
+            raise ValueError("a logistic output stands alone: it is the probability of the second of two classes")
 
     @classmethod
     def layered(cls, sizes: Sequence[int], activation: Activation, output: Output) -> "Topology":
@@ -87,6 +89,11 @@ class Topology:
     @property
     def outputs(self) -> int:
         return self.mask.shape[0] - self.hidden
+
+    @property
+    def targets(self) -> int:
+        """The columns that it predicts. One logistic output serves two classes."""
+        return 2 if self.output == "logistic" else self.outputs
 
     @cached_property
     def connections(self) -> int:
