@@ -4,7 +4,7 @@ import json
 import os
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Final, Literal, Self
 
 import numpy as np
 from pydantic import field_serializer, model_validator
@@ -20,11 +20,11 @@ from evoframe.networks import Codebook
 from evoframe.networks.stored import StoredNetwork, stored
 from evoframe.store.formats import json_bytes, read_json
 
-FORMAT = 1
+FORMAT: Final = 2
 
 
 class ModelFile(Stored):
-    format: Literal[1]
+    format: Literal[1, 2]  # 2 adds the logistic output
     target: Target
     reading: ReadOptions
     preparation: Preparation
@@ -55,7 +55,7 @@ class ModelFile(Stored):
 def model_bytes(model: TrainedModel) -> bytes:
     network = stored(model.network)
     file = ModelFile(
-        format=1, target=model.target, reading=model.reading, preparation=model.preparation, network=network
+        format=FORMAT, target=model.target, reading=model.reading, preparation=model.preparation, network=network
     )
     return json_bytes(file.model_dump(mode="json"))
 

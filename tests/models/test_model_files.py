@@ -15,10 +15,12 @@ from evoframe.store.models import model_bytes
 from evoframe_plugins.exporters import C, Dot, Onnx
 from tests.models.made_up import MODELS, new_rows
 
-FORMAT_1 = Path(__file__).parent / "format_1"
-KEPT = ["graph", "ensemble", "rbf", "map", "kmeans"]
+HERE = Path(__file__).parent
+KEPT = [f"format_1/{name}" for name in ("graph", "ensemble", "rbf", "map", "kmeans")]
+KEPT += ["format_2/graph", "format_2/ensemble"]
 JUNK = [None, True, -1, 0, 2, 10**6, 10**400, 1e308, -1e308, 3e38, 1e-320, float("nan"), "", "x", "\ud800", "\0"]
 JUNK += [[], {}, [[]], [0], ["x"], "softmax", "date", "nominal", "regression", "clustering", {"step": "is_missing"}]
+JUNK += ["logistic"]
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -27,19 +29,21 @@ def test_save_load_predict_gives_the_same_numbers(name, saved):
     loaded = evoframe.load(saved(model))
     pd.testing.assert_frame_equal(loaded.predict(rows), model.predict(rows), check_exact=True)
     assert model_bytes(loaded) == model_bytes(model)
+    assert json.loads(model_bytes(model))["format"] == 2
 
 
 @pytest.mark.parametrize("name", KEPT)
-def test_format_1_opens_for_ever(name, command):
+def test_every_format_opens_for_ever(name, command):
     """These files stand for those that users keep. Never write them again."""
-    assert command("predict", FORMAT_1 / f"{name}.json", FORMAT_1 / "rows.csv", "--out", "new.csv").status == 0
-    pd.testing.assert_frame_equal(pd.read_csv("new.csv"), pd.read_csv(FORMAT_1 / f"{name}.csv"), rtol=0, atol=1e-4)
+    file = HERE / f"{name}.json"
+    assert command("predict", file, file.with_name("rows.csv"), "--out", "new.csv").status == 0
+    pd.testing.assert_frame_equal(pd.read_csv("new.csv"), pd.read_csv(file.with_suffix(".csv")), rtol=0, atol=1e-4)
 
 
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b'{"format": 2, "anything": 1}', "has format 2, but this evoframe reads up to 1. Upgrade"),
+        (b'{"format": 3, "anything": 1}', "has format 3, but this evoframe reads up to 2. Upgrade"),
         (b'{"format": 1, "experiments": {}}', "is not an evoframe model: target: Field required"),
         (b"", "damaged"),
         (b"[]", "damaged"),
@@ -91,7 +95,7 @@ def _refused_or_usable(path):
 @settings(max_examples=150)
 @given(st.sampled_from(KEPT), st.randoms(use_true_random=True))
 def test_any_part_may_be_damaged(tmp_path_factory, name, random):
-    content = json.loads((FORMAT_1 / f"{name}.json").read_bytes())
+    content = json.loads((HERE / f"{name}.json").read_bytes())
     holder, key = content, random.choice(list(content))
     while holder[key] and isinstance(holder[key], dict | list) and random.random() < 0.9:
         holder = holder[key]
@@ -108,7 +112,7 @@ def test_any_part_may_be_damaged(tmp_path_factory, name, random):
 
 @given(st.sampled_from(KEPT), st.floats(0, 1), st.integers(0, 9), st.binary(max_size=3))
 def test_any_bytes_may_be_damaged(tmp_path_factory, name, where, lost, junk):
-    content = (FORMAT_1 / f"{name}.json").read_bytes()
+    content = (HERE / f"{name}.json").read_bytes()
     place, path = int(where * (len(content) - 2)), tmp_path_factory.getbasetemp() / "damaged.json"
     path.write_bytes(content[:place] + junk + content[place + lost :])
     _refused_or_usable(path)
