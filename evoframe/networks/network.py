@@ -39,6 +39,14 @@ class Network:
         matrix[cells] = self.weights
         return matrix
 
+    def without_logistic(self) -> "Network":
+        """With the same predictions: a logistic output becomes the second of a softmax pair whose first sums to 0."""
+        old = self.topology
+        if old.output != "logistic":
+            return self
+        topology = Topology(np.insert(old.mask, old.hidden, False, axis=0), old.activations, "softmax")
+        return Network(topology, np.insert(self.matrix(), old.hidden, 0, axis=0)[topology.with_biases()])
+
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         """float32[rows, targets]."""
         graph = graph_of(self.topology)

@@ -35,6 +35,7 @@ PREPARATION = Preparation(
 INPUTS = len(_STEPS)
 CLASSES = Target(task="classification", names=("kind",), classes=("no", "yes", "007"))
 COSTS = Target(**dict(CLASSES) | {"costs": ((0, 1, 1), (6, 0, 2), (1, 3, 0))})
+TWO_CLASSES = Target(task="classification", names=("kind",), classes=("no", "yes"))
 QUANTITIES = Target(task="regression", names=("a", "b"), scales=(Affine(centre=1e3, scale=0.1), Affine(offset=2)))
 CLUSTERS = Target(task="clustering", names=())
 
@@ -65,6 +66,7 @@ def _models():
     members = [graph(INPUTS, 3, output, 3 + n, seed=n) for n, output in enumerate(["softmax", "sigmoid", "softmax"])]
     radial = RadialLayer(rng.normal(size=(5, INPUTS)) / 2, rng.uniform(1, 2, 5))
     grid = Codebook(rng.normal(size=(6, INPUTS)) / 3, np.array([0, 0, 1, 2, 1, 2]), Lattice((2, 3), "hexagonal"))
+    logistic = [graph(INPUTS, 1, "logistic", hidden, 0.6, seed) for hidden, seed in ((4, 1), (0, 2))]
     return {
         "graph": model(graph(INPUTS, 3, "softmax", density=0.7), CLASSES),
         "sparse": model(graph(INPUTS, 3, "softmax", hidden=12, density=0.15, seed=3), CLASSES),
@@ -77,6 +79,10 @@ def _models():
         "own_gaps": replace(model(reading_only(0, 3, 11), CLASSES), reading=ReadOptions(missing=[-999, "unknown"])),
         "matrix": model(graph(4, 3, "softmax", density=0.8), CLASSES, matrix=matrix),
         "ensemble": model(Ensemble(tuple(members)), CLASSES),
+        "logistic": model(logistic[0], TWO_CLASSES),
+        "logistic_ensemble": model(Ensemble(tuple(logistic)), TWO_CLASSES),
+        "mixed_ensemble": model(Ensemble((logistic[0], graph(INPUTS, 2, "softmax"))), TWO_CLASSES),
+        "logistic_rbf": model(RbfNetwork(radial, Network.linear([[9, -9, 9, -9, 9]], [0], "logistic")), TWO_CLASSES),
         "rbf": model(RbfNetwork(radial, graph(5, 2, "linear", hidden=0, density=1)), QUANTITIES),
         "map": model(grid, CLUSTERS.model_copy(update={"unit_labels": tuple("abcabb")})),
         "kmeans": model(Codebook(rng.normal(size=(3, 4)), np.arange(3)), CLUSTERS, matrix=matrix),

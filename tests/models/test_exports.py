@@ -6,12 +6,14 @@ from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from evoframe import Affine, Impute
+from evoframe import Affine, Export, Exporter, Impute
 from evoframe.data.preparation import Input, Preparation
 from evoframe.networks import Network
-from evoframe_plugins.exporters import Dot, parts
+from evoframe.orchestrator.exporting import exported
+from evoframe_plugins.exporters import C, Dot, Onnx, parts
 from tests.models.made_up import CLASSES, MODELS, QUANTITIES, new_rows, reading_only, with_texts
 from tests.models.runtimes import STRICT, assert_same, through_c, through_onnx, tool, write_c
 
@@ -27,6 +29,24 @@ AWKWARD = (
 def test_matches_predict(runtime, name, tmp_path):
     model, rows = MODELS[name], new_rows()
     assert_same(runtime(model, rows, tmp_path), model.predict(rows))
+
+
+@pytest.mark.parametrize("name", ["logistic", "logistic_ensemble", "mixed_ensemble", "logistic_rbf"])
+def test_exporters_get_a_softmax_pair_for_a_logistic_output(name):
+    given = []
+
+    class Outside(Exporter):
+        def export(self, model, file_name):
+            given.append(model)
+            return Export({file_name: b""})
+
+    exported(Outside(), MODELS[name], "m.out")
+    network = given[0].network
+    graphs = getattr(network, "members", None) or [getattr(network, "head", network)]
+    assert {(graph.topology.output, graph.topology.outputs) for graph in graphs} == {("softmax", 2)}
+    pd.testing.assert_frame_equal(given[0].predict(new_rows()), MODELS[name].predict(new_rows()), rtol=0, atol=1e-6)
+    for exporter in (C(), Dot(), Onnx()):
+        assert exported(exporter, MODELS[name], "m.out") == exporter.export(MODELS[name], "m.out")
 
 
 def test_the_made_up_models_tell_rows_apart():
@@ -111,6 +131,8 @@ def test_graphviz_draws_every_weight(name):
     labels = {node.get("label") for node in drawing["objects"]}
     if model.target in (CLASSES, QUANTITIES):
         assert labels >= {*model.preparation.names, *(model.target.classes or model.target.names)}
+    if name.startswith("logistic"):
+        assert labels & {"no", "yes"} == {"yes"}
     if name == "map":
         assert "unit 3\\ncluster 2\\na" in labels
 

@@ -51,7 +51,10 @@ def _flow(model: TrainedModel) -> Iterator[str]:
             yield f"{{{' '.join(sources)}}} -> {centre}"
         sources = centres
     names = target.classes if target.task == "classification" else target.names
-    outputs, graphs = [f"output{place}" for place in range(len(names))], graphs_of(model)
+    graphs = graphs_of(model)
+    if all(map(_is_logistic, graphs)):
+        names = names[1:]
+    outputs = [f"output{place}" for place in range(len(names))]
     yield from _boxes(outputs, names, "sink")
     if len(graphs) == 1:
         yield from _graph(graphs[0], "", sources, outputs)
@@ -66,6 +69,13 @@ def _flow(model: TrainedModel) -> Iterator[str]:
         yield from (f"{node} -> {output} [style=dashed]" for node, output in zip(own, outputs, strict=True))
 
 
+def _is_logistic(network: Network) -> bool:
+    """A logistic output reaches exporters as a softmax pair whose first unit has no bias and no connection."""
+    topology = network.topology
+    is_pair = topology.output == "softmax" and topology.outputs == 2
+    return is_pair and not topology.mask[-2].any() and network.matrix()[-2, 0] == 0
+
+
 def _boxes(nodes: Sequence[str], names: Sequence[str], rank: str) -> Iterator[str]:
     yield f"{{ rank={rank}"
     yield from (f"  {node} [shape=box, {_label(name)}]" for node, name in zip(nodes, names, strict=True))
@@ -74,6 +84,7 @@ def _boxes(nodes: Sequence[str], names: Sequence[str], rank: str) -> Iterator[st
 
 def _graph(network: Network, prefix: str, inputs: list[str], outputs: list[str]) -> Iterator[str]:
     units, hidden = units_of(network), [f"{prefix}hidden{unit}" for unit in range(network.topology.hidden)]
+    del units[len(hidden) : -len(outputs)]  # the idle unit beside a logistic output
     sources, largest = inputs + hidden, float(max(np.abs(unit.weights).max(initial=1e-30) for unit in units))
     yield from (f"{node} [{_label(unit.activation)}]" for node, unit in zip(hidden, units, strict=False))
     for node, unit in zip(hidden + outputs, units, strict=True):

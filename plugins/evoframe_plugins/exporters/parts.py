@@ -35,16 +35,16 @@ def units_of(network: Network) -> list[Unit]:
 
 
 def graphs_of(model: TrainedModel) -> tuple[Network, ...]:
-    """The networks whose mean gives the outputs."""
+    """The networks whose mean gives the outputs, each with an output unit for every class or target."""
     match model.network:
         case Codebook():
             return ()
         case RbfNetwork(_, head):
-            return (head,)
+            return (head.without_logistic(),)
         case Ensemble(members):
-            return members
+            return tuple(member.without_logistic() for member in members)
         case network:
-            return (network,)
+            return (network.without_logistic(),)
 
 
 def gap_words(model: TrainedModel) -> dict[str, list[str]]:
