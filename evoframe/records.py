@@ -36,7 +36,7 @@ class Generation(Record):
     number: int  # from 1
     of: int
     best_cost: float | None  # the best so far; None while every training has diverged
-    mean_cost: float | None  # of the population, without those that diverged
+    mean_cost: float | None  # of this generation's genomes, without those that diverged
     connections: int  # of the best
     trainings: int  # so far
 
@@ -51,7 +51,7 @@ class CurveRecord(Record):
 
 class FrontPoint(Record):
     connections: int
-    error: float  # on validation rows
+    error: float  # what the search expects on new rows
     test: dict[str, float | None] = {}
     file: str | None = None
 
@@ -61,6 +61,7 @@ class SearchRecord(Record):
 
     folds: list[int] = []  # from 1
     trainings: int = 0
+    teacher_trainings: int = 0
     history: list[Generation] = []
     facts: dict[str, Any] = {}
 
@@ -68,6 +69,7 @@ class SearchRecord(Record):
 class FitRecord(Record):
     connections: int | None = None
     trainings: int = 0
+    teacher_trainings: int = 0
     curve: CurveRecord | None = None
     front: list[FrontPoint] = []
     facts: dict[str, Any] = {}

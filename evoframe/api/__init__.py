@@ -11,6 +11,7 @@ from evoframe.api.preparing import Encoder, Normalizer, Reducer
 from evoframe.api.reader import Layout, Reader, ReadOptions, Sheet, find_layout, read_utf8
 from evoframe.api.scoring import Details, Metric, Outcome
 from evoframe.api.splitting import Fold, RowFacts, Splitter
+from evoframe.api.strategy import SearchState, Strategy
 from evoframe.api.trained import TrainedModel
 from evoframe.data.steps import Affine, Curve, Impute, IsMissing, Log1p, Lookup, Matrix, SoftClip, Transform
 from evoframe.data.table import Column
@@ -59,6 +60,7 @@ __all__ = [
     "Reducer",
     "RowFacts",
     "Rows",
+    "SearchState",
     "Selection",
     "Sheet",
     "SoftClip",
@@ -66,6 +68,7 @@ __all__ = [
     "Split",
     "Splitter",
     "Stage",
+    "Strategy",
     "Survival",
     "TrainedModel",
     "Trainer",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
+import numpy as np
 import pluggy
 from pydantic import BeforeValidator, Field, ValidationInfo, ValidatorFunctionWrapHandler, model_validator
 from pydantic_core import to_jsonable_python
@@ -48,4 +49,7 @@ def settings_of(value: Any) -> Any:
         return [settings_of(item) for item in value]
     if isinstance(value, set | frozenset):
         return sorted(map(settings_of, value), key=repr)
-    return to_jsonable_python(value)
+    if hasattr(value, "get_params") and not isinstance(value, type):  # a scikit-learn estimator, as a teacher
+        parameters = value.get_params(deep=False)
+        return {"class": f"{type(value).__module__}.{type(value).__qualname__}", **settings_of(parameters)}
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else to_jsonable_python(value, fallback=repr)

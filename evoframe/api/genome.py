@@ -1,4 +1,4 @@
-"""The direct encoding of a topology."""
+"""The direct encoding of a topology, with the weights that it has learnt."""
 
 import dataclasses
 from dataclasses import dataclass, field
@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from evoframe.api.ancestor import Ancestor
 from evoframe.networks.topology import (
     Activation,
     Output,
     Topology,
     checked_mask,
     feed_forward_cells,
-    live_units,
+    frozen,
     of_live_units,
+    working_units,
 )
 
 
@@ -45,7 +47,7 @@ class Space:
 
 @dataclass(frozen=True, eq=False)
 class Genome:
-    """Immutable: `replace` gives a changed copy. Biases are implicit, and dead units stay in the genome."""
+    """Immutable: `replace` gives a changed copy. Every unit has a bias, and dead units stay in the genome."""
 
     space: Space = field(repr=False)
     connections: np.ndarray  # bool[hidden + outputs, inputs + hidden]
@@ -54,6 +56,10 @@ class Genome:
     weight_decay: float
     # Like `connections`: the size of each weight when this genome, or the one it was copied from, was trained.
     strengths: np.ndarray | None = field(default=None, repr=False)
+    # Like `connections`: the weights that training starts from. 0 for a new connection, and where there is none.
+    weights: np.ndarray | None = field(default=None, repr=False)
+    biases: np.ndarray | None = field(default=None, repr=False)  # [hidden + outputs] NaN for a unit that starts afresh
+    _ancestor: Ancestor | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         if np.shape(self.connections) != self.allowed.shape or len(self.activations) != self.space.hidden:
@@ -61,14 +67,21 @@ class Genome:
                 f"a genome of this search has connections of shape {self.allowed.shape} and {self.space.hidden} "
                 f"activations, not {np.shape(self.connections)} and {len(self.activations)}"
             )
-        if self.strengths is not None and getattr(self.strengths, "shape", None) != self.allowed.shape:
-            raise ValueError("`strengths` must be None, or an array of the shape of `connections`")
+        for name in ("strengths", "weights"):
+            if (values := getattr(self, name)) is not None and getattr(values, "shape", None) != self.allowed.shape:
+                raise ValueError(f"`{name}` must be None, or an array of the shape of `connections`")
         if not (0 < self.learning_rate < np.inf and 0 <= self.weight_decay < np.inf):
             raise ValueError("the learning rate must be positive and the weight decay not negative, both finite")
         object.__setattr__(self, "learning_rate", float(self.learning_rate))
         object.__setattr__(self, "weight_decay", float(self.weight_decay))
         object.__setattr__(self, "activations", tuple(self.activations))
         object.__setattr__(self, "connections", checked_mask(self.connections, self.activations))
+        if self.weights is not None:
+            weights, biases = np.multiply(self.weights, self.connections, dtype=np.float32), np.array(self.biases, "f")
+            if biases.shape != (len(weights),) or np.isinf(biases).any() or not np.isfinite(weights).all():
+                raise ValueError("`weights` must be finite, and go with `biases`: one for each unit, finite or NaN")
+            object.__setattr__(self, "weights", frozen(weights))
+            object.__setattr__(self, "biases", frozen(biases))
 
     @property
     def allowed(self) -> np.ndarray:
@@ -76,8 +89,8 @@ class Genome:
 
     @cached_property
     def live(self) -> np.ndarray:
-        """bool[hidden]: the units with a path to an output."""
-        return live_units(self.connections, self.space.hidden)
+        """bool[hidden]: the units on a path from an input to an output."""
+        return working_units(self.connections, self.space.hidden)
 
     @cached_property
     def topology(self) -> Topology:
@@ -86,23 +99,44 @@ class Genome:
 
     @cached_property
     def key(self) -> tuple[str, float, float]:
-        """Equal for genomes that train alike."""
+        """Equal for genomes that train alike from equal weights."""
         return self.topology.digest, self.learning_rate, self.weight_decay
 
+    @property
+    def harms(self) -> np.ndarray:
+        """Like `connections`: how much the loss would rise without each one. 0 where that is not known."""
+        if self._ancestor is not None:
+            return self._ancestor.harms
+        return np.zeros(self.allowed.shape) if self.strengths is None else self.strengths.astype(float)
+
+    @property
+    def gains(self) -> np.ndarray:
+        """Like `connections`: how much the loss would fall with each missing one. 0 where that is not known."""
+        return np.zeros(self.allowed.shape) if self._ancestor is None else self._ancestor.gains
+
     def expressed(self) -> np.ndarray:
-        """A copy of `connections` without those that enter dead units."""
-        connections = self.connections.copy()
-        connections[: self.space.hidden][~self.live] = False
+        """A copy of `connections` without those of dead units."""
+        connections, dead = self.connections.copy(), np.flatnonzero(~self.live)
+        connections[dead] = connections[:, self.space.inputs + dead] = False
         return connections
 
     def strengths_of(self, connections: np.ndarray) -> np.ndarray:
         """For the true cells of `connections`. One that has not been trained yet counts as average."""
-        if self.strengths is None or not (known := self.strengths[connections].astype(float)).any():
+        if self.strengths is None:
             return np.ones(np.count_nonzero(connections))
-        return np.where(known > 0, known, known[known > 0].mean())
+        return _with_average_for_zero(self.strengths[connections].astype(float))
+
+    def harms_of(self, connections: np.ndarray) -> np.ndarray:
+        """For the true cells of `connections`. One that has not been trained yet counts as average."""
+        return _with_average_for_zero(self.harms[connections].astype(float))
 
     def replace(self, **changes: Any) -> "Genome":
+        """Connections that stay keep their weights."""
         return dataclasses.replace(self, **changes)
+
+
+def _with_average_for_zero(values: np.ndarray) -> np.ndarray:
+    return np.where(values > 0, values, values[values > 0].mean()) if values.any() else np.ones(len(values))
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Protocol
 
@@ -11,11 +11,15 @@ import numpy as np
 from evoframe.api.component import Component
 from evoframe.api.splitting import RowFacts
 from evoframe.data.dataset import Task
+from evoframe.data.preparation import RawRows
+from evoframe.errors import UsageError, unknown
 from evoframe.networks.backprop import Backprop, Split, Training
-from evoframe.networks.topology import Topology
+from evoframe.networks.network import Network
+from evoframe.networks.topology import Topology, frozen
 from evoframe.records import Generation
 
 Design = dict[str, Any]  # anything that JSON can hold
+_ClassWeight = str | Mapping[str, float] | None  # "balanced", or weights by class
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,13 @@ class Problem:
     classes: tuple[str, ...]
     outputs: int
     rows: int  # the fewest that a model is given
+
+    def check_class_weight(self, class_weight: _ClassWeight) -> None:
+        """Raise `UsageError` unless `Rows.weighted` can take it."""
+        if class_weight is not None and not self.classes:
+            raise UsageError(f"`class_weight` is for classification, but the task is {self.task}.")
+        if isinstance(class_weight, Mapping) and (wrong := [name for name in class_weight if name not in self.classes]):
+            raise UsageError("\n".join(f"`class_weight`: {unknown('class', name, self.classes)}" for name in wrong))
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +52,7 @@ class Rows:
     columns: tuple[int, ...]  # [input] as in `Space`
     refines: tuple[bool, ...]
     _facts: RowFacts = field(repr=False)
+    _raw: RawRows | None = field(default=None, repr=False)  # what `inputs` were computed from
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -51,7 +63,30 @@ class Rows:
         return self.targets.argmax(1)
 
     def replace(self, **changes: Any) -> "Rows":
-        return dataclasses.replace(self, **changes)
+        return dataclasses.replace(self, **({"_raw": None} if "inputs" in changes else {}) | changes)
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        """Those with these indices."""
+        arrays = {name: frozen(getattr(self, name)[rows]) for name in ("inputs", "targets", "weights")}
+        return self.replace(**arrays, _facts=self._facts.take(rows), _raw=self._raw and self._raw.take(rows))
+
+    def weighted(self, class_weight: _ClassWeight) -> "Rows":
+        """With "balanced" every class weighs the same; a dict gives weights by class."""
+        if class_weight is None:
+            return self
+        if isinstance(class_weight, str):
+            weights = 1 / np.bincount(self.labels)[self.labels]
+        else:
+            weights = np.array([class_weight.get(name, 1.0) for name in self.classes])[self.labels]
+        return self.replace(weights=(weights / weights.mean()).astype(np.float32))
+
+    def constant_network(self) -> Network:
+        """The classes' shares, or the targets' means, whatever the inputs."""
+        means = np.average(self.targets.astype(float), axis=0, weights=self.weights)
+        no_weights = np.zeros((len(means), self.inputs.shape[1]))
+        if self.classes:
+            return Network.linear(no_weights, np.log(means.clip(np.exp(-30))), "softmax")
+        return Network.linear(no_weights, means, "linear")
 
 
 @dataclass(frozen=True)
@@ -61,6 +96,7 @@ class Job:
     topology: Topology
     backprop: Backprop
     replicates: Sequence[int] = (0,)
+    weights: np.ndarray | None = field(default=None, compare=False)  # [connection] to start from; NaN is drawn afresh
 
 
 class Trainer(Protocol):

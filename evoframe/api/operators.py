@@ -37,7 +37,9 @@ class Mutation(Component):
 
 
 class Survival(Component):
-    keeps_front: ClassVar[bool] = False  # the search then also returns its front of error against connections
+    keeps_front: ClassVar[bool] = (
+        False  # it ranks by error and size together, so it must never see a genome over the cap
+    )
 
     @abstractmethod
     def survive(self, parents: Sequence[Candidate], children: Sequence[Candidate], count: int) -> list[Candidate]:
@@ -49,6 +51,8 @@ class Survival(Component):
 
 
 class Fitness(Component):
+    # Whether a teacher's estimate of the error on new rows may stand for `validation_error`. Otherwise real rows do.
+    trusts_teacher: ClassVar[bool] = False
     penalty: float = Field(0.04, ge=0, le=10)
     """The cost is the error times the number of connections to this power."""
 

@@ -1,6 +1,7 @@
 """A fitted preparation: how raw columns become a network's inputs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -8,6 +9,7 @@ from pydantic import model_validator
 
 from evoframe.data.steps import Impute, Lookup, Matrix, Source, Stored, Transform
 from evoframe.data.table import Column
+from evoframe.digests import digest
 
 # Inputs are float32 and get multiplied by weights: this leaves room for that.
 LARGEST_INPUT = 1e30
@@ -77,3 +79,25 @@ class Preparation(Stored):
                 self.matrix.apply(values.T).clip(-LARGEST_INPUT, LARGEST_INPUT) if self.matrix else values.T
             )
         return prepared
+
+
+@dataclass(frozen=True, eq=False)
+class RawRows:
+    """Some rows of a table before their preparation. The columns are the table's own, so nothing is copied."""
+
+    preparation: Preparation
+    table: Mapping[str, Column]
+    positions: np.ndarray
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, positions=self.positions[rows])
+
+    @property
+    def digest(self) -> str:
+        """Levels count by their names, since rows that are not among these may have changed their numbers."""
+        cells = (column.cells().tolist() if column.has_levels else column.values for column in self.columns())
+        return digest(self.preparation.model_dump_json(), *map(digest, cells))
+
+    def columns(self) -> Iterator[Column]:
+        """Those that the preparation reads, with these rows alone."""
+        return (self.table[name].take(self.positions) for name in self.preparation.columns)

@@ -1,7 +1,9 @@
-"""The generation loop, and the judge that trains its genomes."""
+"""The plain genetic algorithm in parts, for models that run a search of their own. A `Strategy` is usually simpler."""
 
-from evoframe.evolution.judge import Budget, Judge
-from evoframe.evolution.loop import Operators, evolve, first_generation
-from evoframe.evolution.pareto import fronts
+from evoframe.evolution.judge import Judge
+from evoframe.evolution.loop import evolve
+from evoframe.search.breeding import Operators, first_generation
+from evoframe.search.budget import Budget
+from evoframe.search.front import fronts
 
 __all__ = ["Budget", "Judge", "Operators", "evolve", "first_generation", "fronts"]

@@ -1,27 +1,10 @@
-"""The genetic algorithm."""
+"""The genetic algorithm, from fresh weights and with no ladder."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from numbers import Real
-from typing import Any
+from collections.abc import Sequence
 
-import numpy as np
-
-from evoframe.api import Candidate, Context, Crossover, Genome, Initializer, Mutation, Selection, Space, Survival
-from evoframe.api.faults import call, nonsense
+from evoframe.api import Context, Genome
 from evoframe.evolution.judge import Judge
-
-
-@dataclass(frozen=True)
-class Operators:
-    selection: Selection
-    crossover: Crossover
-    mutations: Sequence[Mutation]
-    survival: Survival
-
-
-def first_generation(initializer: Initializer, space: Space, size: int, rng: np.random.Generator) -> list[Genome]:
-    return [_genome(space, initializer.create, space, rng) for _ in range(size)]
+from evoframe.search.breeding import STEPS, Operators, breed, survive
 
 
 def evolve(genomes: Sequence[Genome], operators: Operators, judge: Judge, context: Context) -> None:
@@ -30,41 +13,6 @@ def evolve(genomes: Sequence[Genome], operators: Operators, judge: Judge, contex
     population = judge.score(genomes, lenient=lenient)
     judge.close_generation(population)
     while not judge.stopped_by:
-        # A generator for each step, so that models that differ in one operator share the others' luck.
-        selecting, crossing, mutating = (context.rng(step, judge.generation) for step in ("select", "cross", "mutate"))
-        parents = _select(operators, population, 2 * size, selecting)
-        children = []
-        for a, b in zip(parents[::2], parents[1::2], strict=True):
-            child = _genome(a.space, operators.crossover.cross, a, b, crossing)
-            for mutation in operators.mutations:
-                child = _genome(a.space, mutation.mutate, child, mutating)
-            children.append(child)
-        population = _survive(operators.survival, population, judge.score(children, lenient=lenient), size)
+        children = breed(operators, population, size, [context.rng(step, judge.generation) for step in STEPS])
+        population = survive(operators.survival, population, judge.score(children, lenient=lenient), size)
         judge.close_generation(population)
-
-
-def _genome(space: Space, method: Callable[..., Genome], *arguments: Any) -> Genome:
-    genome = call(method, *arguments)
-    if not isinstance(genome, Genome) or genome.space != space:
-        raise nonsense(method, genome, "a Genome of this search, such as `genome.replace(...)` gives")
-    return genome
-
-
-def _select(operators: Operators, population: list[Candidate], count: int, rng: np.random.Generator) -> list[Genome]:
-    costs = call(operators.survival.standing, tuple(population))
-    if not (np.iterable(costs) and [isinstance(cost, Real) for cost in costs] == [True] * len(population)):
-        raise nonsense(operators.survival.standing, costs, "one number for each candidate")
-    chosen = call(operators.selection.select, np.array(costs, float), count, rng)
-    indices = list(chosen) if isinstance(chosen, np.ndarray | list | tuple) and np.iterable(chosen) else []
-    if len(indices) != count or not all(isinstance(i, int | np.integer) and 0 <= i < len(population) for i in indices):
-        raise nonsense(operators.selection.select, chosen, f"{count} whole numbers from 0 to {len(population) - 1}")
-    return [population[index].genome for index in indices]
-
-
-def _survive(survival: Survival, parents: list[Candidate], children: list[Candidate], size: int) -> list[Candidate]:
-    survivors = call(survival.survive, tuple(parents), tuple(children), size)
-    offered = set(map(id, parents + children))
-    if not (isinstance(survivors, list | tuple) and 0 < len(survivors) <= size and offered >= set(map(id, survivors))):
-        raise nonsense(survival.survive, survivors, f"a list of 1 to {size} of the candidates that it was given")
-    # Best first, so that a selection that takes the first of equal costs takes the elder.
-    return sorted(survivors)

@@ -17,6 +17,17 @@ def mark_live(mask: np.ndarray, live: np.ndarray) -> None:
                 live[source] |= mask[unit, mask.shape[1] - hidden + source]
 
 
+@kernel
+def keep_fed(mask: np.ndarray, live: np.ndarray) -> None:
+    """Clear live[unit] for each hidden unit that no input reaches, and which is therefore a constant."""
+    inputs = mask.shape[1] - len(live)
+    for unit in range(len(live)):
+        source = 0
+        while source < inputs + unit and not (mask[unit, source] and (source < inputs or live[source - inputs])):
+            source += 1
+        live[unit] &= source < inputs + unit
+
+
 @inlined
 def _are_alike(mask: np.ndarray, hidden: int, a: int, b: int) -> bool:
     """Whether two units have the same sources and the same readers."""

@@ -10,7 +10,7 @@ import numpy as np
 
 from evoframe import limits
 from evoframe.digests import digest
-from evoframe.kernels.wiring import mark_live
+from evoframe.kernels.wiring import keep_fed, mark_live
 
 Activation = Literal["tanh", "sigmoid", "relu"]
 Output = Literal["linear", "sigmoid", "softmax", "logistic"]
@@ -48,6 +48,12 @@ def checked_mask(mask: np.ndarray, activations: Sequence[str]) -> np.ndarray:
 def live_units(mask: np.ndarray, hidden: int) -> np.ndarray:
     """bool[hidden]: the units with a path to an output."""
     mark_live(mask, live := np.zeros(hidden, bool))
+    return live
+
+
+def working_units(mask: np.ndarray, hidden: int) -> np.ndarray:
+    """bool[hidden]: the units on a path from an input to an output."""
+    keep_fed(mask, live := live_units(mask, hidden))
     return live
 
 

@@ -103,6 +103,7 @@ class Assessor:
         return FitRecord(
             connections=_size(predictor),
             trainings=context.trainings,
+            teacher_trainings=context.teacher_trainings,
             curve=self._curve(*context.curve) if context.curve else None,
             front=front,
             facts=context.facts,

@@ -11,7 +11,7 @@ from evoframe.api.faults import call, nonsense
 from evoframe.config.plan import ModelPlan
 from evoframe.config.schema import ColumnOptions
 from evoframe.data.dataset import Dataset
-from evoframe.data.preparation import Input, Preparation
+from evoframe.data.preparation import Input, Preparation, RawRows
 from evoframe.data.steps import Impute, IsMissing, Lookup, Matrix
 from evoframe.data.table import Column
 from evoframe.data.target import Target, actual_values
@@ -56,6 +56,7 @@ class Prepared:
             columns=tuple(columns),
             refines=self.refines,
             _facts=self.material.facts.take(positions),
+            _raw=RawRows(preparation, {column.name: column for column in dataset.inputs}, positions),
         )
 
 

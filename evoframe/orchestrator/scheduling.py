@@ -12,6 +12,7 @@ from evoframe.orchestrator.searching import perform
 from evoframe.orchestrator.summarising import Summariser
 from evoframe.orchestrator.tasks import SearchResult, SearchTask, material_digest, tasks_of, trimmed
 from evoframe.records import ExperimentRecord
+from evoframe.records import FitRecord, SearchRecord
 from evoframe.registry import Registry
 from evoframe.training.workshop import Journal
 
@@ -64,7 +65,8 @@ class Schedule:
         if (content := self._journal.get(key)) is None:
             return False
         result = SearchResult.model_validate_json(content)
-        self.reused += result.search.trainings + sum(fit.record.trainings for fit in result.fits)
+        records: list[SearchRecord | FitRecord] = [result.search, *(fit.record for fit in result.fits)]
+        self.reused += sum(record.trainings + record.teacher_trainings for record in records)
         self._registry.announce("evoframe_stage_started", task.stage)
         self._finish(setup, task, result)
         return True

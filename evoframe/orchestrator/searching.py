@@ -43,8 +43,9 @@ class Search:
         self._emit("evoframe_generation_finished", GenerationEvent(self._task.stage, generation))
 
     def _context(self, purpose: str, *positions: np.ndarray) -> ModelContext:
+        task = self._task
         return ModelContext(
-            digest(self._task.seed, purpose, *positions), self._task.splitter, self._workshop, self._tell
+            digest(task.seed, purpose, *positions), task.splitter, self._workshop, self._tell, task.code
         )
 
     def prepare(self) -> Prepared:
@@ -59,14 +60,14 @@ class Search:
         key = digest(
             *(core_digest(), task.code, task.seed, settings_of([self._model, task.splitter]), task.search),
             *(rows.inputs, rows.targets, rows.classes, rows.names, rows.columns, rows.refines),
-            *(facts.groups, facts.key and facts.key.values),
+            *(facts.groups, facts.key and facts.key.values, rows._raw and rows._raw.digest),
         )
         with self.stage("design"):
             if (found := journal.get(key)) is None:
                 journal.put(key, made := json.dumps(self._new_design(rows)).encode())
             design, record, notices = json.loads(found or made)
         if found:
-            self._workshop.count("reused", record["trainings"])
+            self._workshop.count("reused", record["trainings"] + record["teacher_trainings"])
         self.notices += notices
         return design, SearchRecord(folds=[fit.fold for fit in task.fits if fit.fold], **record)
 
@@ -80,7 +81,8 @@ class Search:
         except (TypeError, ValueError):
             raise nonsense(method, design, "plain data that JSON can hold") from None
         history = [generation.model_dump() for generation in context.history]
-        return [design, {"trainings": context.trainings, "history": history, "facts": context.facts}, context.notices]
+        counts = {"trainings": context.trainings, "teacher_trainings": context.teacher_trainings}
+        return [design, {**counts, "history": history, "facts": context.facts}, context.notices]
 
     def fit(self, design: Design, rows: Rows, positions: np.ndarray) -> tuple[Predictor, ModelContext]:
         context = self._context("fit", self._task.search, positions)

@@ -1,5 +1,6 @@
 """The context of one call of a model's `design` or `fit`."""
 
+import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -8,12 +9,12 @@ import numpy as np
 
 from evoframe.api import Predictor, RowFacts, Rows, Splitter
 from evoframe.api.faults import call, nonsense
-from evoframe.digests import generator
+from evoframe.digests import digest, generator
 from evoframe.networks.backprop import Split
 from evoframe.networks.matrices import checked_rows
 from evoframe.records import Generation, plain
 from evoframe.training.trainer import PoolTrainer
-from evoframe.training.workshop import Workshop
+from evoframe.training.workshop import Workshop, core_digest
 
 
 def checked_inner_splits(splitter: Splitter, facts: RowFacts, count: int, rng: np.random.Generator) -> list[Split]:
@@ -29,10 +30,17 @@ class ModelContext:
     """Implements `api.Context`, and keeps what the model records."""
 
     def __init__(
-        self, seed: str, splitter: Splitter, workshop: Workshop, on_generation: Callable[[Generation], None]
+        self,
+        seed: str,
+        splitter: Splitter,
+        workshop: Workshop,
+        on_generation: Callable[[Generation], None],
+        code: str = "",  # a digest of the plugins' source
     ) -> None:
         self._seed, self._splitter, self._workshop, self._on_generation = seed, splitter, workshop, on_generation
+        self._code = code
         self._trainers: list[PoolTrainer] = []
+        self.teacher_trainings = 0
         self.history: list[Generation] = []
         self.curve: tuple[np.ndarray, np.ndarray | None, int] | None = None
         self.facts: dict[str, Any] = {}
@@ -52,6 +60,31 @@ class ModelContext:
     def trainer(self, rows: Rows, splits: Sequence[Split] = ()) -> PoolTrainer:
         self._trainers.append(PoolTrainer(rows, splits, self._seed, self._workshop))
         return self._trainers[-1]
+
+    def aside(self, *purpose: str | int) -> "ModelContext":
+        """For another model that this one fits. It has its own randomness, and what it records stays with it."""
+        return ModelContext(digest(self._seed, *purpose), self._splitter, self._workshop, lambda _: None, self._code)
+
+    def absorb(self, aside: "ModelContext") -> None:
+        """Take over the count of its trainings, and its notices."""
+        self.teacher_trainings += aside.trainings + aside.teacher_trainings
+        self.notices += aside.notices
+
+    def shared(self, key: str, compute: Callable[["ModelContext"], bytes]) -> bytes:
+        """A teacher's work, which is done once for all models that ask with the same key and rows."""
+        key, journal = digest(core_digest(), self._code, self._seed, key), self._workshop.journal
+        with self._workshop.lock(key):
+            if (found := journal.get(key)) is None:
+                result = compute(aside := self.aside("teacher"))
+                head = [aside.trainings + aside.teacher_trainings, list(dict.fromkeys(aside.notices))]
+                journal.put(key, made := b"%b\n%b" % (json.dumps(head).encode(), result))
+        line, _, result = (found or made).partition(b"\n")
+        trainings, notices = json.loads(line)
+        if found:
+            self._workshop.count("reused", trainings)
+        self.teacher_trainings += trainings
+        self.notices += [f"The teacher: {notice}" for notice in notices]
+        return result
 
     def record_generation(self, generation: Generation) -> None:
         self.check_stop()

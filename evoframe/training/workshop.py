@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Protocol, Self
-from weakref import WeakSet
+from weakref import WeakSet, WeakValueDictionary
 
 import numba
 import numpy as np
@@ -50,6 +50,7 @@ class Workshop:
         self.trainings: Counter[str] = Counter()  # "computed" and "reused"
         self._lock = threading.Lock()
         self._flags: WeakSet[StopFlag] = WeakSet()
+        self._locks: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
         self._stopped = False
 
     def __enter__(self) -> Self:
@@ -62,6 +63,11 @@ class Workshop:
     def count(self, how: str, trainings: int) -> None:
         with self._lock:
             self.trainings[how] += trainings
+
+    def lock(self, key: str) -> threading.Semaphore:
+        """Held while the journal's entry is computed, so that a search that needs it too waits for it."""
+        with self._lock:
+            return self._locks.setdefault(key, threading.Semaphore())
 
     def flag(self) -> StopFlag:
         """A new flag, which `stop` also raises."""

@@ -13,4 +13,5 @@ from evoframe_plugins.readers import evoframe_readers as evoframe_readers
 from evoframe_plugins.reducers import evoframe_reducers as evoframe_reducers
 from evoframe_plugins.selections import evoframe_selections as evoframe_selections
 from evoframe_plugins.splitters import evoframe_splitters as evoframe_splitters
+from evoframe_plugins.strategies import evoframe_strategies as evoframe_strategies
 from evoframe_plugins.survivals import evoframe_survivals as evoframe_survivals

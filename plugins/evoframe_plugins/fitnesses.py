@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from math import isnan
 from statistics import fmean
 
+from pydantic import Field
+
 from evoframe.api import Fitness, Training, hookimpl
 
 
@@ -17,6 +19,18 @@ class ValidationError(Fitness):
         return fmean(t.training_error if isnan(t.validation_error) else t.validation_error for t in trainings)
 
 
+class ExpectedError(ValidationError):
+    """The teacher's squared error plus the squared distance from the teacher; with no teacher, `validation_error`."""
+
+    name = "expected_error"
+    trusts_teacher = True
+    floor: float = Field(0.005, ge=0)
+    """Added to the error in the cost, so that connections are not spent on gains too small to see."""
+
+    def cost(self, error: float, connections: int) -> float:
+        return super().cost(error + self.floor, connections)
+
+
 class TrainingError(Fitness):
     """The squared difference between desired and actual outputs, averaged over the training rows and the trainings."""
 
@@ -28,4 +42,4 @@ class TrainingError(Fitness):
 
 @hookimpl
 def evoframe_fitnesses() -> list[type[Fitness]]:
-    return [ValidationError, TrainingError]
+    return [ExpectedError, ValidationError, TrainingError]

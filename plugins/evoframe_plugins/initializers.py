@@ -6,6 +6,35 @@ from pydantic import Field
 from evoframe.api import Genome, Initializer, Space, hookimpl
 
 
+_MOST_IN_A_LAYER = 20_000  # connections
+_MOST_INPUTS_WITH_BINS = 1_000
+
+
+class Dense(Initializer):
+    """Full layers, all of which the outputs read: in turn two layers of each activation, and one. They are for pruning."""
+
+    name = "dense"
+    _made: int = 0
+
+    def create(self, space: Space, rng: np.random.Generator) -> Genome:
+        turn, self._made = self._made % (len(space.activations) + 1), self._made + 1
+        # Later rounds are narrower, and may do without bins.
+        is_first_round = self._made <= len(space.activations) + 1
+        width = 1 if is_first_round else rng.uniform(0.25, 0.75)
+        reads_bins = space.inputs <= _MOST_INPUTS_WITH_BINS and (is_first_round or rng.random() < 0.5)
+        sources = inputs = np.flatnonzero(~np.array(space.refines, bool) | reads_bins)
+        first = min(width * space.hidden / 2, max(4, _MOST_IN_A_LAYER / len(inputs)))
+        sizes = [first, width * space.hidden / 4] if turn < len(space.activations) else [first * 0.75]
+        connections, start = np.zeros_like(space.allowed), 0
+        for size in sizes:
+            units = np.arange(start, start := min(space.hidden, start + int(np.ceil(size))))
+            connections[np.ix_(units, sources)] = True
+            sources = space.inputs + units
+        connections[space.hidden :, np.concatenate([inputs, space.inputs + np.arange(start)])] = True
+        activation = space.activations[turn % len(space.activations)]
+        return space.empty().replace(connections=connections, activations=(activation,) * space.hidden)
+
+
 class Layered(Initializer):
     """Hidden layers of random widths and density, or now and then none; each genome with its own settings."""
 
@@ -66,4 +95,4 @@ class Minimal(Initializer):
 
 @hookimpl
 def evoframe_initializers() -> list[type[Initializer]]:
-    return [Layered, Random, Minimal]
+    return [Dense, Layered, Random, Minimal]

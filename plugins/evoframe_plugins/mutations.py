@@ -43,6 +43,27 @@ class Flip(_ByChance):
         return genome.replace(connections=connections)
 
 
+class Grow(_ByChance):
+    """Add the connections whose gradient promises most. On the ladder, the least useful ones then make room."""
+
+    name = "grow"
+    rate: float = Field(1.0, ge=0, le=1)
+    share: float = Field(0.2, ge=0, le=1)
+    """Up to this share of the connections is added; at least one."""
+
+    def change(self, genome: Genome, rng: np.random.Generator) -> Genome:
+        space, connections = genome.space, genome.expressed()
+        units = np.concatenate([np.flatnonzero(genome.live), space.hidden + np.arange(space.outputs)])
+        free = (space.allowed & ~connections)[units] & np.concatenate([np.ones(space.inputs, bool), genome.live])
+        gains = (genome.gains[units] + 1e-30) * np.exp(rng.standard_normal(free.shape, np.float32) / 2) * free
+        count = _some(genome.topology.connections, self.share, rng)
+        # The best sources for one unit are often alike, so each unit gets few.
+        best = np.argsort(-gains)[:, : max(2, 2 * count // len(units))]
+        rows, ranks = np.unravel_index(np.argsort(-np.take_along_axis(gains, best, 1), None)[:count], best.shape)
+        connections[units[rows], best[rows, ranks]] |= free[rows, best[rows, ranks]]
+        return genome.replace(connections=connections)
+
+
 class AddUnit(_ByChance):
     """Wake unused units, each wired like a random live one, or from the inputs to the outputs if there is none."""
 
@@ -72,7 +93,7 @@ class AddUnit(_ByChance):
 
 
 class RemoveUnit(_ByChance):
-    """Silence hidden units, most likely those whose outgoing weights were small."""
+    """Silence hidden units, most likely those whose loss does least harm."""
 
     name = "remove_unit"
     share: float = Field(0.4, ge=0, le=1)
@@ -80,13 +101,13 @@ class RemoveUnit(_ByChance):
 
     def change(self, genome: Genome, rng: np.random.Generator) -> Genome:
         connections, live = genome.expressed(), np.flatnonzero(genome.live)
-        worth = np.bincount(connections.nonzero()[1], genome.strengths_of(connections))[genome.space.inputs + live]
+        worth = np.bincount(connections.nonzero()[1], genome.harms_of(connections))[genome.space.inputs + live]
         connections[:, genome.space.inputs + _weakest(live, worth, self.share, rng)] = False
         return genome.replace(connections=connections)
 
 
 class DropInput(_ByChance):
-    """Disconnect inputs, most likely those whose trained weights were small."""
+    """Disconnect inputs, most likely those whose loss does least harm."""
 
     name = "drop_input"
     share: float = Field(0.4, ge=0, le=1)
@@ -96,13 +117,13 @@ class DropInput(_ByChance):
         connections, inputs = genome.expressed(), genome.space.inputs
         sources = connections.nonzero()[1]
         used = np.unique(sources[sources < inputs])
-        worth = np.bincount(sources, genome.strengths_of(connections))[used] / np.bincount(sources)[used]
+        worth = np.bincount(sources, genome.harms_of(connections))[used] / np.bincount(sources)[used]
         connections[:, _weakest(used, worth, self.share, rng)] = False
         return genome.replace(connections=connections)
 
 
 class Prune(_ByChance):
-    """Remove connections, most likely those whose trained weights were small."""
+    """Remove connections, most likely those whose loss does least harm."""
 
     name = "prune"
     share: float = Field(0.5, ge=0, le=1)
@@ -111,7 +132,7 @@ class Prune(_ByChance):
     def change(self, genome: Genome, rng: np.random.Generator) -> Genome:
         connections = genome.expressed()
         cells = np.flatnonzero(connections)
-        connections.flat[_weakest(cells, genome.strengths_of(connections), self.share, rng)] = False
+        connections.flat[_weakest(cells, genome.harms_of(connections), self.share, rng)] = False
         return genome.replace(connections=connections)
 
 
@@ -147,4 +168,4 @@ class ChangeSettings(_ByChance):
 
 @hookimpl
 def evoframe_mutations() -> list[type[Mutation]]:
-    return [Flip, AddUnit, RemoveUnit, DropInput, Prune, ChangeActivation, ChangeSettings]
+    return [Flip, Grow, AddUnit, RemoveUnit, DropInput, Prune, ChangeActivation, ChangeSettings]

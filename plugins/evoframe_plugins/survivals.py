@@ -44,7 +44,7 @@ def _by_crowding(front: list[Candidate]) -> list[Candidate]:
 
 
 class Nsga2(Survival):
-    """Keep the best trade-offs of error against connections, well spread, and return that front beside the winner."""
+    """Keep the best trade-offs of error against connections, well spread."""
 
     name = "nsga2"
     keeps_front = True

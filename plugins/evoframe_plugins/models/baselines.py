@@ -14,15 +14,6 @@ _MOST_STEPS = 2000
 _STEEP = 0.01  # a hundred times the slope at which the solver is content
 
 
-def constant_network(rows: Rows) -> Network:
-    """The classes' shares, or the targets' means, whatever the inputs."""
-    means = np.average(rows.targets.astype(float), axis=0, weights=rows.weights)
-    no_weights = np.zeros((len(means), rows.inputs.shape[1]))
-    if rows.classes:
-        return Network.linear(no_weights, np.log(means.clip(np.exp(_ABSENT))), "softmax")
-    return Network.linear(no_weights, means, "linear")
-
-
 def linear_network(rows: Rows, ridge: float, context: Context) -> Network:
     from sklearn.linear_model import LogisticRegression, Ridge
 
@@ -31,7 +22,7 @@ def linear_network(rows: Rows, ridge: float, context: Context) -> Network:
         fitted = Ridge(ridge).fit(inputs, rows.targets, rows.weights)
         return Network.linear(fitted.coef_.reshape(outputs, -1), fitted.intercept_, "linear")
     if len(present := np.unique(rows.labels)) < 2:
-        return constant_network(rows)
+        return rows.constant_network()
     # scikit-learn 1.10 replaces C with its inverse.
     penalty = {"alpha": ridge} if "alpha" in LogisticRegression().get_params() else {"C": 1 / ridge}
     fitted = LogisticRegression(**penalty, max_iter=_MOST_STEPS).fit(inputs, rows.labels, rows.weights)
@@ -60,7 +51,7 @@ class Majority(Model):
     tasks = ("classification",)
 
     def fit(self, design: Design, train: Rows, context: Context) -> Network:
-        return constant_network(train)
+        return train.constant_network()
 
 
 class Mean(Model):
@@ -70,7 +61,7 @@ class Mean(Model):
     tasks = ("regression",)
 
     def fit(self, design: Design, train: Rows, context: Context) -> Network:
-        return constant_network(train)
+        return train.constant_network()
 
 
 class Linear(Weighted):
@@ -81,4 +72,4 @@ class Linear(Weighted):
     """The penalty on the squares of the weights."""
 
     def fit(self, design: Design, train: Rows, context: Context) -> Network:
-        return linear_network(self.weighted(train), self.ridge, context)
+        return linear_network(train.weighted(self.class_weight), self.ridge, context)

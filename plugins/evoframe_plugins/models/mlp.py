@@ -1,18 +1,21 @@
 """The multilayer perceptron."""
 
+from math import isnan
+from typing import Literal
+
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from evoframe.api import Context, Design, Job, OneOrMore, Problem, Rows, limits
+from evoframe.api import Backprop, Context, Design, Job, OneOrMore, Problem, Rows, UsageError, limits
 from evoframe.networks import Activation, Network, Topology
-from evoframe_plugins.models.descending import Descending, after_divergence, best_of, record_curve
+from evoframe_plugins.models.weighting import Weighted
 
 _SHARE_HELD_OUT = 1 / 5
 _WORK_IN_A_JOB = 400_000_000  # connections times rows times epochs: enough to outweigh a job's overhead
 _FEWEST_JOBS = 4
 
 
-class Mlp(Descending):
+class Mlp(Weighted):
     """Fully connected layers. With `patience`, a fifth of the training rows is held out for early stopping."""
 
     name = "mlp"
@@ -24,25 +27,60 @@ class Mlp(Descending):
     """Train this many from fresh weights, and keep the best."""
     density: float = Field(1.0, gt=0, le=1)
     """Keep a random share of the connections."""
+    loss: Literal["cross_entropy", "squared_error"] | None = None
+    """By default cross-entropy over a softmax for classes. With squared error, classes get sigmoid outputs."""
+    optimizer: Literal["adam", "sgd"] = "adam"
+    """AdamW, or stochastic gradient descent with momentum."""
+    learning_rate: float = Field(0.01, gt=0)
+    """The size of a step."""
+    momentum: float = Field(0.9, ge=0, lt=1)
+    """For Adam, the memory of its first moment."""
+    weight_decay: float = Field(0.0, ge=0)
+    """Each step shrinks the weights, but not the biases, by this times the learning rate."""
+    lasso: float = Field(0.0, ge=0)
+    """This times the weights' absolute sum joins the loss summed over the rows, driving idle weights to zero."""
+    label_smoothing: float = Field(0.0, ge=0, lt=1)
+    """This share of each desired output is spread evenly over the classes."""
+    averaging: float = Field(0.0, ge=0, le=1)
+    """Validate and keep the running mean of the weights over about this share of the steps so far."""
+    batch_size: int = Field(64, ge=1)
+    """Multiples of 64 are fastest."""
+    epochs: int = Field(300, ge=1, le=limits.EPOCHS.most)
+    """The most passes over the rows."""
+    patience: int = Field(20, ge=0)
+    """Stop after this many epochs without a lower validation error. 0 never stops early."""
 
     def check(self, problem: Problem) -> None:
         super().check(problem)
+        if self.loss == "cross_entropy" and not problem.classes:
+            raise UsageError('`loss` is "cross_entropy", which is for classification. Choices: squared_error.')
         limits.HIDDEN_UNITS.check(sum(self.hidden))
 
     def fit(self, design: Design, train: Rows, context: Context) -> Network:
-        rows, topology, backprop = self.weighted(train), self._topology(train, context), self.backprop()
+        rows, topology = train.weighted(self.class_weight), self._topology(train, context)
+        backprop = Backprop(**{name: getattr(self, name) for name in Mlp.model_fields if hasattr(Backprop, name)})
         splits = context.splits(rows, round(1 / _SHARE_HELD_OUT))[:1] if self.patience else []
         work = topology.connections * len(rows) * self.epochs
         together = max(1, min(_WORK_IN_A_JOB // work, self.restarts // _FEWEST_JOBS))
         restarts = range(self.restarts)
         jobs = [Job(topology, backprop, restarts[first : first + together]) for first in restarts[::together]]
-        best = best_of([training for trainings in context.trainer(rows, splits).train(jobs) for training in trainings])
-        record_curve(best, context)
-        return after_divergence(rows, context) if best.diverged else best.network
+        trainings = [training for done in context.trainer(rows, splits).train(jobs) for training in done]
+        best = min(trainings, key=lambda t: t.training_error if isnan(t.validation_error) else t.validation_error)
+        training, validation = best.curve.T
+        context.record_curve(training, None if np.isnan(validation).all() else validation, best.epoch)
+        if best.diverged:
+            context.notify(
+                "Training diverged, so a constant prediction stands in. Lower `learning_rate`, or use a normalizer."
+            )
+        return rows.constant_network() if best.diverged else best.network
 
     def _topology(self, rows: Rows, context: Context) -> Topology:
         sizes = [rows.inputs.shape[1], *self.hidden, rows.targets.shape[1]]
-        dense = Topology.layered(sizes, self.activation, self.output(rows))
+        dense = Topology.layered(
+            sizes,
+            self.activation,
+            "linear" if not rows.classes else "sigmoid" if self.loss == "squared_error" else "softmax",
+        )
         if self.density == 1:
             return dense
         mask, cells = np.zeros_like(dense.mask), np.flatnonzero(dense.mask)

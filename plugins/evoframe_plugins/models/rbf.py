@@ -34,5 +34,5 @@ class Rbf(Weighted):
         centres = cluster_centres(train.inputs, self.centres, context.rng("centres"), restarts=1)
         others = np.sort(cdist(centres, centres))[:, 1 : 1 + self.neighbours] if len(centres) > 1 else np.ones((1, 1))
         layer = RadialLayer(centres, self.spread * others.mean(1).clip(1e-9, 1e15))
-        activated = self.weighted(train).replace(inputs=layer.activate(train.inputs))
+        activated = train.weighted(self.class_weight).replace(inputs=layer.activate(train.inputs))
         return RbfNetwork(layer, linear_network(activated, self.ridge, context))

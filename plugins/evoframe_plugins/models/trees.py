@@ -8,7 +8,6 @@ from pydantic import Field
 from threadpoolctl import threadpool_limits
 
 from evoframe.api import Context, Design, Predictor, Rows
-from evoframe_plugins.models.baselines import constant_network
 from evoframe_plugins.models.weighting import Weighted
 
 
@@ -28,7 +27,7 @@ class _Fitted:
 
 def _fitted(classifier: type, regressor: type, rows: Rows, context: Context, **settings: Any) -> Predictor:
     if rows.classes and len(np.unique(rows.labels)) < 2:
-        return constant_network(rows)
+        return rows.constant_network()
     kind, targets = (classifier, [rows.labels]) if rows.classes else (regressor, list(rows.targets.T))
     seed, weights = int(context.rng("trees").integers(2**32)), rows.weights if np.ptp(rows.weights) else None
     with threadpool_limits(1, "openmp"):  # The folds already fill the cores.
@@ -52,7 +51,11 @@ class BoostedTrees(Weighted):
 
         settings = {"max_iter": self.trees, "learning_rate": self.learning_rate, "early_stopping": False}
         return _fitted(
-            HistGradientBoostingClassifier, HistGradientBoostingRegressor, self.weighted(train), context, **settings
+            HistGradientBoostingClassifier,
+            HistGradientBoostingRegressor,
+            train.weighted(self.class_weight),
+            context,
+            **settings,
         )
 
 
@@ -67,5 +70,9 @@ class RandomForest(Weighted):
         from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
         return _fitted(
-            RandomForestClassifier, RandomForestRegressor, self.weighted(train), context, n_estimators=self.trees
+            RandomForestClassifier,
+            RandomForestRegressor,
+            train.weighted(self.class_weight),
+            context,
+            n_estimators=self.trees,
         )

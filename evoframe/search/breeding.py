@@ -1,0 +1,69 @@
+"""Call the genetic operators, and check what they return."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from evoframe.api import Candidate, Crossover, Genome, Initializer, Mutation, Selection, Space, Survival
+from evoframe.api.faults import call, nonsense
+
+STEPS = ("select", "cross", "mutate")  # Each has a generator, so models that differ in one share the others' luck.
+
+
+@dataclass(frozen=True)
+class Operators:
+    selection: Selection
+    crossover: Crossover
+    mutations: Sequence[Mutation]
+    survival: Survival
+
+
+def first_generation(initializer: Initializer, space: Space, size: int, rng: np.random.Generator) -> list[Genome]:
+    return [_genome(space, initializer.create, space, rng) for _ in range(size)]
+
+
+def breed(
+    operators: Operators, population: Sequence[Candidate], count: int, rngs: Sequence[np.random.Generator]
+) -> list[Genome]:
+    selecting, crossing, mutating = rngs
+    parents, children = _select(operators, population, 2 * count, selecting) if count else [], []
+    for a, b in zip(parents[::2], parents[1::2], strict=True):
+        child = _genome(a.space, operators.crossover.cross, a, b, crossing)
+        for mutation in operators.mutations:
+            child = _genome(a.space, mutation.mutate, child, mutating)
+        children.append(child)
+    return children
+
+
+def survive(
+    survival: Survival, parents: Sequence[Candidate], children: Sequence[Candidate], size: int
+) -> list[Candidate]:
+    survivors = call(survival.survive, tuple(parents), tuple(children), size)
+    offered = set(map(id, [*parents, *children]))
+    if not (isinstance(survivors, list | tuple) and 0 < len(survivors) <= size and offered >= set(map(id, survivors))):
+        raise nonsense(survival.survive, survivors, f"a list of 1 to {size} of the candidates that it was given")
+    # Best first, so that a selection that takes the first of equal costs takes the elder.
+    return sorted(survivors)
+
+
+def _genome(space: Space, method: Callable[..., Genome], *arguments: Any) -> Genome:
+    genome = call(method, *arguments)
+    if not isinstance(genome, Genome) or genome.space != space:
+        raise nonsense(method, genome, "a Genome of this search, such as `genome.replace(...)` gives")
+    return genome
+
+
+def _select(
+    operators: Operators, population: Sequence[Candidate], count: int, rng: np.random.Generator
+) -> list[Genome]:
+    costs = call(operators.survival.standing, tuple(population))
+    if not (np.iterable(costs) and [isinstance(cost, Real) for cost in costs] == [True] * len(population)):
+        raise nonsense(operators.survival.standing, costs, "one number for each candidate")
+    chosen = call(operators.selection.select, np.array(costs, float), count, rng)
+    indices = list(chosen) if isinstance(chosen, np.ndarray | list | tuple) and np.iterable(chosen) else []
+    if len(indices) != count or not all(isinstance(i, int | np.integer) and 0 <= i < len(population) for i in indices):
+        raise nonsense(operators.selection.select, chosen, f"{count} whole numbers from 0 to {len(population) - 1}")
+    return [population[index].genome for index in indices]

@@ -1,0 +1,54 @@
+"""Bring a genome down to a number of connections."""
+
+from bisect import bisect_left
+
+import numpy as np
+
+from evoframe.api import Genome
+from evoframe.networks.topology import working_units
+
+_NOISE = 0.3  # in the logarithm of a harm, so that siblings try different cuts
+_MOST_UNTRAINED = 0.25  # of the connections that stay; more would wreck what was inherited
+
+
+def cut(genome: Genome, size: int, rng: np.random.Generator) -> Genome:
+    while genome.topology.connections > size and genome.live.any() | genome.expressed().any():
+        choose = _cut_least_harmful if genome.harms.any() else _cut_at_random
+        genome = genome.replace(connections=choose(genome, size, rng))
+    return genome
+
+
+def _cut_least_harmful(genome: Genome, size: int, rng: np.random.Generator) -> np.ndarray:
+    connections = genome.expressed()
+    cells, harms = np.flatnonzero(connections), genome.harms_of(connections)
+    harms *= rng.lognormal(0, _NOISE, len(cells))
+    harms[rng.permutation(np.flatnonzero(genome.harms.flat[cells] == 0))[1 + int(_MOST_UNTRAINED * size) :]] = 0
+    order = cells[np.argsort(harms, kind="stable")]
+
+    def without(count: int) -> np.ndarray:
+        rest = connections.copy()
+        rest.flat[order[:count]] = False
+        return rest
+
+    # A cut may take whole units with it, so the fewest that will do are sought.
+    enough = range(1, min(len(cells), genome.topology.connections - size))
+    return without(1 + bisect_left(enough, True, key=lambda count: _size(without(count), genome.space.hidden) <= size))
+
+
+def _size(connections: np.ndarray, hidden: int) -> int:
+    """As `Genome.topology.connections`, but quicker."""
+    live = working_units(connections, hidden)
+    rows = np.concatenate([connections[:hidden][live], connections[hidden:]])
+    return len(rows) + np.count_nonzero(rows) - np.count_nonzero(rows[:, rows.shape[1] - hidden :][:, ~live])
+
+
+def _cut_at_random(genome: Genome, size: int, rng: np.random.Generator) -> np.ndarray:
+    """Units, then connections: cutting connections alone would leave little but biases and broken paths."""
+    connections, live, excess = genome.expressed(), np.flatnonzero(genome.live), genome.topology.connections - size
+    share = excess / genome.topology.connections
+    if len(live) > 1 and (units := int(len(live) * share / 2 + rng.random())):
+        connections[:, genome.space.inputs + rng.choice(live, min(units, len(live) - 1), replace=False)] = False
+    else:
+        cells = np.flatnonzero(connections)
+        connections.flat[rng.choice(cells, min(len(cells), (excess + 1) // 2), replace=False)] = False
+    return connections

@@ -1,0 +1,172 @@
+"""The options of a search."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PositiveFloat, ValidationInfo, WrapValidator, model_validator
+
+from evoframe import limits
+from evoframe.api import (
+    Backprop,
+    Crossover,
+    Fitness,
+    Initializer,
+    Model,
+    Mutation,
+    OneOrMore,
+    Problem,
+    Selection,
+    Strategy,
+    Survival,
+    UsageError,
+    default,
+)
+from evoframe.api.faults import call
+from evoframe.networks import Activation
+from evoframe.networks.topology import Output
+from evoframe.search.teacher.outside import Estimator, is_estimator
+
+# Real rows alone are few, so training must be gentler.
+_WITHOUT_TEACHER = {"learning_rate": 0.01, "weight_decay": 0.03, "averaging": 0.1}
+# With no ladder either, it is the mutations that must make networks small.
+_WITHOUT_LADDER = {
+    "population": 14,
+    "initializer": "layered",
+    "mutation": [
+        {"use": "add_unit", "rate": 0.15},
+        "remove_unit",
+        {"use": "drop_input", "rate": 0.4},
+        {"use": "prune", "rate": 0.7},
+        {"use": "activation", "rate": 0.15},
+        "settings",
+    ],
+}
+_PENALTY_UNDER_A_CAP = 0.005  # so that room is left unused only where it would not help
+_TRAININGS_IN_AN_ENSEMBLE = 4  # without a teacher, whose labels already are an average
+
+
+def _as_teacher(given: Any, _: object, info: ValidationInfo) -> bool | Model:
+    if isinstance(given, bool):
+        return given
+    return Estimator(estimator=given) if is_estimator(given) else Model.model_validate(given, context=info.context)
+
+
+class SearchOptions(Model):
+    default_normalizer = "bins"
+
+    strategy: Strategy = default("genetic")
+    """Proposes the genomes of each generation."""
+    teacher: Annotated[bool | Model, WrapValidator(_as_teacher)] = True
+    """Labels made-up rows, on which candidates train and are judged. `true` is the built-in ensemble."""
+    inherit: bool = True
+    """A child starts from its parent's trained weights."""
+    max_connections: int | None = Field(None, ge=1)
+    """A hard cap, with the biases and all members of an ensemble counted."""
+    ensemble: int = Field(1, ge=1)
+    """Above 1, average this many of the best, each trained `trainings` times."""
+    class_weight: Literal["balanced"] | dict[str, PositiveFloat] | None = None
+    """With "balanced" every class weighs the same in training; or give weights, as in { sick = 5 }."""
+
+    hidden: int | None = Field(None, ge=0)
+    """The most hidden units. By default 64; 128 from 10,000 rows or for an ensemble."""
+    activations: OneOrMore[Activation] = Field(["tanh", "relu"], min_length=1)
+    """Those that a hidden unit may have."""
+    population: int = Field(6, ge=1)
+    """The genomes in a generation."""
+    initializer: Initializer = default("dense")
+    """Makes the first generation."""
+    selection: Selection = default("tournament")
+    """Chooses the parents."""
+    crossover: Crossover = default("none")
+    """Makes a child of two parents."""
+    mutation: OneOrMore[Mutation] = default(["grow"])
+    """Applied in order."""
+    survival: Survival = default("plus")
+    """Chooses the next parents among parents and children."""
+    fitness: Fitness = default("expected_error")
+    """With `max_connections`, the default has a penalty of 0.005; for an ensemble, none."""
+    trainings: int | None = Field(None, ge=1, le=100)
+    """Of each candidate, each with other random numbers. By default 1."""
+
+    finalists: int = Field(1, ge=1)
+    """This many of the best get the last training and scoring, as do the points of the front."""
+    smallest_within: float | None = Field(None, ge=0)
+    """The smallest network of the front wins whose error is at most this much above the lowest."""
+    restarts: int | None = Field(None, ge=1, le=100)
+    """Where the winner gets fresh weights, it is trained this often. By default 12 to 2, as rows grow."""
+
+    generations: int | None = Field(None, ge=1)
+    """The first, random one included. By default as many as the ladder of sizes has."""
+    max_trainings: int | None = Field(None, ge=1)
+    """End the search at this many trainings. The finalists' count, and the teacher's do not."""
+    max_seconds: float | None = Field(None, gt=0)
+    """End the search after this long, the teacher's time included. Its result then depends on the machine."""
+    stall: int | None = Field(None, ge=1)
+    """End the search after this many generations without a lower cost."""
+
+    loss: Literal["cross_entropy", "squared_error"] | None = None
+    """By default cross-entropy for classes. With squared error, each class gets a sigmoid output."""
+    optimizer: Literal["adam", "sgd"] = "adam"
+    """AdamW, or stochastic gradient descent with momentum."""
+    learning_rate: float = Field(0.04, gt=0)
+    """The size of a step. Without a teacher, the default is 0.01."""
+    momentum: float = Field(0.9, ge=0, lt=1)
+    """For Adam, the memory of its first moment."""
+    weight_decay: float = Field(0.0, ge=0)
+    """Each step shrinks the weights, but not the biases, by this times the learning rate. Without a teacher, 0.03."""
+    lasso: float = Field(0.05, ge=0)
+    """How hard idle weights are driven to zero. With a teacher, it acts only on the first generation."""
+    label_smoothing: float = Field(0.0, ge=0, lt=1)
+    """This share of each desired output is spread evenly over the classes."""
+    averaging: float = Field(0.0, ge=0, le=1)
+    """Keep the running mean of the weights over about this share of the steps so far. Without a teacher, 0.1."""
+    batch_size: int = Field(64, ge=1)
+    """Multiples of 64 are fastest."""
+    epochs: int = Field(300, ge=1, le=limits.EPOCHS.most)
+    """The most passes over the rows in one training."""
+    patience: int = Field(10, ge=0)
+    """Without a teacher, stop after this many epochs without a lower validation error. 0 never stops early."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suit_the_defaults(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        defaults: dict[str, Any] = {}
+        if given.get("teacher") is False:
+            defaults |= _WITHOUT_TEACHER | (_WITHOUT_LADDER if given.get("inherit") is False else {})
+        if given.get("ensemble", 1) != 1:
+            defaults["fitness"] = {"use": "expected_error", "penalty": 0}
+        elif given.get("max_connections") is not None:
+            defaults["fitness"] = {"use": "expected_error", "penalty": _PENALTY_UNDER_A_CAP}
+        return defaults | given
+
+    def check(self, problem: Problem) -> None:
+        problem.check_class_weight(self.class_weight)
+        if self.loss == "cross_entropy" and not problem.classes:
+            raise UsageError('`loss` is "cross_entropy", which is for classification. Choices: squared_error.')
+        limits.POPULATION.check(self.population)
+        limits.HIDDEN_UNITS.check(self.hidden or 0)
+        outputs = 1 if self._output(problem.classes) == "logistic" else problem.outputs
+        if self.max_connections is not None and self.max_connections < (least := self._members * outputs):
+            raise UsageError(f"`max_connections` is {self.max_connections}, but the outputs' biases alone are {least}.")
+        if self.max_trainings is not None and self.max_trainings < (self.trainings or 1):
+            raise UsageError(f"`max_trainings` is {self.max_trainings}, but one candidate takes {self.trainings}.")
+        if isinstance(self.teacher, Model):
+            if problem.task not in self.teacher.tasks:
+                raise UsageError(f'the teacher "{self.teacher.name}" is not for {problem.task}.')
+            call(self.teacher.check, problem)
+
+    @property
+    def _members(self) -> int:
+        """The networks in the result."""
+        if self.ensemble == 1:
+            return 1
+        return self.ensemble * (self.trainings or (1 if self.teacher or self.inherit else _TRAININGS_IN_AN_ENSEMBLE))
+
+    def _output(self, classes: tuple[str, ...]) -> Output:
+        if not classes:
+            return "linear"
+        return "sigmoid" if self.loss == "squared_error" else "logistic" if len(classes) == 2 else "softmax"
+
+    def _backprop(self) -> Backprop:
+        return Backprop(**{name: getattr(self, name) for name in SearchOptions.model_fields if hasattr(Backprop, name)})

@@ -1,0 +1,82 @@
+"""The teacher: a large, accurate model that labels many made-up rows for small networks to learn from."""
+
+import time
+from dataclasses import dataclass
+from functools import partial
+from typing import cast
+
+import numpy as np
+
+from evoframe.api import Context, Model, Rows, Split
+from evoframe.api.component import settings_of
+from evoframe.digests import digest
+from evoframe.search.teacher import kernel_ridge, networks, outside
+from evoframe.search.teacher.made_up_rows import made_up_inputs
+from evoframe.search.teacher.mixture import Member, mixed
+from evoframe.training.context import ModelContext
+
+_FOLDS = 5
+# The cheap and robust come first, since a deadline drops the rest.
+_BUILT_IN: list[Member] = [
+    networks.Layers((), "tanh", False, 0.01, 0.1, 0.0),
+    networks.Layers((64, 32), "relu", True, 0.01, 0.03, 0.05),
+    kernel_ridge.KernelRidge("matern", False, rounds=2, power=0.5),
+    networks.Layers((16, 16), "tanh", True, 0.02, 0.01, 1.5, steps=1500),
+    kernel_ridge.KernelRidge("gaussian", False, rounds=1, power=0.25),
+    networks.Layers((32, 16), "relu", False, 0.02, 0.01, 0.4, steps=2000),
+    kernel_ridge.KernelRidge("matern", True, rounds=1, power=0.5),
+    networks.Layers((16,), "tanh", False, 0.02, 0.01, 4.0, steps=600),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    real: Rows
+    real_outputs: np.ndarray  # the teacher's
+    made_up: np.ndarray  # [row, input]
+    made_up_outputs: np.ndarray
+    error: float  # the teacher's squared error on real rows that it was not fitted on
+
+
+def teach(teacher: bool | Model, rows: Rows, count: int, seconds: float | None, context: Context) -> Lesson | None:
+    """Fit the teacher on `rows`, and label `count` made-up ones. None if there is no teacher, or no row to test it."""
+    if teacher is False or not (splits := [split for split in context.splits(rows, _FOLDS) if len(split[1])]):
+        return None
+    made_up = made_up_inputs(rows, count, context.rng("made-up rows"))
+    members = _BUILT_IN if teacher is True else [outside.Outsider(teacher)]
+    parts = (rows.inputs, rows.targets, rows.weights, made_up, *(part for split in splits for part in split))
+    key = digest(settings_of(teacher), seconds, rows.classes, rows.names, rows.columns, rows.refines, *parts)
+    labels = cast(ModelContext, context).shared(key, partial(_label, members, rows, splits, made_up, seconds))
+    outputs = np.frombuffer(labels, np.float32, offset=8).reshape(-1, rows.targets.shape[1])
+    return Lesson(rows, outputs[: len(rows)], made_up, outputs[len(rows) :], float(np.frombuffer(labels, float, 1)[0]))
+
+
+def _label(
+    members: list[Member],
+    rows: Rows,
+    splits: list[Split],
+    made_up: np.ndarray,
+    seconds: float | None,
+    context: ModelContext,
+) -> bytes:
+    """The teacher's error, and then its outputs for the real and the made-up rows."""
+    deadline, fitted = time.monotonic() + (seconds or np.inf), {}
+    for member in members:
+        context.check_stop()
+        if (not fitted or time.monotonic() < deadline) and (result := member.fit(rows, splits, context)):
+            fitted[member] = result
+    shares, error = mixed([result.held for result in fitted.values()], rows, splits)
+    # Splits in time never train on the latest rows, which matter most. With the shares settled, any splits will do.
+    has_unseen_rows = len(np.unique(np.concatenate([training for training, _ in splits]))) < len(rows)
+    shuffled = [
+        (rows._facts.others(part), part)
+        for part in np.array_split(context.rng("all").permutation(len(rows)), min(_FOLDS, len(rows)))
+    ]
+    outputs = np.zeros((len(rows) + len(made_up), rows.targets.shape[1]), np.float32)
+    for (member, result), share in zip(fitted.items(), shares, strict=False):
+        if share:
+            result = (has_unseen_rows and member.fit(rows, shuffled, context)) or result
+            outputs += share * np.concatenate([result.predict(rows.inputs), result.predict(made_up)])
+    if not fitted:  # Every member diverged.
+        outputs += np.average(rows.targets, axis=0, weights=rows.weights)
+    return np.float64(error).tobytes() + np.nan_to_num(outputs).clip(-1e6, 1e6).tobytes()

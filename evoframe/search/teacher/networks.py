@@ -1,0 +1,60 @@
+"""The teacher's layered networks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from evoframe.api import Backprop, Job, Rows, Split
+from evoframe.networks import Activation, Topology
+from evoframe.networks.topology import Output
+from evoframe.search.teacher.mixture import Fitted
+from evoframe.training.context import ModelContext
+
+MOST_INPUTS_WITH_BINS = 1_500
+_MOST_WORK = 2.5e10  # connections times rows visited in one training: a few seconds
+_BATCH = 64
+_LONG = 10_000  # rows, from which layers are twice as wide
+
+
+@dataclass(frozen=True)
+class Layers:
+    hidden: tuple[int, ...]
+    activation: Activation
+    reads_bins: bool
+    learning_rate: float
+    weight_decay: float
+    lasso: float
+    steps: int = 0  # for 1,000 rows, with a falling rate; with 0 it stops early instead
+
+    def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
+        topology = self._topology(rows)
+        backprop = self._backprop(len(rows), _MOST_WORK / topology.connections)
+        jobs = [Job(topology, backprop, [number]) for number in range(len(splits))]
+        trainings = [training for (training,) in context.trainer(rows, splits).train(jobs)]
+        if any(training.diverged for training in trainings):
+            return None
+        return Fitted.averaging([training.network.predict for training in trainings], rows, splits)
+
+    def _topology(self, rows: Rows) -> Topology:
+        inputs, classes = rows.inputs.shape[1], len(rows.classes)
+        output: Output = "linear" if not classes else "logistic" if classes == 2 else "softmax"
+        hidden = [units * (2 if len(rows) >= _LONG else 1) for units in self.hidden]
+        dense = Topology.layered(
+            [inputs, *hidden, 1 if classes == 2 else rows.targets.shape[1]], self.activation, output
+        )
+        mask = dense.mask.copy()
+        if not self.reads_bins or inputs > MOST_INPUTS_WITH_BINS:
+            mask[:, np.flatnonzero(rows.refines)] = False
+        return Topology(mask, dense.activations, output)
+
+    def _backprop(self, rows: int, most_visits: float) -> Backprop:
+        rate, decay, lasso = self.learning_rate, self.weight_decay, self.lasso
+        if self.steps:
+            steps = ceil(min(self.steps * (rows / 1000) ** 0.5, most_visits / _BATCH))
+            return Backprop(
+                learning_rate=rate, weight_decay=decay, lasso=lasso, steps=steps, epochs=1, patience=0, annealing=True
+            )
+        epochs = ceil(min(300, most_visits / rows))
+        return Backprop(learning_rate=rate, weight_decay=decay, lasso=lasso, epochs=epochs, patience=25, averaging=0.2)

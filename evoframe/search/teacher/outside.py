@@ -1,0 +1,103 @@
+"""Teachers that users bring: any model, or a scikit-learn estimator."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from evoframe.api import Context, Design, Model, Predictor, Problem, Rows, Split, UsageError
+from evoframe.api.faults import call, call_for, nonsense
+from evoframe.records import plain
+from evoframe.search.teacher.mixture import Fitted
+from evoframe.training.context import ModelContext
+
+
+@dataclass(frozen=True, eq=False)
+class Outsider:
+    """The model is fitted once for each split. It reads no bins, which only small networks need."""
+
+    model: Model
+
+    def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted:
+        read = np.flatnonzero(~np.array(rows.refines) | (self.model.default_normalizer == "bins"))
+        facts = {name: tuple(getattr(rows, name)[place] for place in read) for name in ("names", "columns", "refines")}
+        own = rows if len(read) == len(rows.names) else rows.replace(inputs=rows.inputs[:, read], **facts)
+        predictors = []
+        for number, (training, _) in enumerate(splits):
+            context.check_stop()
+            model, part, aside = copy.deepcopy(self.model), own.take(training), context.aside(number)
+            predictor = call(model.fit, plain(call(model.design, part, aside)), part, aside)
+            context.absorb(aside)
+            if not callable(getattr(predictor, "predict", None)):
+                raise nonsense(model.fit, predictor, "an object with a method predict(inputs)")
+            predictors.append(partial(self._outputs, predictor, read, rows))
+        return Fitted.averaging(predictors, rows, splits)
+
+    def _outputs(self, predictor: Predictor, read: np.ndarray, rows: Rows, inputs: np.ndarray) -> np.ndarray:
+        given = call_for(self.model, predictor.predict, np.ascontiguousarray(inputs[:, read]))
+        outputs, shape = np.asarray(given), (len(inputs), rows.targets.shape[1])
+        outputs = outputs[:, None] if outputs.ndim == 1 else outputs
+        if outputs.shape != shape or outputs.dtype.kind not in "biuf" or not np.isfinite(outputs).all():
+            raise nonsense(self.model.fit, given, f"a predictor that gives finite numbers of shape {shape}")
+        if rows.classes and (outputs.min() < 0 or not outputs.any(1).all()):
+            raise nonsense(self.model.fit, given, "a predictor that gives no negative score, and no row all zero")
+        return outputs / outputs.sum(1, keepdims=True) if rows.classes else outputs.astype(float)
+
+
+def is_estimator(given: Any) -> bool:
+    return not isinstance(given, type) and all(hasattr(given, name) for name in ("get_params", "fit", "predict"))
+
+
+class Estimator(Model):
+    """A scikit-learn estimator as a model. It is cloned, and seeded unless it has a seed."""
+
+    name = "estimator"
+    estimator: Any
+
+    def check(self, problem: Problem) -> None:
+        from sklearn.base import is_classifier
+
+        is_for_classes = hasattr(self.estimator, "predict_proba") or is_classifier(self.estimator)
+        if is_for_classes != bool(problem.classes):
+            wanted = "classifier" if problem.classes else "regressor"
+            raise UsageError(f"the task is {problem.task}, so `teacher` must be a {wanted}, not {self.estimator!r}.")
+
+    def fit(self, design: Design, train: Rows, context: Context) -> Predictor:
+        from sklearn.base import clone
+        from sklearn.utils.validation import has_fit_parameter
+
+        if train.classes and len(np.unique(train.labels)) < 2:
+            return train.constant_network()
+        rng, estimator, weights = context.rng("estimator"), clone(self.estimator), {}
+        unseeded = [
+            name for name, seed in estimator.get_params().items() if name.endswith("random_state") and seed is None
+        ]
+        if unseeded:
+            estimator.set_params(**dict.fromkeys(unseeded, int(rng.integers(2**31))))
+        if np.ptp(train.weights) and has_fit_parameter(estimator, "sample_weight"):
+            weights = {"sample_weight": train.weights}
+        elif np.ptp(train.weights):  # Drawing rows by their weights does the same.
+            train = train.take(rng.choice(len(train), len(train), p=train.weights / train.weights.sum(dtype=float)))
+        present, labels = np.unique(train.labels, return_inverse=True)
+        with threadpool_limits(1, "openmp"):  # The folds already fill the cores.
+            targets = [labels] if train.classes else train.targets.T
+            fitted = [clone(estimator).fit(train.inputs, target, **weights) for target in targets]
+        return _FittedEstimators(fitted, np.eye(len(train.classes))[present] if train.classes else None)
+
+
+@dataclass(frozen=True)
+class _FittedEstimators:
+    estimators: list[Any]  # one classifier, or a regressor for each target
+    classes: np.ndarray | None  # [class that it has seen, class] 1 where they are the same
+
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        with threadpool_limits(1, "openmp"):
+            if self.classes is None:
+                return np.column_stack([estimator.predict(inputs) for estimator in self.estimators])
+            if hasattr(classifier := self.estimators[0], "predict_proba"):
+                return classifier.predict_proba(inputs) @ self.classes
+            return self.classes[np.ravel(classifier.predict(inputs))]

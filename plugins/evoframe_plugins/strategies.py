@@ -1,0 +1,74 @@
+"""Strategies propose the genomes of a search."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evoframe.api import Candidate, Genome, SearchState, Strategy, hookimpl
+
+
+class Genetic(Strategy):
+    """Breed each generation from the last one's survivors, with the search's operators."""
+
+    name = "genetic"
+    follows_ladder = True
+    _parents: list[Candidate] = []
+    _size: int = 0
+
+    def ask(self, search: SearchState, rng: np.random.Generator) -> list[Genome]:
+        if not self._parents:
+            return search.draw(search.population)
+        if search.size > self._size and search.best:  # The ladder has ended, and returns to the best size.
+            self._parents = _rivals(search, [search.best])
+        # On a new rung the best is also cut unchanged, in case every mutation does harm.
+        elite = [self._parents[0].genome] if self._parents[0].connections > search.size else []
+        return elite + search.breed(self._parents, search.population - len(elite))
+
+    def tell(self, search: SearchState, candidates: Sequence[Candidate]) -> None:
+        if candidates:
+            fitting = [parent for parent in self._parents if parent.connections <= search.size]
+            self._parents, self._size = search.survive(fitting, _rivals(search, candidates)), search.size
+
+
+def _rivals(search: SearchState, candidates: Sequence[Candidate]) -> list[Candidate]:
+    """On a rung only the error counts, or a network that is small already would end the lines that are shrinking."""
+    return [replace(c, cost=c.error) if search.on_ladder and c.cost < np.inf else c for c in candidates]
+
+
+class Random(Strategy):
+    """A control: every generation is drawn anew. Under a cap, no training is spent above it."""
+
+    name = "random"
+    follows_ladder = True
+
+    def ask(self, search: SearchState, rng: np.random.Generator) -> list[Genome]:
+        return [search.cut(genome, search.max_connections or search.size) for genome in search.draw(search.population)]
+
+
+class Pruning(Strategy):
+    """A control: cut and retrain, and never add a connection. It tries as many cuts as `genetic` tries children."""
+
+    name = "pruning"
+    follows_ladder = True
+    _tried: list[Candidate] = []
+
+    def ask(self, search: SearchState, rng: np.random.Generator) -> list[Genome]:
+        if not self._tried:
+            return search.draw(search.population)
+        ranked = sorted(self._tried, key=lambda candidate: (candidate.error, candidate.birth))
+        larger = [candidate for candidate in ranked if candidate.connections > search.size]
+        fitting = [candidate for candidate in ranked if candidate.connections <= search.size]
+        # The best two that fit train on. The other trainings go to new cuts of the best two on the rung above.
+        nearest = sorted(larger, key=lambda candidate: -candidate.birth)[: search.population]
+        parents = [candidate for candidate in larger if candidate in nearest][:2] or fitting
+        chosen = [*fitting[: min(2, search.population - 1)], *parents * search.population]
+        return [candidate.genome for candidate in chosen[: search.population]]
+
+    def tell(self, search: SearchState, candidates: Sequence[Candidate]) -> None:
+        self._tried = [*self._tried, *candidates]
+
+
+@hookimpl
+def evoframe_strategies() -> list[type[Strategy]]:
+    return [Genetic, Random, Pruning]
