@@ -17,7 +17,7 @@ def finished(tmp_path_factory):
             "data": {**table, "target": "ring", "drop": ["amount"]},
             "splitter": "three_partition",
             "metrics": ["accuracy", "confusion"],
-            "models": {"evolved": {**QUICK, "survival": "nsga2"}, "rbf": {}, "majority": {}},
+            "models": {"evolved": QUICK, "rbf": {}, "majority": {}},
         },
         "amounts": {
             "data": {**table, "target": ["amount", "x"]},

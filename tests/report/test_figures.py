@@ -6,7 +6,7 @@ import pytest
 
 from evoframe.records import ResultsRecord
 from evoframe.report.experiment import Experiment
-from evoframe.report.figures import canvas, predictions, progress
+from evoframe.report.figures import canvas, predictions, progress, scores
 from tests.report.reading import numbers_of, words_in
 
 
@@ -16,9 +16,9 @@ def model_of(finished, experiment, label):
 
 def test_scores_by_fold_and_by_rotation_are_those_of_the_run(finished):
     evolved = model_of(finished, "ring", "evolved")
-    scores = numbers_of(finished.folder, "ring/scores").query("model == 'evolved'")
-    assert list(scores["test"]) == evolved["test"]["accuracy"]["folds"]
-    assert list(scores["train"]) == evolved["train"]["accuracy"]["folds"]
+    drawn = numbers_of(finished.folder, "ring/scores").query("model == 'evolved'")
+    assert list(drawn["test"]) == evolved["test"]["accuracy"]["folds"]
+    assert list(drawn["train"]) == evolved["train"]["accuracy"]["folds"]
     folds = numbers_of(finished.folder, "ring/folds").query("model == 'rbf'")
     assert list(folds["orientation"][:2]) == ["B>C", "C>B"]
     for name, rotation in model_of(finished, "ring", "rbf")["rotations"].items():
@@ -57,6 +57,29 @@ def test_the_front_names_the_saved_networks(finished):
     drawn = numbers_of(finished.folder, "ring/sizes").dropna(subset="front_of_fold")
     fits = model_of(finished, "ring", "evolved")["fits"]
     assert list(drawn["test"]) == [point["test"]["accuracy"] for fit in fits for point in fit["front"]]
+
+
+@pytest.mark.parametrize(("size", "chosen", "mark"), [(40, [40], "The ring"), (1200, [], "The dotted line")])
+def test_the_front_marks_the_final_model(finished, size, chosen, mark):
+    results = finished.to_dict()
+    front = [{"connections": connections, "error": 1 / connections} for connections in (5, 40, 300)]
+    results["experiments"]["ring"]["models"]["evolved"]["final"]["fit"] |= {"connections": size, "front": front}
+    with canvas.styled():
+        drawing = progress.front(
+            Experiment("ring", ResultsRecord(**results).experiments["ring"], finished.folder), "evolved"
+        )
+    assert list(drawing.numbers.query("chosen")["connections"]) == chosen
+    assert mark in drawing.caption
+    assert drawing.figure.axes[0].get_xscale() == "log"
+
+
+def test_fronts_are_averaged_over_the_networks_within_each_size():
+    points = [(1, 4, 0.5), (1, 100, 0.9), (1, 200, None), (2, 10, 0.6), (2, 1000, 0.8)]
+    points = pd.DataFrame(points, columns=["front_of_fold", "connections", "test"])
+    line = scores.mean_front(points)
+    assert (line.index[0], line.index[-1]) == (10, 1000)
+    assert list(line) == pytest.approx([0.55 if size < 100 else 0.75 if size < 1000 else 0.85 for size in line.index])
+    assert scores.mean_front(points.assign(test=np.nan)).empty
 
 
 def test_the_confusion_matrix_is_the_metrics(finished):

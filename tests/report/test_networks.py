@@ -41,6 +41,14 @@ def test_the_lines_are_the_weights_and_an_unused_input_is_left_out():
     assert "without 1 of its 3 inputs" in drawing.caption
 
 
+@pytest.mark.parametrize("wrap", [lambda one: one, lambda one: Ensemble((one, layered(2, 2)))], ids=["one", "ensemble"])
+def test_a_logistic_output_is_named_after_the_second_class(wrap):
+    mask = np.array([[1, 0, 0], [0, 1, 1]], bool)
+    drawing = network(trained(wrap(Network(Topology(mask, ("tanh",), "logistic"), [9, 1, 9, -2, 3])), 2))
+    assert drawing.numbers.values.tolist() == [["c0", "tanh 1", 1], ["c1", "yes", -2], ["tanh 1", "yes", 3]]
+    assert {text.get_text() for text in drawing.figure.axes[0].texts} == {"c0", "c1", "yes"}
+
+
 def test_a_network_of_biases_alone_is_drawn():
     drawing = network(trained(Network.linear(np.zeros((2, 3)), np.ones(2), "softmax"), 3))
     assert drawing.numbers.empty

@@ -39,7 +39,7 @@ def test_it_opens_with_the_verdict_and_ends_with_the_versions(finished):
         f"{accuracy['mean']:.3f} ± {accuracy['sd']:.3f}",
         'separator ","',
         "A: B>C",
-        'survival = { use = "nsga2"',
+        'survival = { use = "',
         f"numba {results['run']['versions']['numba']}",
     ]
     places = [text.index(part) for part in parts]

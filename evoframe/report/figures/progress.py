@@ -45,6 +45,7 @@ def generations(experiment: Experiment) -> Drawing | None:
         size.plot(steps, course["connections"], **look)
     numbers = pd.concat(courses, names=["model"]).reset_index(level=0)
     canvas.log_if_wide(cost, "y", [*numbers["lowest"], *numbers["highest"]])
+    canvas.log_if_wide(size, "y", numbers["connections"])
     for axes, name in ((cost, "cost of the best network"), (size, "its connections")):
         axes.set(xlabel="generation", ylabel=name)
         axes.grid(axis="y")
@@ -81,11 +82,12 @@ def curve(experiment: Experiment, label: str) -> Drawing | None:
     axes.grid(axis="y")
     canvas.legend(axes, entries)
     caption = f"{whose} trained for {counted(len(epochs), 'epoch')}, and kept the weights at the dotted line."
-    if errors.validation and label in experiment.searched:
+    if label in experiment.searched:
         caption = (
-            f"{whose} was trained on all its rows, for a time that pilot trainings set. "
-            "This is one of them, whose validation error was lowest at the dotted line."
+            f"{whose} took several trainings. This one kept the weights at the dotted line. "
+            "The training error is on the rows that it learned from, with any that a teacher made up."
         )
+    caption += " The validation error is an estimate of the error on new rows." * bool(errors.validation)
     numbers.insert(0, "epoch", epochs)
     return Drawing("Error per epoch", caption, figure, numbers.assign(kept=epochs == errors.kept))
 
@@ -96,13 +98,26 @@ def front(experiment: Experiment, label: str) -> Drawing | None:
         return None
     points = sorted((point.connections, point.error, point.file) for point in final.fit.front)
     numbers = pd.DataFrame(points, columns=["connections", "validation_error", "file"])
+    sizes, errors, size = numbers["connections"], numbers["validation_error"], final.fit.connections
+    chosen = sizes == size
     axes = canvas.panel(figure := canvas.new_figure())
-    axes.step(numbers["connections"], numbers["validation_error"], where="post", **canvas.look(experiment, label))
-    canvas.log_if_wide(axes, "x", numbers["connections"])
-    canvas.log_if_wide(axes, "y", numbers["validation_error"])
-    axes.set(xlabel="connections, biases included", ylabel="validation error")
-    axes.grid()
+    entries: dict[str, Artist] = {}
+    (entries["front"],) = axes.plot(sizes, errors, markersize=4, **canvas.look(experiment, label))
     caption = (
-        "The final search's best network of each size. They were chosen by these errors, which are thus optimistic."
+        "The best network of each size that the search on all rows found, with the error that it expects on new rows. "
+        "That is an estimate, not a test score."
     )
-    return Drawing("Front", caption, figure, numbers)
+    if chosen.any():
+        ring: Look = {"color": INK, "markerfacecolor": "none", "markersize": 11}
+        (entries[f"chosen: {size:,}"],) = axes.plot(sizes[chosen], errors[chosen], "o", **ring)
+        caption += " The ring marks the final model."
+    elif size:  # An ensemble, for one, is no point of the front.
+        entries[f"chosen: {size:,}"] = axes.axvline(size, color=INK, linestyle=":", linewidth=1)
+        caption += " The dotted line marks the size of the final model."
+    axes.margins(0.08)
+    canvas.log_if_wide(axes, "x", [*sizes, size or np.nan])
+    canvas.log_if_wide(axes, "y", errors)
+    axes.set(xlabel="connections, biases included", ylabel="expected error")
+    axes.grid()
+    canvas.legend(axes, entries)
+    return Drawing("Error against size", caption, figure, numbers.assign(chosen=chosen))

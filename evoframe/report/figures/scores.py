@@ -12,6 +12,8 @@ from evoframe.report.wording import shortened, shortened_apart
 
 _MOST_ROWS = 30
 _MOST_NAMED_FOLDS = 12
+_MOST_DOTS = 150
+_POINTS_OF_A_LINE = 24
 _ROW = 0.26  # inches
 _OUTCOMES = {"better": BLUE, "worse": ORANGE, "undecided": GREY}
 
@@ -139,6 +141,15 @@ def folds(experiment: Experiment) -> Drawing | None:
     return Drawing("Learning and generalisation", caption + _omitted(experiment, labels), figure, numbers)
 
 
+def mean_front(points: pd.DataFrame) -> pd.Series:
+    """By size, the mean test score of each fold's largest network within that size. The folds' own sizes differ."""
+    scores = points.pivot_table("test", index="connections", columns="front_of_fold").ffill().dropna()
+    if scores.empty:
+        return pd.Series(dtype=float)
+    steps = np.geomspace(max(scores.index[0], 1), max(scores.index[-1], 1), _POINTS_OF_A_LINE).round()
+    return scores.mean(axis=1).reindex(np.unique(steps), method="ffill")
+
+
 def sizes(experiment: Experiment) -> Drawing | None:
     metric, labels = experiment.metric, experiment.overlaid
     models = {label: experiment.record.models[label] for label in labels}
@@ -149,31 +160,46 @@ def sizes(experiment: Experiment) -> Drawing | None:
     fronts = [
         (label, fold, point.connections, point.test.get(metric), None)
         for label, model in models.items()
-        for fold, fit in enumerate(model.fits[:_MOST_ROWS], 1)
+        for fold, fit in enumerate(model.fits, 1)
         for point in fit.front
     ]
     numbers = pd.DataFrame([*means, *fronts], columns=["model", "front_of_fold", "connections", "test", "sd"])
     numbers = numbers.astype({"front_of_fold": "Int64", "connections": float, "test": float, "sd": float})
     if len(numbers) < 2 or numbers["connections"].isna().all():
         return None
-    axes = canvas.panel(figure := canvas.new_figure())
+    axes = canvas.panel(figure := canvas.new_figure(), *((4.6, 2.8) if fronts else ()))
+    # The dots of several models would hide their lines.
+    dotted = len({label for label, *_ in fronts}) == 1 and len(fronts) <= _MOST_DOTS
     entries: dict[str, Artist] = {}
     for label, rows in numbers.groupby("model", sort=False):
         look, mean, front = canvas.look(experiment, label), rows.iloc[0], rows.iloc[1:]
         if np.isnan(size := mean["connections"]):
             entries[label] = axes.axhline(mean["test"], color=look["color"], linestyle="--", linewidth=1)
             continue
-        axes.plot(front["connections"], front["test"], ".", color=look["color"], alpha=0.35, markeredgewidth=0)
+        if len(front):
+            line = mean_front(front)
+            axes.plot(line.index, line, color=look["color"], linewidth=1.2, alpha=0.8)
+            if dotted:
+                axes.plot(front["connections"], front["test"], ".", color=look["color"], alpha=0.3, markeredgewidth=0)
         axes.plot(
             [size, size], [mean["test"] - mean["sd"], mean["test"] + mean["sd"]], color=look["color"], linewidth=1
         )
-        (entries[label],) = axes.plot(size, mean["test"], linestyle="", markersize=6, zorder=3, **look)
-    axes.margins(0.1)
+        (entries[label],) = axes.plot(
+            size, mean["test"], linestyle="", markersize=7, markeredgecolor="white", zorder=3, **look
+        )
+    axes.margins(0.05 if fronts else 0.1)
     canvas.log_if_wide(axes, "x", numbers["connections"])
+    if not experiment.record.higher_is_better[metric]:  # The smallest networks' errors would flatten the rest.
+        canvas.log_if_wide(axes, "y", [*numbers["test"], *(numbers["test"] - numbers["sd"])])
     axes.set(xlabel="connections, biases included", ylabel=f"test {shortened(metric)}")
     axes.grid()
     canvas.legend(axes, entries)
-    caption = "Mean and standard deviation over the folds."
-    caption += " Small dots are the networks on each fold's front." * bool(fronts)
+    caption = "Markers are means over the folds, with their standard deviations."
+    if fronts:
+        caption += (
+            " A search's marker is the network that it chose. It also keeps networks of other sizes:"
+            " its line is the mean score of each fold's largest network up to that size."
+        )
+    caption += " Small dots are those networks, from every fold." * dotted
     caption += " A dashed line is a model that has no connections to count." * bool(numbers["connections"].isna().any())
     return Drawing("Score against size", caption + _omitted(experiment, labels), figure, numbers)

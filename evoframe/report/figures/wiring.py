@@ -70,6 +70,9 @@ def wiring_of(model: TrainedModel) -> Wiring | None:
             wiring = Wiring(inputs, ["radial"] * centres + list(head.topology.activations), outputs, weights, [note])
         case _:
             return None
+    if len(wiring.weights) - len(wiring.activations) < len(outputs):  # one logistic unit serves both classes
+        wiring.outputs = outputs[1:]
+        wiring.notes.append("Its one output is the probability of the class named.")
     _thin_inputs(wiring, inputs if model.preparation.matrix else [item.column for item in model.preparation.inputs])
     return wiring
 
