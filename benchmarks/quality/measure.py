@@ -4,17 +4,21 @@ import json
 import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from importlib import import_module
 from pathlib import Path
 
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
+from benchmarks.quality.peers import LIBRARIES
 from benchmarks.quality.problems import Trial
 from evoframe.networks.backprop import load_kernel
 
 
 def _measure(name: str, entrant: Callable, trial: Trial) -> dict:
     load_kernel()  # Compiling is not part of a search's time.
+    if name in LIBRARIES:
+        import_module(LIBRARIES[name])  # Nor is importing part of a peer's.
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         started = time.process_time()
         predicted, connections = entrant(trial)

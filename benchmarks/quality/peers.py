@@ -1,6 +1,10 @@
 """The tools that users would pick instead. Each returns its test predictions and its size."""
 
+from collections.abc import Callable
+
 import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
 from sklearn.compose import TransformedTargetRegressor, make_column_selector, make_column_transformer
 from sklearn.ensemble import (
     HistGradientBoostingClassifier,
@@ -19,6 +23,8 @@ from benchmarks.quality.problems import Trial
 
 TUNING_TRIALS = 30
 Answer = tuple[np.ndarray, int | None]
+# Imported only when their peer runs, so that the others need no more than evoframe does.
+LIBRARIES = {"optuna_mlp": "optuna", "catboost": "catboost", "realmlp": "pytabkit"}
 
 
 def _prepared(trial: Trial) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -44,6 +50,19 @@ def _answer(trial: Trial, estimator) -> Answer:
     return estimator.predict(test), sum(layer.size for layer in weights) or None
 
 
+def _unscaled_answer(trial: Trial, estimator: BaseEstimator) -> Answer:
+    """For tools that scale their own inputs: medians in the gaps, a column for each category, a standard target."""
+    medians = trial.inputs.iloc[trial.train].select_dtypes("number").median()
+    inputs = pd.get_dummies(trial.inputs.fillna(medians), dtype=float).fillna(0).to_numpy()
+    train, target, test = inputs[trial.train], trial.target[trial.train], inputs[trial.test]
+    if trial.classify:
+        classes, codes = np.unique(target, return_inverse=True)
+        return classes[estimator.fit(train, codes).predict(test).ravel()], None
+    mean, deviation = target.mean(), target.std()
+    predicted = estimator.fit(train, (target - mean) / deviation).predict(test)
+    return mean + deviation * predicted.ravel().astype(float), None
+
+
 def linear(trial: Trial) -> Answer:
     return _answer(trial, LogisticRegression(max_iter=1000) if trial.classify else Ridge())
 
@@ -60,6 +79,20 @@ def boosted_trees(trial: Trial) -> Answer:
 def random_forest(trial: Trial) -> Answer:
     kind = RandomForestClassifier if trial.classify else RandomForestRegressor
     return _answer(trial, kind(random_state=trial.seed))
+
+
+def catboost(trial: Trial) -> Answer:
+    from catboost import CatBoostClassifier, CatBoostRegressor
+
+    kind = CatBoostClassifier if trial.classify else CatBoostRegressor
+    return _unscaled_answer(trial, kind(random_seed=trial.seed, thread_count=1, verbose=0, allow_writing_files=False))
+
+
+def realmlp(trial: Trial) -> Answer:
+    from pytabkit import RealMLP_TD_Classifier, RealMLP_TD_Regressor
+
+    kind = RealMLP_TD_Classifier if trial.classify else RealMLP_TD_Regressor
+    return _unscaled_answer(trial, kind(random_state=trial.seed, n_threads=1, device="cpu"))
 
 
 def optuna_mlp(trial: Trial) -> Answer:
@@ -88,4 +121,12 @@ def optuna_mlp(trial: Trial) -> Answer:
     return _answer(trial, suggested(study.best_trial))
 
 
-PEERS = {peer.__name__: peer for peer in (linear, sklearn_mlp, optuna_mlp, boosted_trees, random_forest)}
+PEERS = {
+    peer.__name__: peer for peer in (linear, sklearn_mlp, optuna_mlp, realmlp, boosted_trees, random_forest, catboost)
+}
+
+
+def peers_on(suite: str) -> dict[str, Callable[[Trial], Answer]]:
+    """The two tuned networks are slow, so a suite has only one of them."""
+    absent = optuna_mlp if suite == "pool" else realmlp
+    return {name: peer for name, peer in PEERS.items() if peer is not absent}

@@ -89,6 +89,21 @@ def _cross_validate(
         yield Trial(name, number, inputs, target, classify, *rows)
 
 
+def pool(folder: Path) -> Iterator[Trial]:
+    for name, task, target in pd.read_csv(folder / "pool" / "index.csv")[["name", "task", "target"]].to_numpy():
+        # Only an empty cell is missing: "None" and "NA" may be categories.
+        frame = pd.read_csv(folder / "pool" / f"{name}.csv.gz", keep_default_na=False, na_values=[""])
+        answers = frame.pop(target)
+        frame = frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), "category"))
+        yield from _cross_validate(name, frame.join(answers), task == "classification")
+
+
+def first_release(folder: Path) -> pd.Series | None:
+    """The first release's error on each of the pool's tables, if the pool comes with it."""
+    path = folder / "pool" / "reference.csv"
+    return pd.read_csv(path, index_col="table").query("entrant == 'evolved'").error if path.exists() else None
+
+
 def tables(folder: Path) -> Iterator[Trial]:
     for file, classify in TABLES.items():
         yield from _cross_validate(Path(file).stem, _read(folder / "tables" / file), classify)
@@ -117,4 +132,4 @@ def bundled(_: Path | None = None) -> Iterator[Trial]:
         yield from _cross_validate(name, frame, classify)
 
 
-SUITES = {"tables": tables, "duplicates": duplicates, "proben1": proben1, "bundled": bundled}
+SUITES = {"pool": pool, "tables": tables, "duplicates": duplicates, "proben1": proben1, "bundled": bundled}
