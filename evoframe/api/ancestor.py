@@ -34,11 +34,10 @@ class Ancestor:
 
     def compensation(self, cells: np.ndarray) -> np.ndarray:
         """What a descendant must add to its weights to make up for its cuts. `cells` has a first column for biases."""
-        change = np.zeros(cells.shape, np.float32)
-        for number, unit in enumerate(np.flatnonzero(self._units)):
-            if cells[unit, 0]:
-                change[unit, self._sources] = self._sensitivity.compensation(number, cells[unit, self._sources])
-        return np.nan_to_num(change, posinf=0, neginf=0)
+        change, own = np.zeros(cells.shape, np.float32), np.ix_(self._units, self._sources)
+        found = self._sensitivity.compensation(cells[own])
+        change[own] = found if np.isfinite(found).all() else 0
+        return change
 
     def _spread(self, values: np.ndarray) -> np.ndarray:
         spread = np.zeros((len(self._units), len(self._sources) - 1), np.float32)

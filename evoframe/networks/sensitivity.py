@@ -9,12 +9,13 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.linalg.lapack import dposv
 from scipy.special import expit, softmax
 
 from evoframe.kernels.surgery import rank_cuts
 from evoframe.networks.network import Network
 
-_MOST_SOURCES = 96  # of a unit; beyond them, only its bias makes up for a cut, as the cost is cubic
+_MOST_SOURCES = 64  # of a unit; beyond them, only its bias makes up for a cut, as the cost is cubic
 _MOST_CONNECTIONS_FOR_GAINS = 500
 _DAMPING = 1e-3
 _Curve = Callable[[np.ndarray], np.ndarray]
@@ -65,7 +66,8 @@ class Sensitivity:
                 spread = np.square(values) @ curvatures - (values @ curvatures) ** 2 / curvatures.sum()
                 harms[unit, sources] = weights**2 * spread.clip(0) / 2
             else:
-                rank_cuts(_inverse(values * curvatures @ values.T), weights, ranked := np.full(len(sources), -1.0))
+                inverse = _solve(values * curvatures @ values.T, np.eye(len(sources))).T
+                rank_cuts(inverse, weights, ranked := np.full(len(sources), -1.0))
                 harms[unit, sources[1:]] = ranked[1:]
         return np.nan_to_num(harms).clip(0)
 
@@ -82,21 +84,21 @@ class Sensitivity:
         for unit in range(len(cells)):
             present = cells[unit].nonzero()[0] if is_small and cells[unit].sum() <= _MOST_SOURCES else [0]
             shared = values[present] * curvatures[unit] @ values.T
-            explained = _inverse(shared[:, present]).astype(np.float32) @ shared
+            explained = _solve(shared[:, present], np.eye(len(present))).astype(np.float32) @ shared
             gradient[unit] -= gradient[unit, present] @ explained
             left[unit] -= (shared * explained).sum(0)
         gains = gradient**2 / (2 * left.clip(0) + 2 * _DAMPING * (whole + whole.mean()) + 1e-30)
         return np.nan_to_num(gains * ~cells)
 
-    def compensation(self, unit: int, cells: np.ndarray) -> np.ndarray:
-        """What a unit that now reads `cells` must add to its weights, to do the work of those that it has lost."""
-        change, lost = np.zeros(len(cells), np.float32), np.flatnonzero(self._matrix[unit] * ~cells)
-        if len(lost):
-            sources = cells.nonzero()[0][: None if cells.sum() <= _MOST_SOURCES else 1]
-            values = self._values(sources)
+    def compensation(self, cells: np.ndarray) -> np.ndarray:
+        """What must be added to the weights in `cells`, so that they do the work of those outside it."""
+        change, lost = np.zeros(cells.shape, np.float32), self._matrix * ~cells
+        units, used = np.flatnonzero(cells[:, 0] & lost.any(1)), np.flatnonzero(lost[cells[:, 0]].any(0))
+        for unit, missing in zip(units, lost[np.ix_(units, used)] @ self._values(used), strict=True):
+            sources = cells[unit].nonzero()[0]
+            values = self._values(sources := sources if len(sources) <= _MOST_SOURCES else sources[:1])
             weighted = values * self._trace.curvatures[unit]
-            missing = self._matrix[unit, lost] @ self._values(lost)
-            change[sources] = _inverse(weighted @ values.T) @ (weighted @ missing)
+            change[unit, sources] = _solve(weighted @ values.T, weighted @ missing)
         return change
 
     def _values(self, sources: np.ndarray) -> np.ndarray:
@@ -145,9 +147,10 @@ class Sensitivity:
         return np.stack([signs * slope, (shares - targets) * slope], 1)
 
 
-def _inverse(curvature: np.ndarray) -> np.ndarray:
+def _solve(curvature: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Damped, since sources may be constant or copies of each other. The bias is all but spared."""
-    damped = np.nan_to_num(curvature.astype(float))
+    damped = curvature.astype(float)
     damped.flat[len(damped) + 1 :: len(damped) + 1] *= 1 + _DAMPING
     damped.flat[:: len(damped) + 1] += 1e-6 * damped[0, 0] + 1e-30
-    return np.linalg.inv(damped)
+    _, solution, has_failed = dposv(damped.T, right, overwrite_a=True)
+    return np.asfortranarray(right / np.diag(curvature).max(), float) if has_failed else solution
