@@ -48,6 +48,7 @@ class _Evolved(BaseEstimator):
         max_trainings: int | None = None,
         max_seconds: float | None = None,
         activations: str | Sequence[str] | None = None,
+        teacher: Any = None,
         options: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
@@ -60,6 +61,7 @@ class _Evolved(BaseEstimator):
         self.max_trainings = max_trainings
         self.max_seconds = max_seconds
         self.activations = activations
+        self.teacher = teacher
         self.options = options
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -161,8 +163,9 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
     """Evolve a small neural network that predicts a class from numbers, categories, dates and gaps.
 
     The parameters are the options of the model `evolved`, and None is that model's default. `options` takes its
-    other options, and `use`, `encoder`, `normalizer` and `reducer`. `n_jobs` threads train, with the same result
-    for any number. After `fit`, `connections_` counts the weights, biases included.
+    other options, and `use`, `encoder`, `normalizer` and `reducer`. `teacher` may be any scikit-learn estimator.
+    `n_jobs` threads train, with the same result for any number.
+    After `fit`, `connections_` counts the weights, biases included.
     """
 
     def __init__(
@@ -176,6 +179,7 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         max_trainings: int | None = None,
         max_seconds: float | None = None,
         activations: str | Sequence[str] | None = None,
+        teacher: Any = None,
         class_weight: str | Mapping[Any, float] | None = None,
         options: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = None,
@@ -190,6 +194,7 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
             max_trainings=max_trainings,
             max_seconds=max_seconds,
             activations=activations,
+            teacher=teacher,
             options=options,
             random_state=random_state,
             n_jobs=n_jobs,

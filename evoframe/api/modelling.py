@@ -63,7 +63,9 @@ class Rows:
         return self.targets.argmax(1)
 
     def replace(self, **changes: Any) -> "Rows":
-        return dataclasses.replace(self, **({"_raw": None} if "inputs" in changes else {}) | changes)
+        if "inputs" in changes:
+            changes.setdefault("_raw", None)
+        return dataclasses.replace(self, **changes)
 
     def take(self, rows: np.ndarray) -> "Rows":
         """Those with these indices."""

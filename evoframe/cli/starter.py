@@ -13,8 +13,8 @@ from evoframe.errors import UsageError
 _FOLDS = 10
 _EVOLVED = """\
 [experiments.{name}.models.evolved]  # searches for a small network
-# population = 32  # these two make the search longer than usual
-# generations = 20
+# max_connections = 50  # a hard cap on its size
+# population = 12  # a search twice as long as usual
 # ensemble = 8  # for accuracy, at many times the size
 # max_seconds = 60  # for each search
 

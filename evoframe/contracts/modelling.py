@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from evoframe.api import Metric, Model, Normalizer, Outcome, Stage
+from evoframe.api import Metric, Model, Normalizer, Outcome, Stage, Strategy
 from evoframe.api.faults import call
 from evoframe.contracts.cases import ROWS, Case, made_up_dataset, plain_plan, require
 from evoframe.data.dataset import Task
@@ -31,6 +32,26 @@ def model_cases(model: Model) -> Iterator[Case]:
     if "classification" in model.tasks:
         lacking = train[train % 3 != 1]
         yield Case("training rows that lack a class", partial(_search, "classification", search, lacking, test))
+
+
+def strategy_cases(_: Strategy) -> Iterator[Case]:
+    searches: dict[str, dict[str, Any]] = {
+        "a short search": {},
+        "a search under a cap": {"max_connections": 8},
+        "a population of one": {"population": 1},
+        "a budget that ends within a generation": {"max_trainings": 6},
+        "a search with no hidden unit": {"hidden": 0},
+        "a search without inheritance": {"inherit": False},
+        "a search in which every training diverges": {"optimizer": "sgd", "learning_rate": 1e30},
+    }
+    for about, options in searches.items():
+        yield Case(about, partial(_search_with, options))
+
+
+def _search_with(options: dict[str, Any], strategy: Strategy, rng: object) -> Iterator[object]:
+    small = {"use": "evolved", "teacher": False, "population": 4, "generations": 4, "hidden": 4, "epochs": 5}
+    model, rows = Registry().build(Model, {**small, "strategy": strategy, **options}), np.arange(ROWS)
+    return _search("regression", rows[:60], rows[:60], rows[60:], model, rng)
 
 
 def _search(

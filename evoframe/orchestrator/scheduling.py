@@ -11,8 +11,7 @@ from evoframe.orchestrator.arranging import Setup, announced
 from evoframe.orchestrator.searching import perform
 from evoframe.orchestrator.summarising import Summariser
 from evoframe.orchestrator.tasks import SearchResult, SearchTask, material_digest, tasks_of, trimmed
-from evoframe.records import ExperimentRecord
-from evoframe.records import FitRecord, SearchRecord
+from evoframe.records import ExperimentRecord, FitRecord, SearchRecord
 from evoframe.registry import Registry
 from evoframe.training.workshop import Journal
 

@@ -1,9 +1,15 @@
 """The search for a small network. It holds no concrete strategy or operator.
 
-Read `model` first: it is the whole search on a page. It reads `options`, has `teacher` and `examples` make what
-candidates learn from, runs the `loop`, and has `front` choose what `final_fit` returns. In the loop, a strategy proposes
-genomes by `breeding`, `cutting` brings them to the size that the `ladder` gives, and the `evaluator` trains them within
-the `budget`, from the weights that `inheritance` supplies.
+Start at `model`, which calls the rest in this order:
+
+    options, budget     what the user has set, and the effort that suits the table
+    teacher, examples   what candidates train on and are judged by
+    loop                ask a strategy for genomes, and tell it how they fared
+        breeding            the genetic operators
+        ladder, cutting     each generation's size, and how a genome is brought down to it
+        evaluator           train them, from the weights that `inheritance` supplies
+    finalists, front    the winners, and the front of error against size
+    final_fit           their last weights; a `blueprint` carries them there
 """
 
 from evoframe.search.model import SearchModel

@@ -12,7 +12,7 @@ _MOST_UNTRAINED = 0.25  # of the connections that stay; more would wreck what wa
 
 
 def cut(genome: Genome, size: int, rng: np.random.Generator) -> Genome:
-    while genome.topology.connections > size and genome.live.any() | genome.expressed().any():
+    while genome.topology.connections > size and genome.expressed().any():
         choose = _cut_least_harmful if genome.harms.any() else _cut_at_random
         genome = genome.replace(connections=choose(genome, size, rng))
     return genome
@@ -39,7 +39,7 @@ def _size(connections: np.ndarray, hidden: int) -> int:
     """As `Genome.topology.connections`, but quicker."""
     live = working_units(connections, hidden)
     rows = np.concatenate([connections[:hidden][live], connections[hidden:]])
-    return len(rows) + np.count_nonzero(rows) - np.count_nonzero(rows[:, rows.shape[1] - hidden :][:, ~live])
+    return int(len(rows) + np.count_nonzero(rows) - np.count_nonzero(rows[:, rows.shape[1] - hidden :][:, ~live]))
 
 
 def _cut_at_random(genome: Genome, size: int, rng: np.random.Generator) -> np.ndarray:

@@ -7,10 +7,10 @@ from numbers import Real
 
 import numpy as np
 
-from evoframe.api import Candidate, Context, Fitness, Generation, Genome, Job, Training
+from evoframe.api import Candidate, Context, Fitness, Generation, Genome, Job, Rows, Training
 from evoframe.api.faults import call, nonsense
 from evoframe.search.budget import Budget
-from evoframe.search.examples import Examples
+from evoframe.search.examples import Examples, squared_error
 from evoframe.search.front import front_of
 from evoframe.search.inheritance import first_weights, trained
 
@@ -78,6 +78,14 @@ class Evaluator:
         jobs = [self._job(f.genome, again, self.trainings[f.birth][0].weights if length else None) for f in finalists]
         results = self._examples.trainer.train([self._examples.job(job, length=length or 1) for job in jobs])
         return [self._candidate(f.genome, done, f.birth) for f, done in zip(finalists, results, strict=True)]
+
+    def rescore_on(self, rows: Rows, finalists: Sequence[Candidate]) -> list[Candidate]:
+        """With these rows in place of the validation rows."""
+
+        def audited(training: Training) -> Training:
+            return dataclasses.replace(training, validation_error=squared_error(training.network, rows))
+
+        return [self._candidate(f.genome, list(map(audited, self.trainings[f.birth])), f.birth) for f in finalists]
 
     def close_generation(self, population: Sequence[Candidate]) -> None:
         best, budget = self.candidates[0], self.budget

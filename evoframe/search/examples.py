@@ -11,6 +11,7 @@ from evoframe.networks import Network
 from evoframe.networks.sensitivity import Sample
 from evoframe.search.teacher import Lesson
 
+LAST_TRAINING = 4  # times a child's steps
 _SAMPLES, _ROWS_IN_A_SAMPLE = 4, 1024
 _REAL_SHARE = 0.25  # of the rows that a candidate trains on, at least
 _TRUTH = 0.5  # the true target's share in a real row's; the rest is the teacher's
@@ -29,6 +30,12 @@ class Examples:
     backprop: Backprop
     samples: Sequence[Sample] = ()  # of the training rows, to measure sensitivities on
     rows: int = 1  # in an epoch
+    audit: Rows | None = None  # which only the finalists meet, since the lowest of many errors is partly luck
+    teacher_error: float | None = None
+
+    @property
+    def is_judged_by_teacher(self) -> bool:
+        return False
 
     def job(self, job: Job, *, first: bool = False, length: int = 1) -> Job:
         """Settle how long it trains. `first` is for the first generation, and `length` for a last, longer training."""
@@ -46,6 +53,10 @@ class TaughtExamples(Examples):
     steps: int
     teacher_error: float
     real: Rows | None  # if real rows judge: those that were trained on
+
+    @property
+    def is_judged_by_teacher(self) -> bool:
+        return self.real is None
 
     def job(self, job: Job, *, first: bool = False, length: int = 1) -> Job:
         given, batches = job.backprop, ceil(self.rows / job.backprop.batch_size)

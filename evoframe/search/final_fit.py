@@ -1,70 +1,21 @@
 """Give the topologies that a search has found their last weights."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import ceil
 from statistics import fmean
-from typing import Any, Self
 
 import numpy as np
 
-from evoframe.api import Backprop, Candidate, Context, Job, Rows, Trainer, Training
-from evoframe.networks import Network, Topology
-from evoframe.search.examples import TaughtExamples
+from evoframe.api import Backprop, Context, Job, Rows, Trainer, Training
+from evoframe.search.blueprint import Blueprint
+from evoframe.search.examples import LAST_TRAINING, TaughtExamples
 
-LAST_TRAINING = 4  # times a child's steps
 _PILOTS = 4
 _PATIENCE = 3  # times the search's, which is short because it is spent on every candidate
 _LONGER = 1.25  # than early stopping says: more rows bear more training, and averaged weights overfit slowly
 _ROWS_TO_COMPARE = 2_000
 _EPOCHS_ON_ALL_ROWS, _RATE_ON_ALL_ROWS = 10, 0.005
-
-
-@dataclass(frozen=True)
-class Blueprint:
-    """A finalist, as it passes from `design` to `fit`."""
-
-    birth: int
-    topology: Topology
-    learning_rate: float
-    weight_decay: float
-    error: float
-    networks: list[Network]  # none if it needs fresh weights, or has diverged
-    curve: np.ndarray  # as `Training.curve`
-    kept: int
-
-    @classmethod
-    def of(cls, candidate: Candidate, trainings: Sequence[Training]) -> Self:
-        genome, first = candidate.genome, trainings[0]
-        settings, networks = (genome.learning_rate, genome.weight_decay), [t.network for t in trainings]
-        return cls(candidate.birth, genome.topology, *settings, candidate.error, networks, first.curve, first.epoch)
-
-    def plain(self) -> dict[str, Any]:
-        mask = self.topology.mask
-        topology = mask.shape, np.flatnonzero(mask), self.topology.activations, self.topology.output
-        return vars(self) | {"topology": topology, "networks": [network.weights for network in self.networks]}
-
-    @classmethod
-    def read(cls, plain: dict[str, Any]) -> Self:
-        shape, cells, activations, output = plain["topology"]
-        mask = np.zeros(shape, bool)
-        mask.flat[cells] = True
-        topology = Topology(mask, activations, output)
-        networks = [Network(topology, weights) for weights in plain["networks"]]
-        return cls(**plain | {"topology": topology, "networks": networks, "curve": np.array(plain["curve"], float)})
-
-    def job(self, backprop: Backprop, replicate: int, start: Network | None = None) -> Job:
-        backprop = replace(backprop, learning_rate=self.learning_rate, weight_decay=self.weight_decay)
-        return Job(self.topology, backprop, [replicate], start and start.weights)
-
-    def after(self, trainings: Sequence[Training], shown: Sequence[Training] = ()) -> Self:
-        """With their networks, and the curve of the first that is `shown`."""
-        blueprint = replace(self, networks=[training.network for training in trainings])
-        return replace(blueprint, curve=shown[0].curve, kept=shown[0].epoch) if shown else blueprint
-
-    def record_curve(self, context: Context) -> None:
-        training, validation = self.curve.T
-        context.record_curve(training, None if np.isnan(validation).all() else validation, self.kept)
 
 
 def with_teacher(

@@ -5,13 +5,12 @@ from pydantic import Field
 
 from evoframe.api import Genome, Initializer, Space, hookimpl
 
-
 _MOST_IN_A_LAYER = 20_000  # connections
 _MOST_INPUTS_WITH_BINS = 1_000
 
 
 class Dense(Initializer):
-    """Full layers, all of which the outputs read: in turn two layers of each activation, and one. They are for pruning."""
+    """Wide, full layers for the ladder to prune: in turn two layers of each activation, and a single one."""
 
     name = "dense"
     _made: int = 0

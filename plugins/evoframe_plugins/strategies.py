@@ -51,22 +51,21 @@ class Pruning(Strategy):
 
     name = "pruning"
     follows_ladder = True
-    _tried: list[Candidate] = []
+    _best: dict[int, list[Candidate]] = {}  # two for each size of the ladder
 
     def ask(self, search: SearchState, rng: np.random.Generator) -> list[Genome]:
-        if not self._tried:
+        if not self._best:
             return search.draw(search.population)
-        ranked = sorted(self._tried, key=lambda candidate: (candidate.error, candidate.birth))
-        larger = [candidate for candidate in ranked if candidate.connections > search.size]
-        fitting = [candidate for candidate in ranked if candidate.connections <= search.size]
-        # The best two that fit train on. The other trainings go to new cuts of the best two on the rung above.
-        nearest = sorted(larger, key=lambda candidate: -candidate.birth)[: search.population]
-        parents = [candidate for candidate in larger if candidate in nearest][:2] or fitting
-        chosen = [*fitting[: min(2, search.population - 1)], *parents * search.population]
-        return [candidate.genome for candidate in chosen[: search.population]]
+        # The best two of this size train on. The other trainings go to new cuts of the best on the rung above.
+        own = self._best.get(search.size, [])
+        above = self._best[min((size for size in self._best if size > search.size), default=max(self._best))]
+        chosen = [*own, *above * search.population][: search.population]
+        if search.on_ladder:
+            return [candidate.genome for candidate in chosen]
+        return [search.cut(c.genome, int(c.connections * rng.uniform(0.6, 1))) for c in chosen]
 
     def tell(self, search: SearchState, candidates: Sequence[Candidate]) -> None:
-        self._tried = [*self._tried, *candidates]
+        self._best[search.size] = sorted([*self._best.get(search.size, []), *_rivals(search, candidates)])[:2]
 
 
 @hookimpl

@@ -12,7 +12,7 @@ from evoframe.api.component import settings_of
 from evoframe.digests import digest
 from evoframe.search.teacher import kernel_ridge, networks, outside
 from evoframe.search.teacher.made_up_rows import made_up_inputs
-from evoframe.search.teacher.mixture import Member, mixed
+from evoframe.search.teacher.mixture import Fitted, Member, mixed
 from evoframe.training.context import ModelContext
 
 _FOLDS = 5
@@ -43,7 +43,7 @@ def teach(teacher: bool | Model, rows: Rows, count: int, seconds: float | None, 
     if teacher is False or not (splits := [split for split in context.splits(rows, _FOLDS) if len(split[1])]):
         return None
     made_up = made_up_inputs(rows, count, context.rng("made-up rows"))
-    members = _BUILT_IN if teacher is True else [outside.Outsider(teacher)]
+    members: list[Member] = _BUILT_IN if teacher is True else [outside.Outsider(teacher)]
     parts = (rows.inputs, rows.targets, rows.weights, made_up, *(part for split in splits for part in split))
     key = digest(settings_of(teacher), seconds, rows.classes, rows.names, rows.columns, rows.refines, *parts)
     labels = cast(ModelContext, context).shared(key, partial(_label, members, rows, splits, made_up, seconds))
@@ -60,7 +60,7 @@ def _label(
     context: ModelContext,
 ) -> bytes:
     """The teacher's error, and then its outputs for the real and the made-up rows."""
-    deadline, fitted = time.monotonic() + (seconds or np.inf), {}
+    deadline, fitted = time.monotonic() + (seconds or np.inf), dict[Member, Fitted]()
     for member in members:
         context.check_stop()
         if (not fitted or time.monotonic() < deadline) and (result := member.fit(rows, splits, context)):

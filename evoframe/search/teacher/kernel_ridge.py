@@ -93,7 +93,7 @@ class KernelRidge:
         return stretch
 
     def _similarity(self, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The kernel and, but for a factor, its slope in the squared distance. In place, as this is most of the time."""
+        """The kernel and, but for a factor, its slope in the squared distance. This takes most of the time."""
         squares = np.column_stack([a, np.square(a).sum(1), np.ones(len(a), "f")]) @ np.vstack(
             [-2 * b.T, np.ones(len(b), "f"), np.square(b).sum(1)]
         )

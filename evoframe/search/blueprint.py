@@ -1,0 +1,55 @@
+"""A finalist as plain data, which passes from `design` to `fit`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from evoframe.api import Backprop, Candidate, Context, Job, Training
+from evoframe.networks import Network, Topology
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    birth: int
+    topology: Topology
+    learning_rate: float
+    weight_decay: float
+    error: float
+    networks: list[Network]  # none if it needs fresh weights, or has diverged
+    curve: np.ndarray  # as `Training.curve`
+    kept: int
+
+    @classmethod
+    def of(cls, candidate: Candidate, trainings: Sequence[Training]) -> Self:
+        genome, first = candidate.genome, trainings[0]
+        settings, networks = (genome.learning_rate, genome.weight_decay), [t.network for t in trainings]
+        return cls(candidate.birth, genome.topology, *settings, candidate.error, networks, first.curve, first.epoch)
+
+    def plain(self) -> dict[str, Any]:
+        mask = self.topology.mask
+        topology = mask.shape, np.flatnonzero(mask), self.topology.activations, self.topology.output
+        return vars(self) | {"topology": topology, "networks": [network.weights for network in self.networks]}
+
+    @classmethod
+    def read(cls, plain: dict[str, Any]) -> Self:
+        shape, cells, activations, output = plain["topology"]
+        mask = np.zeros(shape, bool)
+        mask.flat[cells] = True
+        topology = Topology(mask, activations, output)
+        networks = [Network(topology, weights) for weights in plain["networks"]]
+        return replace(cls(**plain), topology=topology, networks=networks, curve=np.array(plain["curve"], float))
+
+    def job(self, backprop: Backprop, replicate: int, start: Network | None = None) -> Job:
+        backprop = replace(backprop, learning_rate=self.learning_rate, weight_decay=self.weight_decay)
+        return Job(self.topology, backprop, [replicate], None if start is None else start.weights)
+
+    def after(self, trainings: Sequence[Training], shown: Sequence[Training] = ()) -> Self:
+        """With their networks, and the curve of the first that is `shown`."""
+        blueprint = replace(self, networks=[training.network for training in trainings])
+        return replace(blueprint, curve=shown[0].curve, kept=shown[0].epoch) if shown else blueprint
+
+    def record_curve(self, context: Context) -> None:
+        training, validation = self.curve.T
+        context.record_curve(training, None if np.isnan(validation).all() else validation, self.kept)
