@@ -11,8 +11,8 @@ from evoframe.networks import Network
 from evoframe.networks.sensitivity import Sample
 from evoframe.search.teacher import Lesson
 
-LAST_TRAINING = 4  # times a child's steps
-_SAMPLES, _ROWS_IN_A_SAMPLE = 4, 1024
+LAST_TRAINING = 10  # times a child's steps
+_SAMPLES, _ROWS_IN_A_SAMPLE = 8, 512
 _REAL_SHARE = 0.25  # of the rows that a candidate trains on, at least
 _TRUTH = 0.5  # the true target's share in a real row's; the rest is the teacher's
 _MOST_JUDGES = 2048  # real rows, and as many made-up ones
@@ -20,6 +20,7 @@ _FRESH = 5  # times a child's steps, for a network that starts from nothing
 _LASSO = 0.01  # for each row, times the option and the teacher's root error: noise calls for sparser weights
 _MOST_WORK = 6e9  # connections times rows visited in one training, for every 600 steps of a child
 _POINTS_OF_A_CURVE = 20
+_SMALL, _SLOWER = 100, 0.35  # Above so many connections, the learning rate falls with this power of their number.
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,8 @@ class TaughtExamples(Examples):
         epochs = min(steps, _POINTS_OF_A_CURVE) if length > 1 else 1
         lasso = given.lasso * _LASSO * self.teacher_error**0.5 * self.rows if first else 0.0
         plan = replace(given, steps=steps // epochs, epochs=epochs, patience=0, annealing=True, lasso=lasso)
-        return replace(job, backprop=plan)
+        rate = given.learning_rate * min(1, _SMALL / job.topology.connections) ** _SLOWER
+        return replace(job, backprop=replace(plan, learning_rate=rate))
 
     def judged(self, training: Training) -> Training:
         if training.diverged:

@@ -24,6 +24,7 @@ class ExpectedError(ValidationError):
 
     name = "expected_error"
     trusts_teacher = True
+    penalty: float = Field(0.03, ge=0, le=10)
     floor: float = Field(0.005, ge=0)
     """Added to the error in the cost, so that connections are not spent on gains too small to see."""
 
