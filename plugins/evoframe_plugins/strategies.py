@@ -26,9 +26,10 @@ class Genetic(Strategy):
         return elite + search.breed(self._parents, search.population - len(elite))
 
     def tell(self, search: SearchState, candidates: Sequence[Candidate]) -> None:
-        if candidates:
-            fitting = [parent for parent in self._parents if parent.connections <= search.size]
-            self._parents, self._size = search.survive(fitting, _rivals(search, candidates)), search.size
+        children, parents = _rivals(search, candidates), [p for p in self._parents if p.connections <= search.size]
+        if self._parents and not parents:  # The best one's cut stands in for them.
+            parents, children = children[:1], children[1:]
+        self._parents, self._size = search.survive(parents, children) if parents else sorted(children), search.size
 
 
 def _rivals(search: SearchState, candidates: Sequence[Candidate]) -> list[Candidate]:

@@ -67,6 +67,8 @@ def test_changing_the_test_rows_changes_nothing_that_is_learnt(tmp_path, target,
         splitter = {"use": "predefined", "column": "part", "test": 1}
         model = run_one(write_table(tmp_path, target, table), {"evolved": QUICK}, splitter=splitter, **preparation)
         model = model["models"]["evolved"]
+        for point in model["fits"][0]["front"]:
+            del point["test"]
         return [model[key] for key in ("searches", "fits", "train")], model["test"]
 
     table = mixed_table().assign(part=np.arange(150) >= 100).astype({"part": int})

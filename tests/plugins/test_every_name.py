@@ -17,12 +17,13 @@ PROMISED = {
     "reducer": "pca select",
     "splitter": "holdout kfold three_partition grouped time_series predefined",
     "model": "evolved random_search mlp rbf kohonen majority mean linear boosted_trees random_forest kmeans",
-    "initializer": "layered random minimal",
+    "strategy": "genetic random pruning",
+    "initializer": "dense layered random minimal",
     "selection": "tournament roulette rank",
     "crossover": "uniform one_point two_point unit none",
-    "mutation": "flip add_unit remove_unit drop_input prune activation settings",
+    "mutation": "flip grow add_unit remove_unit drop_input prune activation settings",
     "survival": "generational plus nsga2",
-    "fitness": "validation_error training_error",
+    "fitness": "expected_error validation_error training_error",
     "metric": "accuracy balanced_accuracy class_accuracy confusion cost f1 log_loss roc_auc mse rmse mae r2 "
     "cohesion separation silhouette quantization_error topographic_error",
 }
@@ -66,5 +67,6 @@ def test_exporter_runs_from_the_command_line(name, command):
 
 
 def test_the_kinds_and_their_hooks():
-    hooks = {kind: f"evoframe_{kind}{'es' if kind == 'fitness' else 's'}" for kind in [*PROMISED, "exporter"]}
+    hooks = {kind: f"evoframe_{kind}s" for kind in [*PROMISED, "exporter"]}
+    hooks |= {"fitness": "evoframe_fitnesses", "strategy": "evoframe_strategies"}
     assert {kind: row.hook for kind, row in KINDS.items()} == hooks

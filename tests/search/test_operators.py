@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evoframe.api import Candidate, Space
-from evoframe.evolution.capping import capped, loosely_capped, with_surcharge
+from evoframe.search.cutting import cut
 from evoframe_plugins import crossovers, initializers, mutations, selections, survivals
 
 SPACE = Space(6, 8, 2, "softmax", ("tanh", "relu"), (0, 0, 1, 2, 3, 4), (False, True, *[False] * 4), 0.01, 0.1)
@@ -71,6 +71,7 @@ def test_unit_crossover_takes_units_whole():
 @pytest.mark.parametrize(
     ("mutation", "measure", "direction"),
     [
+        (mutations.Grow, lambda genome: genome.topology.connections, 1),
         (mutations.AddUnit, lambda genome: genome.topology.hidden, 1),
         (mutations.RemoveUnit, lambda genome: genome.topology.hidden, -1),
         (mutations.DropInput, lambda genome: genome.connections[:, :6].any(0).sum(), -1),
@@ -106,6 +107,14 @@ def test_initializers():
     assert len({initializers.Layered().create(SPACE, rng).topology.hidden for rng in generators()}) > 3
 
 
+def test_the_dense_initializer_tries_each_activation_and_then_a_single_layer():
+    dense, rng = initializers.Dense(), np.random.default_rng(0)
+    tanh, relu, single = (dense.create(SPACE, rng).topology for _ in range(3))
+    assert (tanh.activations, relu.activations) == (("tanh",) * 6, ("relu",) * 6)
+    assert single.mask[:3].tolist() == [[True] * 6 + [False] * 3] * 3
+    assert single.mask[3:].all()
+
+
 def test_generational_survival_keeps_an_elite_and_plus_the_best_of_all():
     parents, children = [candidate(0, 0.1), candidate(1, 0.2)], [candidate(2, 0.9), candidate(3, 0.3)]
     assert births(survivals.Generational(elite=0).survive(parents, children, 2)) == [3, 2]
@@ -121,26 +130,15 @@ def test_nsga2_keeps_the_front_and_first_its_ends():
 
 @pytest.mark.parametrize("most", [2, 3, 10, 40, 1000])
 def test_capping_cuts_to_the_cap_but_not_far_below(most):
-    size = capped(FULL, most).topology.connections
+    size = cut(FULL, most, np.random.default_rng(0)).topology.connections
     assert min(most, FULL.topology.connections) / 3 <= size <= most
 
 
 def test_capping_a_trained_genome_cuts_its_weakest_connection():
     strengths = np.ones(FULL.connections.shape)
     strengths[-1, 0] = 0.1
-    cut = capped(FULL.replace(strengths=strengths), FULL.topology.connections - 1)
-    assert np.argwhere(cut.connections != FULL.connections).tolist() == [[len(strengths) - 1, 0]]
-
-
-@pytest.mark.parametrize(("generation", "within"), [(1, [0, 4]), (11, [0, 1, 2, 3, 4])])
-def test_most_genomes_may_exceed_the_cap_but_only_at_first(generation, within):
-    genomes = loosely_capped([FULL] * 5, 10, generation)
-    assert [place for place, genome in enumerate(genomes) if genome.topology.connections <= 10] == within
-
-
-@pytest.mark.parametrize("cost", [0.5, -0.5])
-def test_only_exceeding_the_cap_raises_the_cost(cost):
-    assert with_surcharge(cost, 5, 10) == with_surcharge(cost, 10, 10) == cost < with_surcharge(cost, 11, 10)
+    smaller = cut(FULL.replace(strengths=strengths), FULL.topology.connections - 1, np.random.default_rng(0))
+    assert np.argwhere(smaller.connections != FULL.connections).tolist() == [[len(strengths) - 1, 0]]
 
 
 def test_a_genome_is_immutable_and_stays_feed_forward():

@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 
 from evoframe.kernels import descent
-from evoframe_plugins.models import effort, searching
-from tests.samples import QUICK, mixed_table, run_one, write_table
+from evoframe.search import budget, model
+from tests.samples import run_one, write_table
+from tests.search.records import facts, history
 
+FRESH = {"inherit": False, "teacher": False}
 PLAIN = {
     "initializer": {"use": "random", "density": 0.5},
     "mutation": "flip",
@@ -28,38 +30,19 @@ def evoframe_fitnesses(): return [Tie]
 """
 
 
-@pytest.fixture
-def search(tmp_path):
-    """Run `evolved` on one fold, and return its results."""
-
-    def run(target="ring", run_with=None, **options):
-        settings = {"splitter": {"use": "holdout", "test": 0.3}, **(run_with or {})}
-        data = write_table(tmp_path, target, mixed_table(300).drop(columns={"ring", "amount"} - {target}))
-        return run_one(data, {"evolved": {**QUICK, **options}}, **settings)["models"]["evolved"]
-
-    return run
-
-
-def history(model, key):
-    return [generation[key] for generation in model["searches"][0]["history"]]
-
-
-def facts(model):
-    return model["searches"][0]["facts"]
-
-
 @pytest.mark.parametrize(("target", "metric"), [("ring", "accuracy"), ("amount", "r2")])
 def test_the_defaults_learn_what_no_line_can(tmp_path, target, metric):
     models = run_one(write_table(tmp_path, target), {"evolved": {}, "linear": {}}, metrics=[metric])["models"]
     assert models["evolved"]["test"][metric]["mean"] > max(0.8, models["linear"]["test"][metric]["mean"] + 0.2)
 
 
-def test_the_plain_algorithm_learns_too(search):
-    assert search(**PLAIN, learning_rate=1.0, epochs=300)["test"]["accuracy"]["mean"] > 0.8
+@pytest.mark.parametrize("switches", [FRESH, {}, {"inherit": False}, {"teacher": False}], ids=str)
+def test_the_plain_algorithm_learns_too(search, switches):
+    assert search(**PLAIN, **switches, learning_rate=1.0, epochs=300)["test"]["accuracy"]["mean"] > 0.8
 
 
 def test_evolution_reaches_a_lower_cost_than_random_search_from_the_same_start(search):
-    evolved, control = (search(use=name, generations=15, hidden=32, epochs=60) for name in ("evolved", "random_search"))
+    evolved, control = (search(use=name, generations=None, hidden=16) for name in ("evolved", "random_search"))
     assert history(evolved, "mean_cost")[0] == history(control, "mean_cost")[0]
     assert history(evolved, "best_cost")[-1] < history(control, "best_cost")[-1]
 
@@ -71,15 +54,15 @@ def test_the_best_so_far_is_never_lost(search, survival):
     assert costs == sorted(costs, reverse=True)
 
 
-def test_the_winner_is_scored_again_from_fresh_weights(search):
-    model = search(finalists=1)
-    winner = facts(model)["winner"]
-    assert winner["cost"] == history(model, "best_cost")[-1] != winner["rescored_cost"]
+def test_without_a_teacher_the_winner_is_scored_again_on_other_rows(search):
+    found = search(**FRESH)
+    winner = facts(found)["winner"]
+    assert winner["cost"] == history(found, "best_cost")[-1] != winner["rescored_cost"]
 
 
 def test_equal_genomes_train_once_and_a_space_smaller_than_the_population_ends(search):
     only_one = {"initializer": {"use": "minimal", "density": 1}, "mutation": "add_unit", "hidden": 0}
-    assert history(search(**only_one, population=20, trainings=2), "trainings") == [2, 2, 2]
+    assert history(search(**FRESH, **only_one, population=20, trainings=2), "trainings") == [2, 2, 2]
 
 
 def test_ties_give_the_same_results_whatever_the_workers(search, tmp_path):
@@ -106,10 +89,12 @@ def test_smallest_within_trades_error_for_size(search):
 @pytest.mark.parametrize(
     ("cap", "options"),
     [
-        (2, {}),
+        (1, {}),
         (15, {}),
         (15, {"use": "random_search"}),
         (15, {"survival": "nsga2"}),
+        (15, {"strategy": "pruning"}),
+        (15, FRESH),
         (15, {"max_trainings": 1}),
         (15, {"max_seconds": 1e-6}),
         (15, {"fitness": {"use": "validation_error", "penalty": 0}, "smallest_within": 0.001}),
@@ -118,9 +103,15 @@ def test_smallest_within_trades_error_for_size(search):
     ids=str,
 )
 def test_max_connections_is_a_hard_cap(search, cap, options):
-    model = search(max_connections=cap, **options)
-    assert cap / 4 < model["connections"]["mean"] <= cap
-    assert max(history(model, "connections")) <= cap
+    found = search(max_connections=cap, **options)
+    assert cap / 4 < found["connections"]["mean"] <= cap
+    assert max(history(found, "connections")) <= cap
+    assert max(point["connections"] for point in found["fits"][0]["front"]) <= cap
+
+
+def test_a_cap_is_used_up_where_that_helps(search):
+    found = search("amount", max_connections=17, generations=None)
+    assert found["connections"]["mean"] == found["fits"][0]["front"][-1]["connections"] == 17
 
 
 def test_a_longer_capped_search_begins_like_a_shorter_one(search):
@@ -128,15 +119,15 @@ def test_a_longer_capped_search_begins_like_a_shorter_one(search):
     assert long[:3] == short
 
 
-@pytest.mark.parametrize("budget", [1, 10, 50])
-def test_max_trainings_ends_the_search(search, budget):
-    model = search(max_trainings=budget, generations=100)
-    assert budget - 4 < model["searches"][0]["trainings"] <= budget
-    assert facts(model)["stopped_by"] == "max_trainings"
+@pytest.mark.parametrize("most", [1, 10, 50])
+def test_max_trainings_ends_the_search(search, most):
+    found = search(max_trainings=most, generations=100)
+    assert found["searches"][0]["trainings"] == most
+    assert facts(found)["stopped_by"] == "max_trainings"
 
 
 def test_long_trainings_shorten_a_search_unless_generations_is_given(search, monkeypatch):
-    monkeypatch.setattr(searching, "MOST_WORK", 5e6)
+    monkeypatch.setattr(model, "MOST_WORK", 1.2e8)
     usual, told = search(generations=None), search(generations=8)
     assert (facts(usual)["stopped_by"], facts(told)["stopped_by"]) == ("effort", "generations")
     assert 1 < len(history(usual, "number")) < 8
@@ -154,8 +145,9 @@ def test_an_ensemble_counts_every_training_of_every_genome(search):
     assert many["connections"]["mean"] == 6 * one["connections"]["mean"]
 
 
-def test_nsga2_returns_a_front(search):
-    front = search(survival="nsga2", generations=6, epochs=60)["fits"][0]["front"]
+@pytest.mark.parametrize("options", [{}, {"use": "random_search"}, {"survival": "nsga2"}, FRESH], ids=str)
+def test_every_search_returns_a_front(search, options):
+    front = search("amount", generations=6, epochs=60, **options)["fits"][0]["front"]
     sizes, errors = ([point[key] for point in front] for key in ("connections", "error"))
     assert len(front) > 1
     assert (np.diff(sizes) > 0).all()
@@ -163,20 +155,21 @@ def test_nsga2_returns_a_front(search):
 
 
 def test_a_search_in_which_everything_diverges_ends_with_a_constant(search):
-    model = search("amount", optimizer="sgd", learning_rate=1e9, activations="relu", mutation="flip")
-    assert history(model, "best_cost") == [None] * 3
-    assert model["connections"]["mean"] == 1
+    found = search("amount", optimizer="sgd", learning_rate=1e9, activations="relu", mutation="flip", **FRESH)
+    assert history(found, "best_cost") == [None] * 3
+    assert found["connections"]["mean"] == 1
 
 
 def test_candidates_train_on_a_sample_of_a_large_table_and_the_winner_on_all_rows(search, monkeypatch):
-    usual, train, sizes = effort.Effort.suiting, descent.train, set()
+    usual, train, sizes = budget.Effort.suiting, descent.train, set()
 
     def watched(graph, blocks, *others):
         sizes.update(blocks.parts[:, 0, 1].tolist())
         train(graph, blocks, *others)
 
     search()  # The kernel is loaded with one row.
-    monkeypatch.setattr(effort.Effort, "suiting", lambda *given: usual(*given)._replace(sample=50))
+    monkeypatch.setattr(budget.Effort, "suiting", lambda *given: usual(*given)._replace(sample=50))
     monkeypatch.setattr(descent, "train", watched)
     search()
-    assert (min(sizes), max(sizes)) == (50, 210)
+    # The teacher's four fifths of the sample; all the rows; and the lesson, most of which is made up.
+    assert sorted(sizes)[:-1] == [40, 210]

@@ -1,0 +1,119 @@
+from itertools import pairwise
+
+import pytest
+
+from evoframe.search.ladder import ladder
+from evoframe_plugins.strategies import Genetic, Pruning
+from tests.samples import run_one, write_table
+from tests.search.records import facts, history
+
+CLIMBER = """
+import evoframe
+
+class Climber(evoframe.Strategy):
+    name = "climber"
+    until: int = 99
+
+    def ask(self, search, rng):
+        if search.generation > self.until:
+            return []
+        return search.breed([search.best], 2) if search.best else search.draw(2)
+
+@evoframe.hookimpl
+def evoframe_strategies():
+    return [Climber]
+"""
+OWN_SEARCH = """
+import evoframe
+from evoframe.evolution import Budget, Judge, Operators, evolve, first_generation, fronts
+
+class Own(evoframe.Model):
+    name = "own"
+    initializer: evoframe.Initializer = evoframe.default("layered")
+    selection: evoframe.Selection = evoframe.default("tournament")
+    crossover: evoframe.Crossover = evoframe.default("unit")
+    mutation: evoframe.Mutation = evoframe.default("prune")
+    survival: evoframe.Survival = evoframe.default("plus")
+    fitness: evoframe.Fitness = evoframe.default("validation_error")
+
+    def fit(self, design, rows, context):
+        space = evoframe.Space(len(rows.names), 8, 2, "softmax", ("tanh",), rows.columns, rows.refines, 0.03, 0.0)
+        trainer, backprop = context.trainer(rows, context.splits(rows, 4)), evoframe.Backprop(epochs=50)
+        judge = Judge(context, trainer, self.fitness, backprop, 2, Budget(generations=5, connections=25))
+        genomes = first_generation(self.initializer, space, 6, context.rng("first"))
+        over = judge.score(genomes, lenient=True)
+        evolve(genomes, Operators(self.selection, self.crossover, [self.mutation], self.survival), judge, context)
+        [best] = judge.rescore(judge.candidates[:1])
+        context.record(
+            ended=[judge.stopped_by, judge.generation],
+            largest=[max(c.connections for c in found) for found in (judge.candidates, over)],
+            front=[candidate.error for candidate in next(fronts(judge.candidates))],
+            costs=[best.cost, judge.candidates[0].cost],
+        )
+        return trainer.train([evoframe.Job(best.genome.topology, backprop)])[0][0].network
+
+@evoframe.hookimpl
+def evoframe_models():
+    return [Own]
+"""
+
+
+@pytest.fixture
+def with_climber(tmp_path):
+    (plugin := tmp_path / "climber.py").write_text(CLIMBER)
+    return {"plugins": [plugin]}
+
+
+def test_an_outside_strategy_gets_training_the_cap_the_front_and_the_fit(search, with_climber):
+    found = search(strategy="climber", run_with=with_climber, generations=6, hidden=12, max_connections=90)
+    assert history(found, "trainings") == [2, 4, 6, 8, 10, 12]
+    assert found["connections"]["mean"] <= 90
+    assert found["fits"][0]["front"]
+    assert found["test"]["accuracy"]["mean"] > 0.8
+
+
+def test_a_strategy_ends_the_search_by_asking_for_nothing(search, with_climber):
+    found = search(strategy={"use": "climber", "until": 2}, run_with=with_climber, generations=6)
+    assert (facts(found)["stopped_by"], history(found, "number")) == ("strategy", [1, 2])
+
+
+def test_random_search_is_the_strategy_random(search):
+    assert search(use="random_search")["searches"] == search(strategy="random")["searches"]
+
+
+@pytest.mark.parametrize("control", ["pruning", "random"])
+def test_the_controls_get_the_same_teacher_and_work(search, control):
+    genetic, other = (search("amount", strategy=s, generations=None, max_connections=20) for s in ("genetic", control))
+    assert facts(genetic)["teacher_error"] == facts(other)["teacher_error"]
+    assert other["trainings"] > 0.75 * genetic["trainings"]
+
+
+@pytest.mark.parametrize(("strategy", "rewires"), [(Pruning, False), (Genetic, True)])
+def test_only_the_genetic_strategy_adds_connections(search, monkeypatch, strategy, rewires):
+    ask, new = strategy.ask, []
+
+    def watched(self, state, rng):
+        genomes = ask(self, state, rng)
+        new.extend((g.expressed() & (g.weights == 0)).any() for g in genomes if g.weights is not None)
+        return genomes
+
+    monkeypatch.setattr(strategy, "ask", watched)
+    search(strategy=strategy.name, generations=5)
+    assert (len(new), any(new)) == (24, rewires)
+
+
+@pytest.mark.parametrize("cap", [1, 7, 50, 51, 150, 1000])
+def test_the_ladder_falls_and_stops_on_the_cap(cap):
+    sizes = list(filter(None, ladder(2400, 1, cap)))
+    assert cap in sizes
+    assert all(lower <= higher for higher, lower in pairwise(sizes))
+
+
+def test_a_model_can_still_run_its_own_search_from_the_parts(tmp_path):
+    (plugin := tmp_path / "own.py").write_text(OWN_SEARCH)
+    found = run_one(write_table(tmp_path), {"own": {}}, plugins=[plugin], splitter="holdout")["models"]["own"]
+    recorded = found["fits"][0]["facts"]
+    assert recorded["ended"] == ["generations", 6]
+    assert recorded["largest"][0] <= 25 < recorded["largest"][1]
+    assert recorded["front"] == sorted(recorded["front"], reverse=True)
+    assert recorded["costs"][0] != recorded["costs"][1]
