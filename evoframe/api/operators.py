@@ -37,9 +37,8 @@ class Mutation(Component):
 
 
 class Survival(Component):
-    keeps_front: ClassVar[bool] = (
-        False  # it ranks by error and size together, so it must never see a genome over the cap
-    )
+    # Whether it ranks by error and size together. `evolution.evolve` then shows it no genome over the cap.
+    keeps_front: ClassVar[bool] = False
 
     @abstractmethod
     def survive(self, parents: Sequence[Candidate], children: Sequence[Candidate], count: int) -> list[Candidate]:

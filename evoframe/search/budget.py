@@ -33,12 +33,14 @@ class Effort(NamedTuple):
         width = max(1, rows.inputs.shape[1] / 150)
         sample = max(2_000, round(40_000 / width))
         length = max(1, min(len(rows), sample) / 3_000)
+        # An ensemble's members are large, and would learn fewer rows by heart.
+        made_up = min(16_000 * length**0.75, 100 * len(rows)) * (3 if ensemble else 1)
         return cls(
             hidden=128 if ensemble or len(rows) >= 10_000 else 64,
             generations=_between(8, len(rows) ** 0.5 / 2, 16),
             restarts=_between(2, 60_000 / (len(rows) * width), 12),
             sample=sample,
-            made_up=_between(1_000, min(16_000 * length**0.75, 100 * len(rows)), round(80_000 / width) + 1_000),
+            made_up=_between(1_000, made_up, round(80_000 / width) + 1_000),
             steps=round(600 * length**0.75),
             top=round(2_400 * length**0.75),
         )

@@ -1,4 +1,4 @@
-"""Turn genomes into candidates by training them, within a budget and never twice."""
+"""Turn genomes into candidates by training them, within a budget."""
 
 import dataclasses
 import time
@@ -55,13 +55,15 @@ class Evaluator:
     def evaluate(self, genomes: Sequence[Genome]) -> list[Candidate | None]:
         """None for those that the budget no longer covers."""
         starts = [first_weights(genome) if self._inherit else None for genome in genomes]
-        keys = [(g.key, None if start is None else start.tobytes()) for g, start in zip(genomes, starts, strict=True)]
+        # Heirs never count as equal, and get their own random numbers: a strategy that repeats one gets all its work.
+        keys = [genome.key if start is None else object() for genome, start in zip(genomes, starts, strict=True)]
         new = list({key: place for place, key in enumerate(keys) if key not in self._known}.values())
         if self.budget.trainings is not None and (
             room := self.budget.trainings // self._trainings - self._births
         ) <= len(new):
             new, self.stopped_by = new[:room], "max_trainings"
-        jobs = [self._job(genomes[place], range(self._trainings), starts[place]) for place in new]
+        rounds = [0 if starts[place] is None else 2 + self._births + place for place in new]
+        jobs = [self._job(genomes[place], round_, starts[place]) for place, round_ in zip(new, rounds, strict=True)]
         jobs = [self._examples.job(job, first=self.generation == 1) for job in jobs]
         for place, job, trainings in zip(new, jobs, self._examples.trainer.train(jobs, self._deadline), strict=True):
             if trainings:
@@ -74,8 +76,7 @@ class Evaluator:
 
     def retrain(self, finalists: Sequence[Candidate], length: int | None) -> list[Candidate]:
         """With other random numbers: for `length` times a child's steps, or if that is None, from fresh weights."""
-        again = range(self._trainings, 2 * self._trainings)
-        jobs = [self._job(f.genome, again, self.trainings[f.birth][0].weights if length else None) for f in finalists]
+        jobs = [self._job(f.genome, 1, self.trainings[f.birth][0].weights if length else None) for f in finalists]
         results = self._examples.trainer.train([self._examples.job(job, length=length or 1) for job in jobs])
         return [self._candidate(f.genome, done, f.birth) for f, done in zip(finalists, results, strict=True)]
 
@@ -119,10 +120,11 @@ class Evaluator:
             return known
         return dataclasses.replace(known, genome=genome)
 
-    def _job(self, genome: Genome, replicates: range, weights: np.ndarray | None) -> Job:
+    def _job(self, genome: Genome, round_: int, weights: np.ndarray | None) -> Job:
+        """Each round has other random numbers."""
         _, learning_rate, weight_decay = genome.key
         backprop = dataclasses.replace(self._examples.backprop, learning_rate=learning_rate, weight_decay=weight_decay)
-        return Job(genome.topology, backprop, replicates, weights)
+        return Job(genome.topology, backprop, range(round_ * self._trainings, (round_ + 1) * self._trainings), weights)
 
     def _count_work(self, job: Job, trainings: Sequence[Training]) -> None:
         passes = job.backprop.steps * job.backprop.batch_size / self._examples.rows or 1

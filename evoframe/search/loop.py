@@ -8,7 +8,7 @@ from evoframe.api.faults import call, nonsense
 from evoframe.search import breeding
 from evoframe.search.cutting import cut
 from evoframe.search.evaluator import Evaluator
-from evoframe.search.ladder import ladder, rungs
+from evoframe.search.ladder import Ladder, rungs
 from evoframe.search.options import SearchOptions
 
 
@@ -20,6 +20,7 @@ class Search:
         self._operators = breeding.Operators(options.selection, options.crossover, options.mutation, options.survival)
         self.space, self.population, self.max_connections = space, options.population, evaluator.budget.connections
         self.on_ladder = options.strategy.follows_ladder and bool(options.inherit or options.teacher)
+        self._largest_drawn = 0
         self._begin_generation(self._any_size if self.on_ladder else self.max_connections or self._any_size)
 
     @property
@@ -27,7 +28,9 @@ class Search:
         return next(iter(self._evaluator.candidates), None)
 
     def draw(self, count: int) -> list[Genome]:
-        return breeding.first_generation(self._options.initializer, self.space, count, self._rngs["draw"])
+        genomes = breeding.first_generation(self._options.initializer, self.space, count, self._rngs["draw"])
+        self._largest_drawn = max([self._largest_drawn, *(genome.topology.connections for genome in genomes)])
+        return genomes
 
     def breed(self, parents: Sequence[Candidate], count: int) -> list[Genome]:
         return breeding.breed(self._operators, parents, count, [self._rngs[step] for step in breeding.STEPS])
@@ -41,11 +44,11 @@ class Search:
     def run(self, top: int) -> None:
         """Until the budget ends. `top` is the most connections that the ladder starts from."""
         strategy, evaluator = self._options.strategy, self._evaluator
-        genomes, sizes = self._ask(strategy), list[int | None]()
-        if self.on_ladder:
-            largest = max(genome.topology.connections for genome in genomes)
-            sizes = ladder(min(largest, max(top, self.max_connections or 0)), self.space.outputs, self.max_connections)
-            evaluator.budget = replace(evaluator.budget, generations=self._options.generations or 1 + len(sizes))
+        genomes = self._ask(strategy)
+        if ladder := self._ladder(genomes, top) if self.on_ladder else None:
+            evaluator.budget = replace(
+                evaluator.budget, generations=self._options.generations or 1 + ladder.generations
+            )
         candidates: list[Candidate] = []
         while genomes:
             candidates = self._score(genomes, candidates)
@@ -55,10 +58,12 @@ class Search:
                 evaluator.forget_all_but(max(self._options.finalists, self._options.ensemble))
             if evaluator.stopped_by:
                 break
-            self._begin_generation(self._next_size(sizes))
+            best = evaluator.candidates[0].connections
+            self._begin_generation(ladder.size(self.generation - 1, best) if ladder else self.size)
             genomes = self._ask(strategy)
         evaluator.stopped_by = evaluator.stopped_by or "strategy"
-        if any(sizes) and candidates and evaluator.stopped_by not in ("max_trainings", "max_seconds"):
+        ended_high = ladder is not None and self.generation <= len(ladder.descent)
+        if ended_high and candidates and evaluator.stopped_by not in ("max_trainings", "max_seconds"):
             self._descend(min(candidates, key=lambda candidate: candidate.error))
 
     @property
@@ -69,13 +74,10 @@ class Search:
         self.generation, self.size = self._evaluator.generation, size
         self._rngs = {step: self._context.rng(step, self.generation) for step in ("draw", "cut", *breeding.STEPS)}
 
-    def _next_size(self, sizes: list[int | None]) -> int:
-        if not self.on_ladder:
-            return self.size
-        if size := sizes.pop(0) if sizes else None:
-            return size
-        size, cap = self._evaluator.candidates[0].connections, self.max_connections
-        return cap if cap is not None and 2 * size > cap else size
+    def _ladder(self, genomes: list[Genome], top: int) -> Ladder:
+        """It starts from the first genomes as they were drawn, so cutting them costs a strategy no generation."""
+        largest, cap = max(self._largest_drawn, *(g.topology.connections for g in genomes)), self.max_connections
+        return Ladder(min(largest, max(top, cap or 0)), self.space.outputs, cap)
 
     def _ask(self, strategy: Strategy) -> list[Genome]:
         genomes = call(strategy.ask, self, self._context.rng("ask", self.generation))

@@ -70,8 +70,8 @@ class SearchOptions(Model):
     """The most hidden units. By default 64; 128 from 10,000 rows or for an ensemble."""
     activations: OneOrMore[Activation] = Field(["tanh", "relu"], min_length=1)
     """Those that a hidden unit may have."""
-    population: int = Field(6, ge=1)
-    """The genomes in a generation."""
+    population: int = Field(10, ge=1)
+    """The genomes in a generation. With neither a teacher nor inheritance, the default is 14."""
     initializer: Initializer = default("dense")
     """Makes the first generation."""
     selection: Selection = default("tournament")
@@ -107,7 +107,7 @@ class SearchOptions(Model):
     """By default cross-entropy for classes. With squared error, each class gets a sigmoid output."""
     optimizer: Literal["adam", "sgd"] = "adam"
     """AdamW, or stochastic gradient descent with momentum."""
-    learning_rate: float = Field(0.04, gt=0)
+    learning_rate: float = Field(0.06, gt=0)
     """The size of a step. Without a teacher, the default is 0.01."""
     momentum: float = Field(0.9, ge=0, lt=1)
     """For Adam, the memory of its first moment."""

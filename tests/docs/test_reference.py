@@ -4,7 +4,7 @@ import re
 import runpy
 
 import evoframe
-from evoframe import contracts, evolution, networks
+from evoframe import contracts, evolution, networks, search
 from tests.docs.pages import ROOT
 
 
@@ -16,4 +16,5 @@ def test_the_component_reference_is_current():
 def test_the_public_names_are_listed():
     section = (ROOT / "docs/python.md").read_text("utf-8").partition("## Public names")[2]
     listed = set(re.findall(r"`(\w+)`", section))
-    assert listed == {name for package in (evoframe, contracts, evolution, networks) for name in package.__all__}
+    packages = evoframe, contracts, evolution, networks, search
+    assert listed == {name for package in packages for name in package.__all__}

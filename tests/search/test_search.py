@@ -141,7 +141,7 @@ def test_a_stall_ends_the_search(search):
 
 def test_an_ensemble_counts_every_training_of_every_genome(search):
     same_size = {"initializer": {"use": "minimal", "density": 1}, "mutation": {"use": "settings", "rate": 1}}
-    one, many = (search(**same_size, trainings=2, ensemble=count) for count in (1, 3))
+    one, many = (search(**FRESH, **same_size, trainings=2, ensemble=count) for count in (1, 3))
     assert many["connections"]["mean"] == 6 * one["connections"]["mean"]
 
 

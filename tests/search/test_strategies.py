@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from evoframe.search.ladder import ladder
+from evoframe.search.ladder import Ladder
 from evoframe_plugins.strategies import Genetic, Pruning
 from tests.samples import run_one, write_table
 from tests.search.records import facts, history
@@ -85,7 +85,8 @@ def test_random_search_is_the_strategy_random(search):
 def test_the_controls_get_the_same_teacher_and_work(search, control):
     genetic, other = (search("amount", strategy=s, generations=None, max_connections=20) for s in ("genetic", control))
     assert facts(genetic)["teacher_error"] == facts(other)["teacher_error"]
-    assert other["trainings"] > 0.75 * genetic["trainings"]
+    assert history(other, "number") == history(genetic, "number")
+    assert other["trainings"] > 0.9 * genetic["trainings"]
 
 
 @pytest.mark.parametrize(("strategy", "rewires"), [(Pruning, False), (Genetic, True)])
@@ -104,7 +105,7 @@ def test_only_the_genetic_strategy_adds_connections(search, monkeypatch, strateg
 
 @pytest.mark.parametrize("cap", [1, 7, 50, 51, 150, 1000])
 def test_the_ladder_falls_and_stops_on_the_cap(cap):
-    sizes = list(filter(None, ladder(2400, 1, cap)))
+    sizes = Ladder(2400, 1, cap).descent
     assert cap in sizes
     assert all(lower <= higher for higher, lower in pairwise(sizes))
 
