@@ -12,6 +12,7 @@ from evoframe.api.component import Component
 from evoframe.api.splitting import RowFacts
 from evoframe.data.dataset import Task
 from evoframe.data.preparation import RawRows
+from evoframe.data.steps import Affine
 from evoframe.errors import UsageError, unknown
 from evoframe.networks.backprop import Backprop, Split, Training
 from evoframe.networks.network import Network
@@ -53,6 +54,7 @@ class Rows:
     refines: tuple[bool, ...]
     _facts: RowFacts = field(repr=False)
     _raw: RawRows | None = field(default=None, repr=False)  # what `inputs` were computed from
+    _scales: tuple[Affine, ...] = field(default=(), repr=False)  # [target] from its own units to those of `targets`
 
     def __len__(self) -> int:
         return len(self.inputs)

@@ -57,6 +57,7 @@ class Prepared:
             refines=self.refines,
             _facts=self.material.facts.take(positions),
             _raw=RawRows(preparation, {column.name: column for column in dataset.inputs}, positions),
+            _scales=self.target.scales,
         )
 
 

@@ -61,6 +61,7 @@ class Search:
             *(core_digest(), task.code, task.seed, settings_of([self._model, task.splitter]), task.search),
             *(rows.inputs, rows.targets, rows.classes, rows.names, rows.columns, rows.refines),
             *(facts.groups, facts.key and facts.key.values, rows._raw and rows._raw.digest),
+            [scale.model_dump() for scale in rows._scales],
         )
         with self.stage("design"):
             if (found := journal.get(key)) is None:

@@ -28,13 +28,13 @@ class Effort(NamedTuple):
     top: int  # the connections on the ladder's highest rung
 
     @classmethod
-    def suiting(cls, rows: Rows, ensemble: bool) -> "Effort":
+    def suiting(cls, rows: Rows, ensemble: bool, built_in_teacher: bool = True) -> "Effort":
         """Many rows feed more units. Beyond 150 inputs, a row counts for proportionally more."""
         width = max(1, rows.inputs.shape[1] / 150)
         sample = max(2_000, round(40_000 / width))
         length = max(1, min(len(rows), sample) / 3_000)
-        # An ensemble's members are large, and would learn fewer rows by heart.
-        made_up = min(16_000 * length**0.75, 100 * len(rows)) * (3 if ensemble else 1)
+        # An ensemble's large members would learn fewer rows by heart. But a user's teacher would be fitted again.
+        made_up = min(16_000 * length**0.75, 100 * len(rows)) * (3 if ensemble and built_in_teacher else 1)
         return cls(
             hidden=128 if ensemble or len(rows) >= 10_000 else 64,
             generations=_between(8, len(rows) ** 0.5 / 2, 16),

@@ -71,6 +71,8 @@ class SearchModel(SearchOptions):
         if len(held) and (lesson := teach(self.teacher, seen.take(training), effort.made_up, seconds, context)):
             examples: Examples = taught_examples(lesson, seen.take(held), backprop, effort.steps, context)
         else:
+            if self.teacher:
+                context.notify("A search could hold no rows out to judge by, so it went without its teacher.")
             examples = real_examples(seen, (training, held), backprop, context)
         return replace(examples, audit=rows.take(audit) if len(audit) else None)
 
@@ -94,7 +96,7 @@ class SearchModel(SearchOptions):
         return blueprints if has_seen_all else final_fit.on_all_rows(blueprints, rows, backprop, context)
 
     def _effort(self, rows: Rows) -> Effort:
-        usual = Effort.suiting(rows, self.ensemble > 1)
+        usual = Effort.suiting(rows, self.ensemble > 1, self.teacher is True)
         return usual._replace(
             generations=self.generations or usual.generations,
             restarts=self.restarts or usual.restarts,

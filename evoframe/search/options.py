@@ -47,7 +47,11 @@ _TRAININGS_IN_AN_ENSEMBLE = 4  # without a teacher, whose labels already are an 
 def _as_teacher(given: Any, _: object, info: ValidationInfo) -> bool | Model:
     if isinstance(given, bool):
         return given
-    return Estimator(estimator=given) if is_estimator(given) else Model.model_validate(given, context=info.context)
+    if is_estimator(given):
+        return Estimator(estimator=given)
+    if not isinstance(given, str | dict | Model) or str(given).lower() in ("true", "false", "none"):
+        raise ValueError("give true or false without quotes, the name of a model, or an instance of an estimator")
+    return Model.model_validate(given, context=info.context)
 
 
 class SearchOptions(Model):
@@ -97,7 +101,7 @@ class SearchOptions(Model):
     generations: int | None = Field(None, ge=1)
     """The first, random one included. By default as many as the ladder of sizes has."""
     max_trainings: int | None = Field(None, ge=1)
-    """End the search at this many trainings. The finalists' count, and the teacher's do not."""
+    """End the search at this many trainings. Those of the finalists count; those of the teacher do not."""
     max_seconds: float | None = Field(None, gt=0)
     """End the search after this long, the teacher's time included. Its result then depends on the machine."""
     stall: int | None = Field(None, ge=1)
@@ -131,14 +135,16 @@ class SearchOptions(Model):
     def _suit_the_defaults(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        defaults: dict[str, Any] = {}
-        if given.get("teacher") is False:
-            defaults |= _WITHOUT_TEACHER | (_WITHOUT_LADDER if given.get("inherit") is False else {})
-        if given.get("ensemble", 1) != 1:
-            defaults["fitness"] = {"use": "expected_error", "penalty": 0}
-        elif given.get("max_connections") is not None:
-            defaults["fitness"] = {"use": "expected_error", "penalty": _PENALTY_UNDER_A_CAP}
-        return defaults | given
+        own = {name: field.default for name, field in cls.model_fields.items()}
+        options, suited = own | given, dict[str, Any]()
+        if options["teacher"] is False:
+            suited |= _WITHOUT_TEACHER | (_WITHOUT_LADDER if options["inherit"] is False else {})
+        if options["ensemble"] != 1:
+            suited["fitness"] = {"use": "expected_error", "penalty": 0}
+        elif options["max_connections"] is not None:
+            suited["fitness"] = {"use": "expected_error", "penalty": _PENALTY_UNDER_A_CAP}
+        # A subclass keeps the defaults that it has changed.
+        return {name: suited[name] for name in suited if own[name] == SearchOptions.model_fields[name].default} | given
 
     def check(self, problem: Problem) -> None:
         problem.check_class_weight(self.class_weight)

@@ -28,6 +28,8 @@ def made_up(output="softmax", rows=150):
         {"lasso": 0.5},
         {"label_smoothing": 0.2},
         {"averaging": 0.3},
+        {"steps": 2},
+        {"steps": 14, "annealing": True},
     ],
     ids=str,
 )
@@ -37,6 +39,20 @@ def test_training_equals_the_twins(output, settings):
     training = twins.kernel_training(topology, plan, rows)
     np.testing.assert_allclose(training.network.matrix(), expected, atol=1e-4)
     assert training.training_error == pytest.approx(twins.squared_error(topology, expected, *rows), rel=1e-4)
+
+
+def test_a_logistic_output_learns_as_a_softmax_whose_first_unit_stays_at_zero():
+    rng, plan = np.random.default_rng(0), Backprop(optimizer="sgd", momentum=0, epochs=1, batch_size=150)
+    topology = twins.random_topology(rng, "logistic", outputs=1)
+    pair = Topology(np.insert(topology.mask, -1, False, 0), topology.activations, "softmax")
+    inputs, targets, weights = rows = twins.random_rows(rng, pair, 150)
+    first = np.insert(twins.first_matrix(topology, plan, rows), -1, 0, 0)
+    expected = first - plan.learning_rate * twins.gradient(pair, first, inputs, targets, weights / weights.sum())
+    expected[-2] = 0
+    training = twins.kernel_training(topology, plan, rows)
+    np.testing.assert_allclose(np.insert(training.network.matrix(), -1, 0, 0), expected, atol=1e-6)
+    np.testing.assert_allclose(training.network.predict(inputs), twins.predict(pair, expected, inputs), atol=1e-5)
+    assert training.training_error == pytest.approx(twins.squared_error(pair, expected, *rows), rel=1e-4)
 
 
 def test_early_stopping_keeps_the_epoch_with_the_lowest_validation_error():

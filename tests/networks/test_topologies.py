@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse.csgraph import shortest_path
 
 from evoframe.networks import Backprop, Network, Topology
-from evoframe.networks.topology import live_units
+from evoframe.networks.topology import live_units, working_units
 from tests.networks import twins
 
 
@@ -39,6 +39,8 @@ def test_pruning_keeps_exactly_the_units_with_a_path_and_every_prediction(seed):
     reads = np.pad(topology.mask[:, 5:], [(0, 0), (0, 3)])
     live = np.isfinite(shortest_path(reads, indices=[12, 13, 14])[:, :12]).any(0)
     np.testing.assert_array_equal(live_units(topology.mask, 12), live)
+    is_fed = np.isfinite(shortest_path(reads)[:12, :12]) @ topology.mask[:12, :5].any(1)
+    np.testing.assert_array_equal(working_units(topology.mask, 12), live & is_fed)
     whole, pruned = Network(topology, rng.normal(size=topology.connections)), topology.pruned()
     kept = whole.matrix()[np.r_[live, [True] * 3]][:, np.r_[[True] * 6, live]]
     inputs = rng.normal(size=(5, 5))

@@ -1,6 +1,7 @@
 """Slow and obvious versions of the kernels, in float64. A network is a matrix with zeros for missing connections."""
 
 import dataclasses
+import itertools
 
 import numpy as np
 
@@ -108,9 +109,10 @@ def descend(topology, matrix, plan, inputs, targets, weights):
         targets = (1 - plan.label_smoothing) * targets + plan.label_smoothing / topology.outputs
     is_weight = topology.with_biases() & (np.arange(matrix.shape[1]) > 0)
     mean = square = average = np.zeros_like(matrix)
-    orders, step = batch_orders(-(-len(inputs) // size), topology.connections), 0
+    count, step = -(-len(inputs) // size), 0
+    batches, length = itertools.chain.from_iterable(batch_orders(count, topology.connections)), plan.steps or count
     for _ in range(plan.epochs):
-        for batch in next(orders):
+        for batch in itertools.islice(batches, length):
             rows, step = slice(batch * size, (batch + 1) * size), step + 1
             slope = gradient(topology, matrix, inputs[rows], targets[rows], weights[rows]) / size
             slope += plan.lasso / len(inputs) * np.sign(matrix) * is_weight
@@ -119,7 +121,8 @@ def descend(topology, matrix, plan, inputs, targets, weights):
                 move = mean / (1 - plan.momentum**step) / np.sqrt(square / (1 - 0.99**step) + 1e-16)
             else:
                 move = mean = plan.momentum * mean + slope
-            matrix = matrix - plan.learning_rate * (move + plan.weight_decay * matrix * is_weight)
+            share = min(step / 30, 1 - (step - 1) / (length * plan.epochs)) if plan.annealing else 1
+            matrix = matrix - share * plan.learning_rate * (move + plan.weight_decay * matrix * is_weight)
             average = average + (matrix - average) / (1 + (step - 1) * plan.averaging)
         yield average
 

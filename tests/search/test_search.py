@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from evoframe import Fitness, default
 from evoframe.kernels import descent
+from evoframe.registry import Registry
 from evoframe.search import budget, model
 from tests.samples import run_one, write_table
 from tests.search.records import facts, history
@@ -173,3 +175,13 @@ def test_candidates_train_on_a_sample_of_a_large_table_and_the_winner_on_all_row
     search()
     # The teacher's four fifths of the sample; all the rows; and the lesson, most of which is made up.
     assert sorted(sizes)[:-1] == [40, 210]
+
+
+def test_a_subclass_keeps_its_own_defaults_and_gets_those_that_suit_them():
+    class Untaught(model.SearchModel):
+        name = "untaught"
+        teacher: bool = False
+        fitness: Fitness = default("training_error")
+
+    built = Untaught.model_validate({"max_connections": 10}, context=Registry().build)
+    assert (built.fitness.name, built.learning_rate) == ("training_error", 0.01)

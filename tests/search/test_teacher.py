@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
@@ -47,7 +47,7 @@ def spied(tmp_path):
         (tmp_path / "spy.py").write_text(SPY)
         table = pd.DataFrame({"row": np.arange(60) + 0.5, "part": np.arange(60) // 6, "y": np.sin(np.arange(60))})
         teacher = {"use": "spy", "log": str(tmp_path / "log")}
-        models = {label: {"use": use, **QUICK, "teacher": teacher, **options} for label, use in models.items()}
+        models = {label: {"use": "evolved", **QUICK, "teacher": teacher, **options, **m} for label, m in models.items()}
         data = write_table(tmp_path, "y", table)
         run_one(data, models, plugins=[tmp_path / "spy.py"], splitter=splitter, normalizer="none")
         return [set(map(int, line.split())) for line in (tmp_path / "log").read_text().splitlines()]
@@ -56,24 +56,25 @@ def spied(tmp_path):
 
 
 def test_models_share_a_teacher_that_sees_only_the_search_rows(spied):
-    fits = spied({"a": "evolved", "b": "random_search"}, {"use": "predefined", "column": "part", "test": 9})
+    models = {"a": {}, "b": {"use": "random_search"}, "c": {"ensemble": 2}, "d": {"max_seconds": 1000}}
+    fits = spied(models, {"use": "predefined", "column": "part", "test": 9})
     assert len(fits) == 5
     assert set.union(*fits) == set(range(54))
 
 
 def test_a_teacher_keeps_groups_whole(spied):
-    for rows in spied({"a": "evolved"}, {"use": "grouped", "column": "part", "k": 2}):
+    for rows in spied({"a": {}}, {"use": "grouped", "column": "part", "k": 2}):
         assert set(np.bincount(np.array([*rows]) // 6)) <= {0, 6}
 
 
 def test_a_teacher_is_tested_on_the_future_and_then_learns_from_all_the_past(spied):
-    fits = spied({"a": "evolved"}, {"use": "time_series", "k": 1})
+    fits = spied({"a": {}}, {"use": "time_series", "k": 1})
     assert all(rows == set(range(len(rows))) for rows in fits[:5])
     assert set.union(*fits[5:]) == set(range(30))
 
 
 def test_under_a_fitness_of_real_rows_the_search_s_teacher_never_sees_them(spied):
-    fits = spied({"a": "evolved"}, {"use": "predefined", "column": "part", "test": 9}, fitness="validation_error")
+    fits = spied({"a": {}}, {"use": "predefined", "column": "part", "test": 9}, fitness="validation_error")
     assert [len(set.union(*part)) for part in (fits[:5], fits[5:])] == [34, 54]
 
 
@@ -136,6 +137,28 @@ def test_users_bring_their_own_teacher_and_a_seed_settles_it(teacher):
     np.testing.assert_array_equal(first, again)
 
 
+@pytest.mark.parametrize("classes", [(1, 2), (1.0, 2.0), ("p", "q"), (True, False)], ids=str)
+def test_a_teacher_s_class_weights_go_by_the_user_s_labels(classes):
+    y, teacher = np.where(X["x"] > 0, *classes), LogisticRegression(class_weight={classes[0]: 20})
+    network = EvolvedClassifier(teacher=teacher, options=QUICK, random_state=0).fit(X[["noise"]], y)
+    assert (network.predict(X[["noise"]]) == classes[0]).mean() > 0.95
+
+
+def test_a_teacher_gets_the_target_in_its_own_units():
+    counts = np.random.default_rng(0).poisson(np.exp(X["x"]))
+    network = EvolvedRegressor(teacher=PoissonRegressor(alpha=0), options=QUICK, random_state=0).fit(X[["x"]], counts)
+    assert network.score(X[["x"]], np.exp(X["x"])) > 0.9
+
+
+def test_a_single_group_still_gets_its_teacher_and_a_notice(tmp_path):
+    data = write_table(tmp_path, "amount", TABLE[["x", "y", "amount"]].assign(part=np.arange(300) % 2))
+    found = run_one(data, {"evolved": QUICK}, splitter={"use": "grouped", "column": "part", "k": 2})["models"][
+        "evolved"
+    ]
+    assert facts(found)["teacher_error"] < 0.5
+    assert "same group" in found["notices"][0]
+
+
 def test_the_teacher_is_the_ceiling():
     good, bad = (
         EvolvedRegressor(teacher=teacher, options=QUICK, random_state=0).fit(X, TABLE["x"]).score(X, TABLE["x"])
@@ -160,8 +183,11 @@ def test_an_estimator_s_parameters_are_part_of_the_journal_s_key(tmp_path):
         ("boosted_tres", 'Did you mean "boosted_trees"'),
         ("mean", 'the teacher "mean" is not for classification'),
         (LinearRegression(), "`teacher` must be a classifier"),
-        (SVC, "give the name of a model"),
-        (1, "give the name of a model"),
+        (SVC, "an instance of an estimator"),
+        (1, "the name of a model"),
+        ("false", "true or false without quotes"),
+        (SVC(C=-1), r"the teacher SVC\(C=-1\) could not be fitted"),
+        (SVC(class_weight={"nobody": 2}), "the teacher's class weights"),
     ],
     ids=str,
 )

@@ -16,6 +16,7 @@ from evoframe.search.teacher.mixture import Fitted, Member, mixed
 from evoframe.training.context import ModelContext
 
 _FOLDS = 5
+_ONE_GROUP = "A search had no group to hold out, so its expected error holds only for new rows of the same group."
 # The cheap and robust come first, since a deadline drops the rest.
 _BUILT_IN: list[Member] = [
     networks.Layers((), "tanh", False, 0.01, 0.1, 0.0),
@@ -40,15 +41,25 @@ class Lesson:
 
 def teach(teacher: bool | Model, rows: Rows, count: int, seconds: float | None, context: Context) -> Lesson | None:
     """Fit the teacher on `rows`, and label `count` made-up ones. None if there is no teacher, or no row to test it."""
-    if teacher is False or not (splits := [split for split in context.splits(rows, _FOLDS) if len(split[1])]):
+    if teacher is False or len(rows) < 2:
         return None
+    if not (splits := [split for split in context.splits(rows, _FOLDS) if len(split[1])]):
+        context.notify(_ONE_GROUP)
+        splits = _shuffled_splits(rows, context)
     made_up = made_up_inputs(rows, count, context.rng("made-up rows"))
     members: list[Member] = _BUILT_IN if teacher is True else [outside.Outsider(teacher)]
     parts = (rows.inputs, rows.targets, rows.weights, made_up, *(part for split in splits for part in split))
-    key = digest(settings_of(teacher), seconds, rows.classes, rows.names, rows.columns, rows.refines, *parts)
+    seconds = seconds if len(members) > 1 else None  # The first member is fitted however late it is.
+    about = rows.classes, rows.names, rows.columns, rows.refines, [scale.model_dump() for scale in rows._scales]
+    key = digest(settings_of(teacher), seconds, *about, *parts)
     labels = cast(ModelContext, context).shared(key, partial(_label, members, rows, splits, made_up, seconds))
     outputs = np.frombuffer(labels, np.float32, offset=8).reshape(-1, rows.targets.shape[1])
     return Lesson(rows, outputs[: len(rows)], made_up, outputs[len(rows) :], float(np.frombuffer(labels, float, 1)[0]))
+
+
+def _shuffled_splits(rows: Rows, context: Context) -> list[Split]:
+    parts = np.array_split(context.rng("all").permutation(len(rows)), min(_FOLDS, len(rows)))
+    return [(rows._facts.others(part), part) for part in parts]
 
 
 def _label(
@@ -68,14 +79,10 @@ def _label(
     shares, error = mixed([result.held for result in fitted.values()], rows, splits)
     # Splits in time never train on the latest rows, which matter most. With the shares settled, any splits will do.
     has_unseen_rows = len(np.unique(np.concatenate([training for training, _ in splits]))) < len(rows)
-    shuffled = [
-        (rows._facts.others(part), part)
-        for part in np.array_split(context.rng("all").permutation(len(rows)), min(_FOLDS, len(rows)))
-    ]
     outputs = np.zeros((len(rows) + len(made_up), rows.targets.shape[1]), np.float32)
     for (member, result), share in zip(fitted.items(), shares, strict=False):
         if share:
-            result = (has_unseen_rows and member.fit(rows, shuffled, context)) or result
+            result = (has_unseen_rows and member.fit(rows, _shuffled_splits(rows, context), context)) or result
             outputs += share * np.concatenate([result.predict(rows.inputs), result.predict(made_up)])
     if not fitted:  # Every member diverged.
         outputs += np.average(rows.targets, axis=0, weights=rows.weights)

@@ -1,16 +1,17 @@
 """Teachers that users bring: any model, or a scikit-learn estimator."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from evoframe.api import Context, Design, Model, Predictor, Problem, Rows, Split, UsageError
-from evoframe.api.faults import call, call_for, nonsense
+from evoframe.api import Affine, Context, Design, Model, Predictor, Problem, Rows, Split, UsageError, unknown
+from evoframe.api.faults import call, call_for, described, nonsense
 from evoframe.records import plain
 from evoframe.search.teacher.mixture import Fitted
 from evoframe.training.context import ModelContext
@@ -83,21 +84,50 @@ class Estimator(Model):
         elif np.ptp(train.weights):  # Drawing rows by their weights does the same.
             train = train.take(rng.choice(len(train), len(train), p=train.weights / train.weights.sum(dtype=float)))
         present, labels = np.unique(train.labels, return_inverse=True)
-        with threadpool_limits(1, "openmp"):  # The folds already fill the cores.
-            targets = [labels] if train.classes else train.targets.T
-            fitted = [clone(estimator).fit(train.inputs, target, **weights) for target in targets]
-        return _FittedEstimators(fitted, np.eye(len(train.classes))[present] if train.classes else None)
+        _number_the_classes(estimator, train.classes, present)
+        scales = train._scales or (Affine(),) * train.targets.shape[1]
+        targets = [labels] if train.classes else list(map(_in_own_units, train.targets.T, scales))
+        try:
+            with threadpool_limits(1, "openmp"):  # The folds already fill the cores.
+                fitted = [clone(estimator).fit(train.inputs, target, **weights) for target in targets]
+        except (ValueError, TypeError) as error:
+            raise UsageError(f"the teacher {self.estimator!r} could not be fitted: {described(error)}") from error
+        return _FittedEstimators(fitted, np.eye(len(train.classes))[present] if train.classes else None, scales)
+
+
+def _number_the_classes(estimator: Any, classes: tuple[str, ...], present: np.ndarray) -> None:
+    """It is fitted on the classes' numbers, as some estimators insist, but its class weights are by their names."""
+    for name, given in estimator.get_params().items():
+        if classes and name.endswith(("class_weight", "class_weights")) and isinstance(given, Mapping):
+            by_name = {_class_named(key, classes): weight for key, weight in given.items()}
+            estimator.set_params(**{name: {n: by_name.get(classes[place], 1.0) for n, place in enumerate(present)}})
+
+
+def _class_named(key: object, classes: tuple[str, ...]) -> str:
+    """As in a dict, the keys 1, 1.0 and True are the same."""
+    alike = (key, round(key), float(key), bool(key)) if isinstance(key, Real) else (key,)
+    if (name := next((str(same) for same in alike if same == key and str(same) in classes), None)) is None:
+        raise UsageError(f"the teacher's class weights: {unknown('class', str(key), classes)}")
+    return name
+
+
+def _in_own_units(standardised: np.ndarray, scale: Affine) -> np.ndarray:
+    """Settings such as a Poisson loss mean the user's units, in which rounding must not turn a 0 negative."""
+    values = scale.invert(standardised.astype(float))
+    return np.where(np.abs(values) < 1e-6 * abs(scale.centre), 0, values)
 
 
 @dataclass(frozen=True)
 class _FittedEstimators:
     estimators: list[Any]  # one classifier, or a regressor for each target
     classes: np.ndarray | None  # [class that it has seen, class] 1 where they are the same
+    scales: Sequence[Affine]  # [target]
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         with threadpool_limits(1, "openmp"):
             if self.classes is None:
-                return np.column_stack([estimator.predict(inputs) for estimator in self.estimators])
+                pairs = zip(self.estimators, self.scales, strict=True)
+                return np.column_stack([scale.apply(np.ravel(e.predict(inputs)).astype(float)) for e, scale in pairs])
             if hasattr(classifier := self.estimators[0], "predict_proba"):
                 return classifier.predict_proba(inputs) @ self.classes
             return self.classes[np.ravel(classifier.predict(inputs))]
