@@ -30,7 +30,9 @@ def main(
     only: Annotated[list[str] | None, typer.Option(help="Measure only this entrant. Repeatable.")] = None,
     logs: Annotated[Path, typer.Option(help="What is logged here is not measured again.")] = Path("runs/quality"),
     repeats: Annotated[int, typer.Option(min=1, help="Seeds for evoframe's entrants on the tables.")] = 2,
-    ingredients: Annotated[bool, typer.Option(help="Also leave out each ingredient, on the pool.")] = False,
+    ingredients: Annotated[
+        bool, typer.Option(help="Also the caps, the controls and each ingredient, on the pool.")
+    ] = False,
 ) -> None:
     only = _chosen("--only", only, PEERS | SEARCHES | INGREDIENTS)
     for suite in _chosen("--suite", suites, SUITES) or SUITES:

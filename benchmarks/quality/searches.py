@@ -5,9 +5,6 @@ from functools import partial
 from benchmarks.quality.peers import Answer
 from benchmarks.quality.problems import Trial
 from evoframe.estimators import EvolvedClassifier, EvolvedRegressor
-from evoframe_plugins.models.evolved import Evolved
-
-SMALL = 100  # connections
 
 
 def search(trial: Trial, **options) -> Answer:
@@ -17,29 +14,19 @@ def search(trial: Trial, **options) -> Answer:
     return estimator.predict(trial.inputs.iloc[trial.test]), estimator.connections_
 
 
-def _without(*names: str) -> partial:
-    usual = Evolved.model_fields["mutation"].default
-    return partial(search, mutation=[m for m in usual if (m if isinstance(m, str) else m["use"]) not in names])
-
-
-SEARCHES = {
-    "evolved": search,
-    "random_search": partial(search, use="random_search"),
-    "ensemble": partial(search, ensemble=8),
-}
+SEARCHES = {"evolved": search, "ensemble": partial(search, ensemble=8)}
+# Each changes the default in one way, or under a cap, the capped default.
 INGREDIENTS = {
+    "no teacher": partial(search, teacher=False),
+    "no inheritance": partial(search, inherit=False),
+    "neither": partial(search, teacher=False, inherit=False),
+    "pruning": partial(search, strategy="pruning"),
+    "random": partial(search, strategy="random"),
     "no bins": partial(search, normalizer="robust"),
-    "no averaging": partial(search, averaging=0),
     "no lasso": partial(search, lasso=0),
-    "no label smoothing": partial(search, label_smoothing=0),
-    "no cuts by weight": _without("prune", "drop_input", "remove_unit"),
-    "no crossover": partial(search, crossover="none"),
-    "no finalists": partial(search, finalists=1),
-    "no restarts": partial(search, restarts=1),
-    "penalty 0.01": partial(search, fitness={"use": "validation_error", "penalty": 0.01}),
-    f"evolved, at most {SMALL}": partial(search, max_connections=SMALL),
-    f"evolved, at most {SMALL}, no penalty": partial(
-        search, max_connections=SMALL, fitness={"use": "validation_error", "penalty": 0}
-    ),
-    f"random_search, at most {SMALL}": partial(search, use="random_search", max_connections=SMALL),
+    "crossover": partial(search, crossover="unit"),
+    "at most 150": partial(search, max_connections=150),
+    "at most 50": partial(search, max_connections=50),
+    "at most 50, pruning": partial(search, max_connections=50, strategy="pruning"),
+    "at most 50, random": partial(search, max_connections=50, strategy="random"),
 }
