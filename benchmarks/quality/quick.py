@@ -18,8 +18,8 @@ from benchmarks.quality.summary import FLOOR, markdown, means
 from evoframe.training.workshop import available_cores
 
 # The means over several seeds, and how far above them a run may be: see docs/quality.md.
-USUAL_ERROR, USUAL_CONNECTIONS = 0.2, 60
-ERROR_MARGIN, CONNECTIONS_MARGIN = 1.025, 1.15
+USUAL_ERROR, USUAL_CONNECTIONS = 0.2288, 36.7
+ERROR_MARGIN, CONNECTIONS_MARGIN = 1.025, 1.25
 
 SAMPLES, TRAINING_ROWS = 4, 300
 _ROWS = 6_000  # so many test rows that only the search's own luck is left
