@@ -20,7 +20,7 @@ import evoframe
 
 REPEATS, FOLDS, ROUNDS = 10, 10, 3
 # Hardly any training, but as many generations, and so as many progress events, as a default search.
-TINY = {"population": 2, "trainings": 1, "epochs": 1, "hidden": 2}
+TINY = {"population": 2, "trainings": 1, "epochs": 1, "hidden": 2, "teacher": False, "generations": 30}
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
 
