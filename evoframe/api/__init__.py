@@ -8,7 +8,7 @@ from evoframe.api.genome import Candidate, Genome, Space
 from evoframe.api.modelling import Context, Design, Job, Model, Predictor, Problem, Rows, Trainer
 from evoframe.api.operators import Crossover, Fitness, Initializer, Mutation, Selection, Survival
 from evoframe.api.preparing import Encoder, Normalizer, Reducer
-from evoframe.api.reader import Layout, Reader, ReadOptions, Sheet, find_layout, read_utf8
+from evoframe.api.reader import Layout, Reader, ReadOptions, Sheet, check_size, find_layout, read_utf8
 from evoframe.api.scoring import Details, Metric, Outcome
 from evoframe.api.splitting import Fold, RowFacts, Splitter
 from evoframe.api.strategy import SearchState, Strategy
@@ -75,6 +75,7 @@ __all__ = [
     "Training",
     "Transform",
     "UsageError",
+    "check_size",
     "default",
     "find_layout",
     "hookimpl",

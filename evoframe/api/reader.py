@@ -9,8 +9,9 @@ from evoframe.data.decoding import read_utf8
 from evoframe.data.layout import Layout, find_layout
 from evoframe.data.options import ReadOptions
 from evoframe.data.sheet import Sheet
+from evoframe.data.size import check_size
 
-__all__ = ["Layout", "ReadOptions", "Reader", "Sheet", "find_layout", "read_utf8"]
+__all__ = ["Layout", "ReadOptions", "Reader", "Sheet", "check_size", "find_layout", "read_utf8"]
 
 
 class Reader(Component):

@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from evoframe.data.compression import plain_name
 from evoframe.data.dataset import Dataset
 from evoframe.data.naming import find_column
 from evoframe.data.options import DataOptions
@@ -50,7 +51,7 @@ def write_starter(file: Path, dataset: Dataset, options: DataOptions) -> None:
 def starter_text(dataset: Dataset, options: DataOptions, folder: Path) -> str:
     """`options.path` is relative to the working folder; the text is for a file in `folder`."""
     path = Path(str(options.path)).expanduser()
-    name = re.sub(r"[^a-z0-9]+", "_", path.stem.lower())[:40].strip("_") or "table"
+    name = re.sub(r"[^a-z0-9]+", "_", Path(plain_name(path)).stem.lower())[:40].strip("_") or "table"
     if not path.is_absolute():
         parent, folder = path.parent.resolve(), folder.resolve()
         # On Windows no relative path leads to another drive.

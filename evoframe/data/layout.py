@@ -59,13 +59,18 @@ def find_layout(top: Mapping[int, Row], options: ReadOptions) -> Layout:
     decimal = options.decimal or ("," if any(map(_has_decimal_commas, columns)) else ".")
     return Layout(
         names=names,
-        first_line=lines[0] + header,
+        first_line=_line_after(lines[0], top) if header else lines[0],
         decimal=decimal,
         quantities=_quantities(columns, options.names or distinct_names(names), decimal, options),
         words=frozenset(place for place, values in enumerate(columns) if _are_few_words(values)),
         reading={"header": _flag(header), "decimal": decimal},
         notices=notices,
     )
+
+
+def _line_after(line: int, top: Mapping[int, Row]) -> int:
+    """In a text file, a row with wrapped text in a cell takes several lines."""
+    return min((other for other in top if other > line), default=line + 1 + "".join(top[line]).count("\n"))
 
 
 def _flag(value: bool) -> str:

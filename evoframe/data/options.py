@@ -25,7 +25,7 @@ class ReadOptions(Options):
     reader: str | None = None
     """The reader's name. By default the file's suffix chooses, and `csv` reads unknown suffixes."""
     encoding: str | None = None
-    """The text encoding, such as "cp1251". UTF-8, UTF-16 and Windows-1252 are recognised."""
+    """The text encoding, such as "cp1251". Other than UTF-8 and UTF-16, it is guessed with a warning."""
     separator: str | None = None
     """The character between fields; " " for columns aligned with blanks."""
     decimal: Literal[".", ","] | None = None

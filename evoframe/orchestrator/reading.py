@@ -1,6 +1,7 @@
 """Reading the table that an experiment or a command names."""
 
 from collections.abc import Collection, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,11 +9,14 @@ from evoframe import limits
 from evoframe.api.faults import failure, nonsense
 from evoframe.api.reader import Reader
 from evoframe.data.builtin import TARGETS, builtin_sheet
+from evoframe.data.compression import unpacked
 from evoframe.data.dataset import Dataset
+from evoframe.data.decoding import encoding_warning
 from evoframe.data.naming import is_default_name
 from evoframe.data.options import ColumnName, DataOptions, ReadOptions
 from evoframe.data.roles import assign_roles
 from evoframe.data.sheet import Sheet
+from evoframe.data.size import TrainingOptions, check_columns
 from evoframe.data.table import ColumnKind, Table
 from evoframe.data.tabulation import tabulate, tabulate_columns
 from evoframe.errors import EvoframeError, PluginError, UsageError, unknown
@@ -32,7 +36,10 @@ def load_dataset(options: DataOptions, readers: Readers, folder: Path, key: Colu
     """`key` is the column that the splitter reads."""
     if options.builtin and not options.target:
         options = options.model_copy(update={"target": (TARGETS[options.builtin],)})
-    return assign_roles(read_table(options, readers, folder), options, key)
+    training = TrainingOptions(**dict(options), key=key)
+    table = read_table(training, readers, folder)
+    check_columns(table.columns, training)
+    return assign_roles(table, options, key)
 
 
 def read_columns(
@@ -53,16 +60,27 @@ def read_columns(
     )
 
 
-def _choose_reader(path: Path, options: ReadOptions, readers: Readers) -> type[Reader]:
-    file_name = path.name.lower()
-    # The longest suffix wins, so ".csv.gz" can have a reader of its own.
+def _claimants(file_name: str, readers: Readers) -> list[str]:
+    """The readers with the longest suffix that the name ends in."""
     claims = [
         (len(suffix), name)
         for name, reader in readers.items()
         for suffix in reader.suffixes
-        if file_name.endswith(suffix.lower())
+        if file_name.lower().endswith(suffix.lower())
     ]
-    best = sorted({name for length, name in claims if length == max(claims)[0]})
+    return sorted({name for length, name in claims if length == max(claims)[0]})
+
+
+def _is_taken_as_saved(path: Path, options: ReadOptions, readers: Readers) -> bool:
+    """A reader of ".csv.gz" unpacks such files itself, and one without suffixes may."""
+    claimants = _claimants(path.name, readers)
+    if options.reader and options.reader in readers:
+        return options.reader in claimants or not readers[options.reader].suffixes
+    return bool(claimants)
+
+
+def _choose_reader(file_name: str, options: ReadOptions, readers: Readers) -> type[Reader]:
+    best = _claimants(file_name, readers)
     if options.reader is None and len(best) > 1:
         raise UsageError(f"the readers {' and '.join(best)} all take such files. Set `reader` to one of them.")
     name = options.reader or (best[0] if best else "csv")
@@ -76,8 +94,13 @@ def _read_sheet(path: Path, source: str, options: ReadOptions, readers: Readers)
         if not path.is_file():
             raise UsageError("this is not a file." if path.exists() else f"there is no such file ({path.absolute()}).")
         limits.FILE_BYTES.check(path.stat().st_size)
-        reader = _choose_reader(path, options, readers)
-        sheet = _run(reader(), path, options)
+        as_saved = _is_taken_as_saved(path, options, readers)
+        with nullcontext((path, path.name)) if as_saved else unpacked(path) as (plain, name):
+            reader = _choose_reader(name, options, readers)
+            sheet = _run(reader(), plain, options, path.name)
+            if not options.encoding and (warning := encoding_warning(plain, sheet.reading.get("encoding"))):
+                sheet = replace(sheet, notices=[warning, *sheet.notices])
+        _check_some_row_is_good(sheet)
     except UsageError as error:
         raise UsageError(f"{source}: {error}") from None
     except OSError as error:
@@ -85,15 +108,23 @@ def _read_sheet(path: Path, source: str, options: ReadOptions, readers: Readers)
     return replace(sheet, reading={"reader": reader.name, **sheet.reading})
 
 
-def _run(reader: Reader, path: Path, options: ReadOptions) -> Sheet:
+def _check_some_row_is_good(sheet: Sheet) -> None:
+    """If none is, skipping the bad ones is no remedy."""
+    if sheet.bad_rows and not len(sheet.frame):
+        line = min(sheet.bad_rows)
+        remedy = " Check `separator`, `skip_lines` and `header`." if sheet.free_form else ""
+        raise UsageError(f"every row is bad, starting with line {line}: {sheet.bad_rows[line]}.{remedy}")
+
+
+def _run(reader: Reader, path: Path, options: ReadOptions, file_name: str) -> Sheet:
     try:
         sheet = reader.read(path, options)
     except (EvoframeError, OSError, MemoryError):
         raise
     except UnicodeError as error:
-        raise UsageError(f"its text cannot be decoded ({error}). Set `encoding`.") from None
+        raise UsageError(f"its text cannot be decoded ({error}). Save it as UTF-8.") from None
     except (Exception, SystemExit) as error:
-        raise PluginError(f"{failure(reader, reader.read, error)} (reading {path.name})") from error
+        raise PluginError(f"{failure(reader, reader.read, error)} (reading {file_name})") from error
     if not isinstance(sheet, Sheet):
         raise nonsense(reader.read, sheet, "a Sheet of a data frame, as in Sheet(frame)")
     return sheet

@@ -74,6 +74,52 @@ def test_another_code_page_is_an_option_and_the_choice_is_shown(read, cells):
         read(content, encoding="utf-8")
 
 
+@pytest.mark.parametrize(("city", "encoding"), [("Київ", "cp1251"), ("東京、大阪", "shift_jis"), ("Orléans", "cp1252")])
+def test_a_guessed_code_page_is_a_warning_with_a_sample(read, city, encoding):
+    content = f"x,city\r\n1,Rome\r\n2,{city}\r\n".encode(encoding)
+    table = read(content)
+    assert table.notices[0].startswith("Warning")
+    assert 'line 3 reads "2,' in table.notices[0]
+    assert table.notices[0].isprintable()
+    assert (city in table.notices[0]) == (encoding == "cp1252")
+    assert read(content, encoding=encoding).notices == read(content.decode(encoding).encode("utf-16")).notices == ()
+
+
+def test_a_stray_byte_does_not_overrule_a_byte_order_mark(read, cells):
+    with pytest.raises(UsageError, match=r'line 5 reads "1,blé.,2", with the stray byte 0x92\. Mend it\.$'):
+        read((CLEAN + "1,blé").encode("utf-8-sig") + b"\x92,2\n")
+    assert cells(read(b"\xef\xbb\xbf" + CLEAN.encode("cp1252"), encoding="cp1252")) == CELLS
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("title", ["", '"A title\nin two lines",,\n'])
+@pytest.mark.parametrize(
+    "header",
+    ['"colour\n(main)",size in cm,y', 'colour (main),"size\n\nin\r\ncm","y\n"', '"colour\n(main)","size\nin cm","y"'],
+)
+@pytest.mark.parametrize("sizes", [["big", "small"], [1, 2]])
+def test_a_header_may_hold_wrapped_text(read, cells, separator, title, header, sizes):
+    top = f"{title}{header}\n"
+    table = read((top + f"red,{sizes[0]},yes\nblue,{sizes[1]},no\n" * 3).replace(",", separator))
+    assert cells(table) == {"colour (main)": ["red", "blue"] * 3, "size in cm": sizes * 3, "y": ["yes", "no"] * 3}
+    assert table.lines[0] == top.count("\n") + 1
+
+
+@pytest.mark.parametrize("header", ["", "a\tb\tc\n", "a\t\tb\tc\n"])
+@pytest.mark.parametrize("row", ["7\t\t8\t9\n", "7\t\t\t8\t\t9\n", "\t7\t8\t9\t\n"])
+@pytest.mark.parametrize("before", [0, 600])
+def test_a_doubled_tab_is_no_gap_in_a_row_that_is_full(read, cells, header, row, before):
+    table = read(header + "1\t5\t3\n" * before + row + "4\t\t6\n" + "1\t5\t3\n" * 3)
+    rows = list(zip(*cells(table).values(), strict=True))
+    assert rows == [(1, 5, 3)] * before + [(7, 8, 9), (4, None, 6)] + [(1, 5, 3)] * 3
+    assert f"tabs are ignored in line {before + 1 + bool(header)}." in table.notices[-1]
+
+
+def test_a_doubled_tab_beside_a_gap_is_a_bad_row(read):
+    with pytest.raises(UsageError, match="line 3: 4 fields"):
+        read("a\tb\tc\n1\t2\t3\n4\t\t\t6\n7\t8\t9\n")
+
+
 def test_an_accent_far_down_decides_the_encoding(read):
     table = read(("x,label\n" + "1,plain\n" * 40_000 + "2,café\n").encode("cp1252"))
     assert table.columns[1].levels == ("café", "plain")

@@ -10,35 +10,6 @@ from evoframe.data.options import DataOptions, ReadOptions
 from evoframe.errors import PluginError, UsageError
 from evoframe.orchestrator.reading import load_dataset, read_table
 
-ARFF = """\
-% A comment
-@RELATION 'a table'
-@attribute 'the size'\tINTEGER % in cm
-@attribute grade {low, 'very high', NA}
-@attribute day date "dd/MM/yyyy HH:mm"
-@data
-1.5, 'very high', "01/02/1970 12:00"
-?,NA,?
-"""
-
-
-def test_arff_keeps_declared_order_and_reads_dates(read, cells):
-    table = read(ARFF, "t.arff")
-    assert cells(table) == {"the size": [1.5, None], "grade": ["very high", "NA"], "day": [31.5, None]}
-    assert (table.columns[1].levels, table.columns[1].declared) == (("low", "very high", "NA"), True)
-
-
-def test_sparse_arff_fills_in_zero_and_the_first_level(read, cells):
-    table = read("@relation r\n@attribute x real\n@attribute y {no,yes}\n@data\n{1 yes}\n{}\n{0 2,1 ?}\n", "t.ARFF")
-    assert cells(table) == {"x": [0, 0, 2], "y": ["yes", "no", None]}
-
-
-def test_arff_names_every_bad_row_and_goes_on(read):
-    content = ARFF + "1,low,?,\n2,odd,?\n3,low,yesterday\nfour,low,?\n5,'low,?\n6,low,?\n"
-    with pytest.raises(UsageError, match=r"(?s)line 9.*line 10.*odd.*line 11.*line 12.*four.*line 13"):
-        read(content, "t.arff")
-    assert read(content, "t.arff", bad_rows="skip").lines.tolist() == [7, 8, 14]
-
 
 def test_excel_finds_the_table_and_keeps_stored_values(read, cells, tmp_path):
     book = openpyxl.Workbook()
@@ -51,7 +22,7 @@ def test_excel_finds_the_table_and_keeps_stored_values(read, cells, tmp_path):
         table = read(None, "t.xlsx", sheet=choice, decimal=",")
         assert cells(table) == {"x": [1.234, 2.5], "day": [2, None], "ok": ["TRUE", "FALSE"]}
         assert table.lines.tolist() == [4, 5]
-    with pytest.raises(UsageError, match="Sheet, Data"):
+    with pytest.raises(UsageError, match="are: Sheet, Data"):
         read(None, "t.xlsx", sheet="other")
 
 
@@ -97,6 +68,12 @@ def test_a_misnamed_file_is_refused_until_its_reader_is_set(read, name):
     with pytest.raises(UsageError, match=name):
         read("x,y\n1,2\n", name)
     assert len(read(None, name, reader="csv")) == 1
+
+
+@pytest.mark.parametrize("content", [b"<html><table>", b"PK\3\4 cut short"])
+def test_the_text_reader_is_not_advised_for_what_it_cannot_read(read, content):
+    with pytest.raises(UsageError, match=r"save it again as \.xlsx or \.csv\.$"):
+        read(content, "t.xls")
 
 
 def test_an_outside_reader_only_returns_cells(save, cells, tmp_path):

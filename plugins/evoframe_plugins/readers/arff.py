@@ -1,52 +1,35 @@
 """Weka's format."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from evoframe.api import Reader, ReadOptions, Sheet, UsageError, read_utf8
+from evoframe.api import Reader, ReadOptions, Sheet, UsageError, check_size, read_utf8
+from evoframe_plugins.readers.arff_syntax import Brace, Splitter, first_token, split_as_weka, split_at_commas
+from evoframe_plugins.readers.java_dates import DatePattern
 
-_ATTRIBUTE = re.compile(r"""@attribute\s+('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^\s{]+)\s*(.+)""", re.IGNORECASE)
-_BEFORE_COMMENT = re.compile(r"""(?:'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|(?<=[^\s}])%|[^%])*""")
-_JAVA_TO_PYTHON = {
-    "yyyy": "%Y",
-    "yy": "%y",
-    "MMMM": "%B",
-    "MMM": "%b",
-    "MM": "%m",
-    "M": "%m",
-    "dd": "%d",
-    "d": "%d",
-    "HH": "%H",
-    "H": "%H",
-    "hh": "%I",
-    "h": "%I",
-    "mm": "%M",
-    "ss": "%S",
-    "SSS": "%f",
-    "a": "%p",
-    "EEEE": "%A",
-    "EEE": "%a",
-    "Z": "%z",
-    "X": "%z",
-    "XXX": "%z",
-    "z": "%Z",
-}
+_Statement = tuple[int, str]  # a line's number and text
+_NOT_BLANK = re.compile(r"[\0- ,]*+[^%]")
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_TOP_ROWS = 30
 
 
 @dataclass(frozen=True)
 class _Attribute:
     name: str
     kind: str
-    levels: dict[str, None] | None = None
-    date_format: str = "ISO8601"
+    levels: tuple[str, ...] = ()
+    pattern: DatePattern | None = None
 
     @property
-    def unstated(self) -> str | None:
+    def unstated(self) -> object:
         """The value that a sparse row leaves out."""
-        return next(iter(self.levels)) if self.levels else "0" if self.kind == "numeric" else None
+        return self.levels[0] if self.levels else {"numeric": "0", "date": _EPOCH}.get(self.kind)
 
 
 class Arff(Reader):
@@ -56,119 +39,169 @@ class Arff(Reader):
     suffixes = (".arff",)
 
     def read(self, path: Path, options: ReadOptions) -> Sheet:
-        import pandas as pd
-
         content, encoding = read_utf8(path, options)
-        statements = _statements(content.decode(errors="replace"))
-        attributes = _read_attributes(statements)
-        unstated = [attribute.unstated for attribute in attributes]
-        rows, bad_rows = {}, {}
-        for line, statement in statements:
+        lines = enumerate(content.decode(errors="replace").split("\n"), 1)
+        header, data = _sections([(line, text) for line, text in lines if _NOT_BLANK.match(text)])
+        # Weka's rules come first. Only a file that breaks them is tried as other programs write it.
+        sheets, errors = [], []
+        for split in (split_as_weka, split_at_commas):
             try:
-                rows[line] = _read_row(statement, unstated)
-            except ValueError as error:
-                bad_rows[line] = str(error)
-
-        cells = pd.DataFrame(list(rows.values()), index=list(rows), columns=range(len(attributes)), dtype=object)
-        gaps = [str(gap) for gap in options.missing or ()]
-        columns = {}
-        for place, attribute in enumerate(attributes):
-            written = cells[place]
-            columns[place] = _convert(written, attribute)
-            for line, value in written[columns[place].isna() & written.notna() & ~written.isin(gaps)].items():
-                fault = "a declared value" if attribute.levels else "a date in the declared format"
-                bad_rows.setdefault(line, f'"{value}" in column "{attribute.name}" is not {fault}')
-        frame = pd.DataFrame(columns).drop(index=list(bad_rows), errors="ignore")
-        frame.columns = [attribute.name for attribute in attributes]
-        return Sheet(frame, lines=frame.index.to_numpy(), bad_rows=bad_rows, reading={"encoding": encoding})
+                attributes = _read_attributes(header, split)
+            except UsageError as error:
+                errors.append(error)
+                continue
+            sheets.append(_read_data(data, attributes, split, options))
+            if not sheets[-1].bad_rows:
+                break
+        if not sheets:
+            raise errors[0]
+        return replace(min(sheets, key=lambda sheet: len(sheet.bad_rows)), reading={"encoding": encoding})
 
 
-def _statements(text: str) -> Iterator[tuple[int, str]]:
-    for line, statement in enumerate(text.split("\n"), 1):
-        if "%" in statement and (code := _BEFORE_COMMENT.match(statement)):
-            statement = code[0]
-        if statement := statement.strip():
-            yield line, statement
+def _sections(statements: list[_Statement]) -> tuple[list[_Statement], list[_Statement]]:
+    """The attributes' declarations, and the rows."""
+    header: list[_Statement] = []
+    for place, (line, text) in enumerate(statements):
+        keyword, rest = first_token(text)
+        keyword = str(keyword).lower()
+        if keyword == "@attribute":
+            header.append((line, rest))
+        elif keyword == "@data" and header:
+            return header, [(line, rest)] * bool(_NOT_BLANK.match(rest)) + statements[place + 1 :]
+        elif keyword != "@relation":
+            is_arff = any(text.lstrip().startswith("@") for _, text in statements)
+            remedy = "" if is_arff else ' If this is not ARFF, set reader = "csv".'
+            _read_attributes(header, split_at_commas)  # an earlier fault, such as a relational attribute, says more
+            raise UsageError(f"line {line}: expected @attribute{' or @data' * bool(header)}.{remedy}")
+    raise UsageError("there is no @data line." if statements else "the file is empty.")
 
 
-def _split(text: str) -> Any:
-    """A list of values, or a dict of them for a sparse row; None is a gap."""
-    # liac-arff's public loader refuses dates and stops for good at a bad row, so only its tokenizer is used.
-    from arff import ArffException, _parse_values
-
-    if not re.search("""['"{}]""", text):
-        return [None if value in ("?", "") else value for value in map(str.strip, text.split(","))]
-    try:
-        return _parse_values(text)
-    except ArffException:
-        raise ValueError("its quotes, commas or braces are not valid ARFF") from None
+def _read_attributes(header: list[_Statement], split: Splitter) -> list[_Attribute]:
+    attributes = []
+    for line, declaration in header:
+        try:
+            attributes.append(_read_attribute(declaration, split))
+        except ValueError as error:
+            raise UsageError(f"line {line}: {error}.") from None
+    return attributes
 
 
-def _read_attributes(statements: Iterator[tuple[int, str]]) -> list[_Attribute]:
-    """Read up to @data."""
-    attributes: list[_Attribute] = []
-    for line, statement in statements:
-        if statement.lower().startswith("@data") and attributes:
-            return attributes
-        if not statement.lower().startswith("@relation"):
-            try:
-                attributes.append(_read_attribute(statement))
-            except ValueError as error:
-                raise UsageError(f"line {line}: {error}.") from None
-    raise UsageError('there is no @data line. If this is not ARFF, set reader = "csv".')
-
-
-def _read_attribute(statement: str) -> _Attribute:
-    match = _ATTRIBUTE.fullmatch(statement)
-    if not match:
-        raise ValueError('expected @attribute, a name and a type. If this is not ARFF, set reader = "csv"')
-    name, declaration = _unquoted(match[1]), match[2]
-    if declaration.startswith("{") and declaration.endswith("}"):
-        return _Attribute(name, "nominal", dict.fromkeys(filter(None, _split(declaration[1:-1].strip()))))
-    kind, *rest = declaration.split(maxsplit=1)
-    kind = kind.lower()
-    if kind == "date" and rest:
-        return _Attribute(name, kind, date_format=re.sub(r"'([^']*)'|([a-zA-Z])\2*", _translate, _unquoted(rest[0])))
+def _read_attribute(declaration: str, split: Splitter) -> _Attribute:
+    name, rest = first_token(declaration)
+    if split is split_at_commas and (bare := re.match(r"""[^\s'"{][^\s{]*""", declaration)):
+        name, rest = bare[0], declaration[bare.end() :]
+    kind, details = first_token(rest)
+    if not isinstance(name, str) or kind in (None, Brace.CLOSE):
+        raise ValueError("expected a name and a type after @attribute")
+    if kind is Brace.OPEN:
+        if Brace.CLOSE not in (tokens := split(details)):
+            raise ValueError(f'the values of "{name}" lack their closing brace')
+        levels = (token for token in tokens[: tokens.index(Brace.CLOSE)] if isinstance(token, str))
+        return _Attribute(name, "nominal", tuple(dict.fromkeys(levels)))
+    kind = str(kind).lower()
+    if kind == "date" and (pattern := first_token(details)[0]):
+        whole = pattern if details[0] in "'\"" else details.partition("%")[0].strip()
+        return _Attribute(name, kind, pattern=DatePattern(str(whole)))
     if kind not in ("numeric", "real", "integer", "string", "date"):
         raise ValueError(f'"{name}" has the type {kind}, not numeric, string, date or a list of values in braces')
     return _Attribute(name, kind if kind in ("string", "date") else "numeric")
 
 
-def _unquoted(text: str) -> str:
-    return _split(text)[0] if text[0] in "'\"" else text
+def _read_data(data: list[_Statement], attributes: list[_Attribute], split: Splitter, options: ReadOptions) -> Sheet:
+    import numpy as np
+    import pandas as pd
+
+    names = [attribute.name for attribute in attributes]
+    check_size(names, list(_read_rows(data[:_TOP_ROWS], attributes, split)[0].values()), len(data), options)
+    rows, bad_rows = _read_rows(data, attributes, split)
+    lines, cells = np.array(list(rows), int), np.array(list(rows.values()), object).reshape(-1, len(attributes))
+    gaps = {None, *map(str, options.missing or ())}
+    columns = {}
+    for place, attribute in enumerate(attributes):
+        written = cells[:, place]
+        columns[place] = _convert(written, attribute)
+        if attribute.kind in ("nominal", "date"):
+            fault = "a declared value" if attribute.kind == "nominal" else "a date in the declared format"
+            for row in np.flatnonzero(pd.isna(columns[place])):
+                if written[row] not in gaps:
+                    bad_rows.setdefault(
+                        int(lines[row]), f'"{written[row]}" in column "{attribute.name}" is not {fault}'
+                    )
+    frame = pd.DataFrame(columns, index=lines).drop(index=list(bad_rows), errors="ignore")
+    notices = [
+        f'In column "{attribute.name}", two-digit years are read as {pattern.first_year} to {pattern.first_year + 99}.'
+        for attribute in attributes
+        if (pattern := attribute.pattern) and pattern.has_short_year
+    ]
+    if split is split_at_commas:
+        notices.append("Weka would refuse this file. Only commas are taken to separate values; an empty one is a gap.")
+    return Sheet(frame.set_axis(names, axis=1), lines=frame.index.to_numpy(), bad_rows=bad_rows, notices=notices)
 
 
-def _translate(part: re.Match[str]) -> str:
-    if part[1] is not None:
-        return part[1]
-    if part[0] not in _JAVA_TO_PYTHON:
-        raise ValueError(f'"{part[0]}" in a date format is not supported. Declare the attribute as a string')
-    return _JAVA_TO_PYTHON[part[0]]
+def _read_rows(
+    data: list[_Statement], attributes: list[_Attribute], split: Splitter
+) -> tuple[dict[int, Sequence[object]], dict[int, str]]:
+    unstated = [attribute.unstated for attribute in attributes]
+    rows, bad_rows = {}, {}
+    for line, text in data:
+        try:
+            rows[line] = _read_row(text, unstated, split)
+        except ValueError as error:
+            bad_rows[line] = str(error)
+    return rows, bad_rows
 
 
-def _read_row(statement: str, unstated: list[str | None]) -> list[str | None]:
-    values = _split(statement)
-    if isinstance(values, dict):
-        if values and max(values) >= len(unstated):
-            raise ValueError(f"index {max(values)} where the last attribute is {len(unstated) - 1}")
-        row = unstated.copy()
-        for place, value in values.items():
-            row[place] = value
-        return row
+def _read_row(text: str, unstated: list[object], split: Splitter) -> Sequence[object]:
+    is_sparse = text.lstrip(" \t,").startswith("{")
+    values = split_as_weka(text) if is_sparse else split(text)
+    if "{" in text or "}" in text:
+        if len(values) > 3 and values[-3] is Brace.OPEN and values[-1] is Brace.CLOSE:
+            raise ValueError("a row's weight in braces is not supported")
+        if is_sparse and values[-1] is Brace.CLOSE:
+            values = values[1:-1]
+        if any(isinstance(value, Brace) for value in values):
+            raise ValueError("its braces are not valid ARFF")
+    if is_sparse:
+        return _filled(values, unstated)
     if len(values) != len(unstated):
         raise ValueError(f"{len(values)} field{'s' * (len(values) != 1)} where the table has {len(unstated)}")
     return values
 
 
+def _filled(pairs: Sequence[object], unstated: list[object]) -> list[object]:
+    places = [int(index) for index in map(str, pairs[::2]) if index.isdecimal()]
+    if 2 * len(set(places)) != len(pairs):
+        raise ValueError("a sparse row holds pairs of an index and a value, with each index once")
+    if places and max(places) >= len(unstated):
+        raise ValueError(f"index {max(places)} where the last attribute is {len(unstated) - 1}")
+    row = unstated.copy()
+    for place, value in zip(places, pairs[1::2], strict=True):
+        row[place] = value
+    return row
+
+
 def _convert(written: Any, attribute: _Attribute) -> Any:
     import pandas as pd
 
-    if attribute.levels is not None:
-        codes = pd.Index(list(attribute.levels), dtype=object).get_indexer(written)
-        return pd.Series(pd.Categorical.from_codes(codes, list(attribute.levels), ordered=True), written.index)
+    if attribute.kind == "nominal":
+        codes = {level: code for code, level in enumerate(attribute.levels)}
+        return pd.Categorical.from_codes([codes.get(value, -1) for value in written], _labels(attribute.levels), True)
     if attribute.kind == "date":
-        return pd.to_datetime(written, format=attribute.date_format, errors="coerce", utc=True)
-    try:
-        return written.astype(float) if attribute.kind == "numeric" else written
-    except ValueError:  # evoframe names the word among the numbers, and the options that settle it
-        return written
+        if pattern := attribute.pattern:
+            moments = {text: pattern.parse(text) for text in set(written) if isinstance(text, str)}
+            written = [moments.get(value, value) for value in written]
+        return pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True).array
+    if attribute.kind == "numeric":
+        with suppress(ValueError):  # evoframe names the word among the numbers, and the options that settle it
+            return written.astype(float)
+    return written
+
+
+def _labels(levels: tuple[str, ...]) -> list[str]:
+    """A level keeps its quotes if, without its padding, it would be a gap or another level."""
+    plain = [" ".join(level.split()) for level in levels]
+    counts = Counter(plain)
+    return [
+        repr(level).replace(" ", "\N{OPEN BOX}") if not label or (counts[label] > 1 and label != level) else level
+        for level, label in zip(levels, plain, strict=True)
+    ]

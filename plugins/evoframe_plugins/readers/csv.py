@@ -4,12 +4,13 @@ import csv
 import io
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evoframe.api import Layout, Reader, ReadOptions, Sheet, UsageError, find_layout, read_utf8
+from evoframe.api import Layout, Reader, ReadOptions, Sheet, UsageError, check_size, find_layout, read_utf8
 from evoframe_plugins.readers.separators import BLANKS, find_separator
 
 if TYPE_CHECKING:
@@ -35,7 +36,9 @@ class Csv(Reader):
         if separator == BLANKS:
             content = b"\n".join(b" ".join(line.split()) for line in io.BytesIO(content))
         top = {line: fields for line, fields, _ in islice(_records(content, first_line, separator), _TOP_ROWS)}
-        layout = find_layout(top, options)
+        width = _usual_width(top)
+        _check_size(content, separator, [fields for fields in top.values() if len(fields) == width], options)
+        layout = find_layout({line: _mended(fields, width, separator) for line, fields in top.items()}, options)
 
         sheet = None
         if all(len(fields) == len(layout.names) for line, fields in top.items() if line >= layout.first_line):
@@ -51,6 +54,25 @@ class Csv(Reader):
             reading={"encoding": encoding, "separator": separator, **layout.reading},
             notices=[*layout.notices, *sheet.notices],
         )
+
+
+def _usual_width(top: dict[int, list[str]]) -> int:
+    return max(widths := Counter(len(fields) for fields in top.values() if fields), key=widths.__getitem__, default=0)
+
+
+def _check_size(content: bytes, separator: str, top: list[list[str]], options: ReadOptions) -> None:
+    """Before the layout, which takes long to find in a wide table."""
+    if top and (separators := len(top[0]) - 1):
+        rows = min(_count("\n", memoryview(content)), _count(separator, memoryview(content)) // separators)
+        check_size(top[0], top[1:], rows - 1, options)
+
+
+def _mended(fields: list[str], width: int, separator: str) -> list[str]:
+    """People double a tab to line columns up. It is dropped only where that leaves no doubt about any gap."""
+    if separator != "\t" or len(fields) <= width:
+        return fields
+    filled = [field for field in fields if field.strip()]
+    return filled if len(filled) == width else fields
 
 
 def _lines(content: bytes, first_line: int) -> Iterator[str]:
@@ -89,8 +111,11 @@ def _read_at_once(source: Path | bytes, content: bytes, separator: str, layout: 
     if separator == layout.decimal:  # the commas inside parsed numbers cannot be counted
         return None
     start = sum(map(len, islice(io.BytesIO(content), layout.first_line - 1)))
+    skipped = layout.first_line - 1
+    if _has_wrapped_row(content[:start]):
+        source, skipped = content[start:], 0  # pandas skips rows, not lines
     try:
-        frame = _parse(source, layout.first_line - 1, separator, layout, padded=_is_padded(content, separator))
+        frame = _parse(source, skipped, separator, layout, padded=_is_padded(content, separator))
     except (pd.errors.ParserError, pd.errors.ParserWarning):
         return None
     # pandas refuses long rows but pads short ones, which leave separators unaccounted for.
@@ -102,6 +127,10 @@ def _read_at_once(source: Path | bytes, content: bytes, separator: str, layout: 
     if spare or _count("\n", memoryview(content)[start:end]) + 1 != len(frame):
         return None
     return Sheet(frame, lines=np.arange(len(frame)) + layout.first_line)
+
+
+def _has_wrapped_row(content: bytes) -> bool:
+    return any(line.count(b'"') % 2 for line in io.BytesIO(content))
 
 
 def _count(sign: str, content: memoryview) -> int:
@@ -126,17 +155,24 @@ def _is_padded(content: bytes, separator: str) -> bool:
 
 def _read_by_record(content: bytes, separator: str, layout: Layout) -> Sheet:
     width = len(layout.names)
-    good, lines, bad_rows = io.BytesIO(), [], {}
+    good, lines, bad_rows, doubled = io.BytesIO(), [], {}, []
     for line, fields, text in _records(content, layout.first_line, separator):
         if len(fields) == width and text.strip():
             good.write(text.encode())
             lines.append(line)
+        elif len(fields) > width == len(mended := _mended(fields, width, separator)):
+            good.write("\t".join('"' + field.replace('"', '""') + '"' for field in mended).encode() + b"\n")
+            lines.append(line)
+            doubled.append(line)
         elif any(map(str.strip, fields)):
             bad_rows[line] = f"{len(fields)} field{'s' * (len(fields) != 1)} where the table has {width}"
         elif width == 1:  # its one cell is empty
             good.write(b'""\n')
             lines.append(line)
-    return Sheet(_parse(good.getvalue(), 0, separator, layout, padded=True), lines=lines, bad_rows=bad_rows)
+    frame = _parse(good.getvalue(), 0, separator, layout, padded=True)
+    more = f" and {len(doubled) - 1:,} more" * (len(doubled) > 1)
+    notices = [f"Spare tabs are ignored in line {line}{more}." for line in doubled[:1]]
+    return Sheet(frame, lines=lines, bad_rows=bad_rows, notices=notices)
 
 
 def _parse(source: Path | bytes, skipped: int, separator: str, layout: Layout, *, padded: bool) -> "pd.DataFrame":

@@ -4,7 +4,7 @@ import datetime
 from pathlib import Path
 from typing import Any
 
-from evoframe.api import Reader, ReadOptions, Sheet, UsageError, find_layout
+from evoframe.api import Reader, ReadOptions, Sheet, UsageError, check_size, find_layout
 
 _TOP_ROWS = 500
 
@@ -25,10 +25,11 @@ class Excel(Reader):
                 chosen, notices = _choose_sheet(workbook, options.sheet)
                 rows = [[_plain(cell) for cell in row] for row in chosen.to_python()]
         except CalamineError as error:
-            raise UsageError(f'this is not a readable workbook ({error}). If it is text, set reader = "csv".') from None
+            raise UsageError(f"this is not a readable workbook ({error}).{_remedy(path)}") from None
 
         top_line = chosen.start[0] + 1
         top = _top_as_text(rows, top_line, options.skip_lines or 0)
+        check_size(top[top_line], list(top.values())[1:], len(rows) - 1, options)
         layout = find_layout(top, options)
         frame = pd.DataFrame(rows[layout.first_line - top_line :], columns=layout.names, dtype=object)
         return Sheet(
@@ -38,6 +39,15 @@ class Excel(Reader):
             reading={"sheet": chosen.name, **layout.reading},
             notices=[*notices, *layout.notices],
         )
+
+
+def _remedy(path: Path) -> str:
+    """Programs that "export to Excel" often write text or a web page under a workbook's suffix."""
+    with path.open("rb") as stream:
+        start = stream.read(64).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    if start.startswith((b"<", b"PK\3", b"\xd0\xcf")):
+        return " Open it in a spreadsheet program, and save it again as .xlsx or .csv."
+    return ' If it is text, set reader = "csv".' if start else ""
 
 
 def _top_as_text(rows: list[list[Any]], top_line: int, skipped: int) -> dict[int, list[str]]:
@@ -62,7 +72,8 @@ def _choose_sheet(workbook: Any, wanted: str | int | None) -> tuple[Any, list[st
     else:
         candidates = [name for name in names if name.strip().casefold() == str(wanted).strip().casefold()]
         if not candidates:
-            raise UsageError(f'there is no sheet "{wanted}". Set `sheet` to one of: {", ".join(names)}.')
+            choices = ", ".join(name for name in names if workbook.get_sheet_by_name(name).start is not None)
+            raise UsageError(f'there is no sheet "{wanted}". The sheets with cells are: {choices or "none"}.')
     filled = [sheet for sheet in map(workbook.get_sheet_by_name, candidates) if sheet.start is not None]
     if not filled:
         raise UsageError("the workbook is empty." if wanted is None else f'the sheet "{candidates[0]}" is empty.')

@@ -7,6 +7,8 @@ BLANKS = " "
 _DELIMITERS = (",", ";", "\t", "|")
 _WORD = re.compile(r'"[^"]*"|\S+')
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?(?<!,)")
+_QUOTED_FIELD = re.compile(r'(?<![^,;\t|\n ])"(?:[^"]|"")*+"(?![^,;\t|\n ])')
+_SAMPLE_FIELDS = 2_000
 _SAMPLE_LINES = 100
 _SAMPLE_CHARACTERS = 20_000
 
@@ -15,12 +17,23 @@ def find_separator(top: list[str]) -> str:
     """Choose from the file's first lines."""
     from clevercsv import Detector
 
-    lines = [line for line in top if line.strip()][:_SAMPLE_LINES]
+    unwrapped = _QUOTED_FIELD.sub(lambda field: field[0].replace("\n", " "), "\n".join(top[:_SAMPLE_LINES]))
+    lines = [_shortened(line) for line in [*unwrapped.split("\n"), *top[_SAMPLE_LINES:]] if line.strip()][
+        :_SAMPLE_LINES
+    ]
     longest = max(map(len, lines), default=1)
     lines = lines[: max(10, _SAMPLE_CHARACTERS // longest)]
     dialect = Detector().detect("\n".join(lines), delimiters=_DELIMITERS) if lines else None
     delimiter = dialect.delimiter if dialect else None
     return BLANKS if lines and _is_aligned(lines, delimiter) else delimiter or ","
+
+
+def _shortened(line: str) -> str:
+    """clevercsv takes seconds over a very wide table. A comma is tried last, as it may be the decimal mark."""
+    for mark in reversed(_DELIMITERS):
+        if len(fields := line.split(mark, _SAMPLE_FIELDS)) > _SAMPLE_FIELDS:
+            return start if (start := mark.join(fields[:-1])).count('"') % 2 == 0 else line
+    return line
 
 
 def _is_aligned(lines: list[str], delimiter: str | None) -> bool:

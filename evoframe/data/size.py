@@ -1,0 +1,68 @@
+"""Refusing a table that is too large, as soon as its first rows show it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evoframe import limits
+from evoframe.data.naming import distinct_names, places_of
+from evoframe.data.options import ColumnName, DataOptions, ReadOptions
+from evoframe.data.table import Column
+
+_ROWS_WEIGHED = 30
+
+
+class TrainingOptions(DataOptions):
+    """For a table that is read to be learnt from. One that is only shown or predicted may have any width."""
+
+    key: ColumnName | None = None
+    """The column that the splitter reads."""
+
+
+def check_size(names: Sequence[str], top: Sequence[Sequence[object]], rows: int, options: ReadOptions) -> None:
+    """Refuse a table that is over a limit, given its first rows' cells and the number of all its rows."""
+    names = distinct_names(options.names or names)
+    places = _candidates(names, options)
+    limits.CELLS.check(rows * len(places))
+    if isinstance(options, TrainingOptions) and len(places) > limits.INPUTS.most:
+        top = [row for row in top[-_ROWS_WEIGHED:] if len(row) == len(names)]
+        _check_inputs([_glimpse(names[place], [row[place] for row in top]) for place in places if top])
+
+
+def check_columns(columns: Sequence[Column], options: TrainingOptions) -> None:
+    """For the tables that their reader did not refuse."""
+    if len(columns) > limits.INPUTS.most:
+        _check_inputs([columns[place] for place in _candidates([column.name for column in columns], options)])
+
+
+def _check_inputs(columns: Sequence[Column]) -> None:
+    """Each column that is not left out makes one input at least."""
+    from evoframe.data.screening import why_useless  # which imports pandas
+
+    limits.INPUTS.check(sum(not why_useless(column, kind_was_set=False) for column in columns))
+
+
+def _candidates(names: Sequence[str], options: ReadOptions) -> list[int]:
+    """The columns that the options leave as inputs."""
+    aside = [*options.text, *((*options.target, *options.drop) if isinstance(options, DataOptions) else ())]
+    if isinstance(options, TrainingOptions) and options.key is not None:
+        aside.append(options.key)
+    exact, places = {name: place for place, name in enumerate(names)}, set(range(len(names)))
+    for wanted in aside:
+        if wanted in exact:
+            places.discard(exact[str(wanted)])
+        elif found := places_of(int(wanted) if str(wanted).isdecimal() else wanted, names):
+            places -= {*found}
+        else:  # these are not the table's names, or the option is a mistake that has a message of its own
+            return []
+    return sorted(places)
+
+
+def _glimpse(name: str, cells: list[object]) -> Column:
+    texts = [str(cell) for cell in cells]
+    try:
+        return Column(name, "numeric", np.array([float(text.replace(",", ".")) for text in texts]))
+    except ValueError:
+        levels = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+        kind = "nominal" if len(levels) < len(texts) else "text"
+        return Column(name, kind, np.array([levels[text] for text in texts]), tuple(levels))  # type: ignore[arg-type]
