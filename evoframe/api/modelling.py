@@ -38,6 +38,8 @@ class Problem:
             raise UsageError(f"`class_weight` is for classification, but the task is {self.task}.")
         if isinstance(class_weight, Mapping) and (wrong := [name for name in class_weight if name not in self.classes]):
             raise UsageError("\n".join(f"`class_weight`: {unknown('class', name, self.classes)}" for name in wrong))
+        if isinstance(class_weight, Mapping) and not any(class_weight.get(name, 1) for name in self.classes):
+            raise UsageError("`class_weight` is 0 for every class, so there is nothing to learn.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,9 @@ class Rows:
         if isinstance(class_weight, str):
             weights = 1 / np.bincount(self.labels)[self.labels]
         else:
-            weights = np.array([class_weight.get(name, 1.0) for name in self.classes])[self.labels]
+            by_class = np.array([class_weight.get(name, 1.0) for name in self.classes])
+            # Next to nothing stands for 0, so that a split with only such rows still has a mean.
+            weights = np.maximum(by_class, 1e-18 * by_class.max())[self.labels]
         return self.replace(weights=(weights / weights.mean()).astype(np.float32))
 
     def constant_network(self) -> Network:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, PositiveFloat, ValidationInfo, WrapValidator, model_validator
+from pydantic import Field, NonNegativeFloat, ValidationInfo, WrapValidator, model_validator
 
 from evoframe import limits
 from evoframe.api import (
@@ -67,7 +67,7 @@ class SearchOptions(Model):
     """A hard cap, with the biases and all members of an ensemble counted."""
     ensemble: int = Field(1, ge=1)
     """Above 1, average this many of the best, each trained `trainings` times."""
-    class_weight: Literal["balanced"] | dict[str, PositiveFloat] | None = None
+    class_weight: Literal["balanced"] | dict[str, NonNegativeFloat] | None = None
     """With "balanced" every class weighs the same in training; or give weights, as in { sick = 5 }."""
 
     hidden: int | None = Field(None, ge=0)

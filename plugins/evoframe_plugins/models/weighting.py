@@ -2,13 +2,13 @@
 
 from typing import Literal
 
-from pydantic import PositiveFloat
+from pydantic import NonNegativeFloat
 
 from evoframe.api import Model, Problem
 
 
 class Weighted(Model):
-    class_weight: Literal["balanced"] | dict[str, PositiveFloat] | None = None
+    class_weight: Literal["balanced"] | dict[str, NonNegativeFloat] | None = None
     """With "balanced" every class weighs the same in training; or give weights, as in { sick = 5 }."""
 
     def check(self, problem: Problem) -> None:
