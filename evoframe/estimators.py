@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
@@ -15,14 +16,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoframe import limits
-from evoframe.api.trained import TrainedModel, known_levels
+from evoframe.api.trained import TrainedModel, inputs_of, read_new_rows, refuse_overflow
 from evoframe.data.carrying import carried_options
 from evoframe.data.dataset import Dataset, Task
-from evoframe.data.frames import columns_from_frame, table_from_frame
+from evoframe.data.frames import table_from_frame
 from evoframe.data.labels import with_plain_levels
 from evoframe.data.naming import distinct_names
 from evoframe.data.options import ReadOptions
-from evoframe.data.screening import why_useless
+from evoframe.data.screening import extreme_sizes, why_useless
 from evoframe.data.table import Column
 from evoframe.data.wording import columns_named
 from evoframe.errors import UsageError
@@ -105,7 +106,7 @@ class _Evolved(BaseEstimator):
         options = self._model_options(translated)
         self._fitted = fit_on_all_rows(dataset, options, type(self).__name__, self._seed(), self._workers())
         self._reading = dataset.reading
-        for notice in self._fitted.notices:
+        for notice in (*dataset.notices, *self._fitted.notices):
             warnings.warn(notice, stacklevel=3)
         self.connections_: int | None = getattr(self._fitted.predictor, "connections", None)
         return self
@@ -128,7 +129,7 @@ class _Evolved(BaseEstimator):
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _workers(self) -> int:
-        jobs = 1 if self.n_jobs is None else self.n_jobs
+        jobs = effective_n_jobs(None) if self.n_jobs is None else self.n_jobs
         if not isinstance(jobs, Integral) or jobs == 0:
             raise UsageError(f"`n_jobs` must be a number of threads, or -1 for all cores, not {jobs!r}.")
         return int(jobs) if jobs > 0 else max(1, available_cores() + 1 + int(jobs))
@@ -136,9 +137,12 @@ class _Evolved(BaseEstimator):
     def _decoded(self, X: Any) -> tuple[np.ndarray, Any]:
         check_is_fitted(self)
         frame, (preparation, predictor, target, _) = self._frame(X, reset=False), self._fitted
-        table = columns_from_frame(frame, preparation.columns, self._reading, known_levels(preparation))
-        inputs = preparation.apply({column.name: column for column in table.columns}, np.arange(len(frame)))
-        return target.decode(np.reshape(predictor.predict(inputs), (len(frame), -1)))
+        table = read_new_rows(frame, preparation, self._reading, stacklevel=4)
+        with np.errstate(all="ignore"):
+            outputs = np.reshape(predictor.predict(inputs_of(table, preparation)), (len(frame), -1))
+            predicted, probabilities = target.decode(outputs)
+        refuse_overflow(table, predicted if probabilities is None else probabilities)
+        return predicted, probabilities
 
 
 def _dataset(frame: pd.DataFrame, task: Task, targets: Sequence[Column]) -> Dataset:
@@ -147,16 +151,18 @@ def _dataset(frame: pd.DataFrame, task: Task, targets: Sequence[Column]) -> Data
         table = table_from_frame(frame, ReadOptions(), "X")
     except UsageError as error:
         raise UsageError(f"{error}\n  {_KIND_HINT}") from None
+    notices = list(table.notices)
     usable = [with_plain_levels(column, None) for column in table.columns if column.kind != "text"]
     if texts := [column.name for column in table.columns if column.kind == "text"]:
         notice = f"Left out as free text or identifiers: {columns_named(texts)}. {_KIND_HINT}"
         if not usable:
             raise UsageError(f"X has no column left as an input. {notice}")
-        warnings.warn(notice, stacklevel=4)
+        notices.append(notice)
     # Constant columns are left out as in a run, unless a network would then have no input.
     inputs = [column for column in usable if not why_useless(column, kind_was_set=True)] or usable
+    notices += extreme_sizes(inputs, has_options=False)
     reading = carried_options(table, ReadOptions())
-    return Dataset(table, task, tuple(inputs), tuple(targets), table.lines, left_out={}, reading=reading)
+    return Dataset(table, task, tuple(inputs), tuple(targets), table.lines, {}, notices=tuple(notices), reading=reading)
 
 
 class EvolvedClassifier(ClassifierMixin, _Evolved):

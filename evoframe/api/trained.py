@@ -1,5 +1,6 @@
 """A finished model: the preparation, the network, and the way back from outputs to the table's terms."""
 
+import warnings
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,6 @@ import numpy as np
 from evoframe.data.carrying import meanings_of
 from evoframe.data.options import ReadOptions
 from evoframe.data.preparation import Preparation
-from evoframe.data.steps import Lookup
 from evoframe.data.table import Table
 from evoframe.data.target import Target
 from evoframe.errors import UsageError
@@ -36,46 +36,52 @@ class TrainedModel:
     @cached_property
     def levels(self) -> dict[str, list[str]]:
         """For each nominal column, the levels that the model tells apart."""
-        return known_levels(self.preparation)
+        return self.preparation.encoded_levels()
 
     def predict(self, rows: "pd.DataFrame") -> "pd.DataFrame":
         """Predict raw rows, whose columns are matched by name. The result has the columns of `evoframe predict`."""
         import pandas as pd
 
-        from evoframe.data.frames import columns_from_frame
-
         if not isinstance(rows, pd.DataFrame):
             raise UsageError(f"predict takes a pandas data frame with named columns, not {type(rows).__name__}.")
-        table = columns_from_frame(rows, self.preparation.columns, meanings_of(self.reading), self.levels)
+        table = read_new_rows(rows, self.preparation, self.reading, stacklevel=3)
         return self._predict_table(table).set_axis(rows.index)
 
     def _predict_table(self, table: Table) -> "pd.DataFrame":
         import pandas as pd
 
         with np.errstate(all="ignore"):
-            inputs = self.preparation.apply({column.name: column for column in table.columns}, np.arange(len(table)))
-            _refuse_overflow(table, inputs)
+            inputs = inputs_of(table, self.preparation)
             outputs = self.network.predict(inputs)
             predictions = pd.DataFrame(prediction_columns(self.target, self.network, inputs, outputs))
-        _refuse_overflow(table, predictions.select_dtypes("number").to_numpy())
+        refuse_overflow(table, predictions.select_dtypes("number").to_numpy())
         return predictions
 
 
-def _refuse_overflow(table: Table, numbers: np.ndarray) -> None:
+def read_new_rows(frame: "pd.DataFrame", preparation: Preparation, reading: ReadOptions, stacklevel: int) -> Table:
+    """What `evoframe predict` would print about these rows becomes warnings."""
+    from evoframe.data.frames import columns_from_frame
+    from evoframe.data.new_rows import conformed
+
+    table = columns_from_frame(frame, preparation.columns, meanings_of(reading), preparation.training_levels())
+    table = conformed(table, preparation)
+    for notice in table.notices:
+        warnings.warn(notice, stacklevel=stacklevel)
+    return table
+
+
+def inputs_of(table: Table, preparation: Preparation) -> np.ndarray:
+    inputs = preparation.apply({column.name: column for column in table.columns}, np.arange(len(table)))
+    refuse_overflow(table, inputs)
+    return inputs
+
+
+def refuse_overflow(table: Table, numbers: np.ndarray) -> None:
     if not (finite := np.isfinite(numbers).all(1)).all():
         raise UsageError(
             f"{table.source}: the model's numbers overflow for row {finite.argmin() + 1}. "
             "Either a value there is far beyond those of training, or the model is damaged."
         )
-
-
-def known_levels(preparation: Preparation) -> dict[str, list[str]]:
-    """For each nominal column, the levels that some input has a number for."""
-    levels: dict[str, dict[str, float]] = {name: {} for name, kind in preparation.columns.items() if kind == "nominal"}
-    for item in preparation.inputs:
-        if isinstance(item.source, Lookup):
-            levels[item.column] |= item.source.values
-    return {name: list(found) for name, found in levels.items()}
 
 
 def prediction_columns(target: Target, predictor: Any, inputs: np.ndarray, outputs: np.ndarray) -> dict[str, Any]:

@@ -9,7 +9,9 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from evoframe.data.cells import spell_date
 from evoframe.data.dataset import Dataset
+from evoframe.data.steps import towards_one
 from evoframe.data.table import Column, Table
 from evoframe.data.wording import counted, literal
 
@@ -92,14 +94,10 @@ def _column_summary(column: Column) -> dict[str, Any]:
     values = column.values[~column.missing]
     if not len(values):
         return summary | {"mean": None}
-    spell = _date if column.kind == "date" else float
-    # Scaling by a power of two is exact, and keeps the sum from overflowing.
-    mean = float((values / 2**32).mean() * 2**32)
-    return summary | {"mean": mean, "min": spell(values.min()), "max": spell(values.max())}
-
-
-def _date(days: float) -> str:
-    return str(np.datetime64(round(days * 86_400), "s")).removesuffix("T00:00:00")
+    spell = spell_date if column.kind == "date" else float
+    factor = towards_one(np.abs(values).max())  # or the sum could overflow
+    mean, unit = float((values * factor).mean() / factor), {"unit": column.unit} if column.unit else {}
+    return summary | unit | {"mean": mean, "min": spell(values.min()), "max": spell(values.max())}
 
 
 def _glance(column: Column) -> str:
@@ -113,4 +111,4 @@ def _glance(column: Column) -> str:
         return ""
     if column.kind == "date":
         return f"{summary['min']} to {summary['max']}"
-    return f"{summary['min']:g} to {summary['max']:g}, mean {summary['mean']:g}"
+    return f"{summary['min']:g} to {summary['max']:g}{column.unit and f' {column.unit}'}, mean {summary['mean']:g}"

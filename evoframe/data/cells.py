@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from evoframe.data.durations import DAYS
 from evoframe.data.spelling import decimal_mark_of, is_number, spell_number, tidy
 from evoframe.data.table import Column
 from evoframe.errors import UsageError
@@ -29,6 +30,15 @@ def days_since_1970(moments: "pd.Series | pd.DatetimeIndex") -> np.ndarray:
     """Moments with a time zone are taken in UTC."""
     naive = pd.DatetimeIndex(pd.to_datetime(moments, utc=True)).tz_localize(None).as_unit("us")
     return (naive.to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+
+
+def spell_date(days: float) -> str:
+    return str(np.datetime64(round(days * 86_400), "s")).removesuffix("T00:00:00")
+
+
+def spell_value(column: Column, value: float) -> str:
+    """A number or a date, for a message."""
+    return spell_date(value) if column.kind == "date" and abs(value) < 1e9 else f"{value:g}"
 
 
 def as_text(column: Column) -> Column:
@@ -58,7 +68,7 @@ def cells_of(name: str, series: pd.Series, decimal: str, *, trust_categories: bo
     if types.is_datetime64_any_dtype(dtype):
         return Column(name, "date", days_since_1970(series))
     if types.is_timedelta64_dtype(dtype):
-        series = series / pd.Timedelta(days=1)
+        return Column(name, "numeric", (series / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan), unit=DAYS)
     if types.is_numeric_dtype(series) and not types.is_bool_dtype(series) and not _has_long_codes(series):
         return Column(name, "numeric", series.to_numpy(np.float64, na_value=np.nan))
 

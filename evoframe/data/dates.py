@@ -1,16 +1,16 @@
 """Reading a column's text as dates."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from evoframe.data.cells import days_since_1970
+from evoframe.data.cells import days_since_1970, spell_date
 from evoframe.data.findings import Findings
-from evoframe.data.spelling import NAMED_MONTH_DATE, UNORDERED_DATE, YEAR_FIRST_DATE
+from evoframe.data.spelling import NAMED_MONTH_DATE, UNORDERED_DATE, YEAR_FIRST_DATE, usual_stamp
 from evoframe.data.table import Column
-from evoframe.data.wording import quoted
+from evoframe.data.wording import literal, quoted
 
 YEAR_AND_MONTH = re.compile(r"[12]\d{3}[-/](?:0[1-9]|1[0-2])")
 _ONLY_DIGITS = re.compile(r"[12]\d{3}(?:\d{4})?")
@@ -21,15 +21,21 @@ _TWO_DIGIT_YEAR = re.compile(r"(?<![\d:])\d\d$")
 
 def parse_dates(column: Column, order: str | None, findings: Findings) -> np.ndarray:
     """Return days since 1970 for each of the column's levels; NaN if it is no date."""
-    unordered = [match for level in column.levels if (match := UNORDERED_DATE.fullmatch(level))]
+    usual = [level if YEAR_FIRST_DATE.fullmatch(level) else usual_stamp(level) for level in column.levels]
+    unordered = {
+        level: match
+        for level, text in zip(column.levels, usual, strict=True)
+        if (match := UNORDERED_DATE.fullmatch(text))
+    }
     order = order or _choose_order(column, unordered, findings)
-    rewritten = {match.string: _year_first(match, order) for match in unordered}
-    texts = pd.Series([rewritten.get(level) or _if_date(level) for level in column.levels], dtype=object)
+    rewritten = {match.string: _year_first(match, order) for match in unordered.values()}
+    texts = pd.Series([rewritten.get(text) or _if_date(text) for text in usual], dtype=object)
 
     days = days_since_1970(pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True))
-    for place in np.flatnonzero(np.isnan(days)):
-        if _SERIAL.fullmatch(column.levels[place]):
-            days[place] = float(column.levels[place]) - _SERIAL_OF_1970
+    if serials := [place for place in np.flatnonzero(np.isnan(days)) if _SERIAL.fullmatch(usual[place])]:
+        days[serials] = [float(usual[place]) - _SERIAL_OF_1970 for place in serials]
+        example = f"{usual[serials[0]]} is {spell_date(days[serials[0]])}"
+        findings.remark(column, f"numbers are read as spreadsheet serials, not as days since 1970: {example}.")
     # The slow parser is for month names and AM/PM. It would swap the month and day of 2024-13-01 unasked.
     rest = np.isnan(days) & texts.str.contains(r"(?i)[a-su-y]| \d:", na=False).to_numpy(bool)
     if rest.any():
@@ -58,19 +64,23 @@ def _year_first(match: re.Match[str], order: str) -> str:
     return f"{_full_year(parts['y'])}-{parts['m']:0>2}-{parts['d']:0>2}{match['time'] or ''}"
 
 
-def _choose_order(column: Column, dates: Sequence[re.Match[str]], findings: Findings) -> str:
-    day_first = next((date.string for date in dates if int(date["first"]) > 12), None)
-    month_first = next((date.string for date in dates if int(date["second"]) > 12), None)
-    remedy = 'Set date_order = "dmy" or "mdy".'
+def _choose_order(column: Column, dates: Mapping[str, re.Match[str]], findings: Findings) -> str:
+    day_first = next((level for level, date in dates.items() if int(date["first"]) > 12), None)
+    month_first = next((level for level, date in dates.items() if int(date["second"]) > 12), None)
     if day_first and month_first:
         other = f"{quoted(month_first)} ({findings.unit} {findings.line_of(column, month_first)})"
-        raise findings.question(column, day_first, f"and {other} cannot both be dates in one order. {remedy}")
+        remedy = f'Mend one, or set date_order = "dmy" or "mdy" with date = {literal([column.name])} to make it a gap.'
+        raise findings.question(column, day_first, f"and {other} cannot both be dates in one order.", remedy)
     # Nobody writes the month first with dots.
-    doubtful = [date.string for date in dates if date["mark"] != "." and int(date["first"]) != int(date["second"])]
+    doubtful = [
+        level for level, date in dates.items() if date["mark"] != "." and int(date["first"]) != int(date["second"])
+    ]
     if doubtful and not day_first and not month_first:
-        raise findings.question(column, doubtful[0], f"could have the day or the month first. {remedy}")
-    if any(len(date["third"]) == 2 for date in dates):
-        findings.remark(column, 'the last two digits of a date are its year. If the first are, set date_order = "ymd".')
+        remedy = 'Set date_order = "dmy" or "mdy".'
+        raise findings.question(column, doubtful[0], "could have the day or the month first.", remedy)
+    if any(len(date["third"]) == 2 for date in dates.values()):
+        remedy = 'If the first are, set date_order = "ymd".'
+        findings.remark(column, "the last two digits of a date are its year.", remedy)
     order = "mdy" if month_first else "dmy"
     if (day_first or month_first) and findings.reading.setdefault("date_order", order) != order:
         findings.reading["date_order"] = "by column"

@@ -11,6 +11,7 @@ from evoframe.data.wording import columns_named, counted, numbered, quoted
 from evoframe.errors import UsageError
 
 _MOST_SHOWN = 10
+_CONVERT = "Convert the column first, with pd.to_numeric or pd.to_datetime."
 
 
 class Fault(NamedTuple):
@@ -27,11 +28,13 @@ class Findings:
     faults: dict[int, Fault] = field(default_factory=dict)  # by line
     notices: list[str] = field(default_factory=list)
     reading: dict[str, str] = field(default_factory=dict)
+    has_options: bool = True  # A data frame's user can set none, so must not be advised to.
+    are_new_rows: bool = False  # A model has settled the columns' kinds.
     _remarks: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    def remark(self, column: Column, text: str) -> None:
+    def remark(self, column: Column, text: str, remedy: str = "") -> None:
         """Columns that earn the same remark share one notice."""
-        self._remarks[text].append(column.name)
+        self._remarks[f"{text} {remedy}" if remedy and self.has_options else text].append(column.name)
 
     def all_notices(self) -> tuple[str, ...]:
         remarks = [f"In {columns_named(names)}, {text}" for text, names in self._remarks.items()]
@@ -43,10 +46,12 @@ class Findings:
     def line_of(self, column: Column, level: str) -> int:
         return int(self.lines[np.argmax(column.values == column.levels.index(level))])
 
-    def question(self, column: Column, level: str, text: str) -> UsageError:
+    def question(self, column: Column, level: str, text: str, remedy: str) -> UsageError:
         """An ambiguity that only an option can settle."""
+        if not self.has_options:
+            remedy = _CONVERT if self.are_new_rows else ""
         place = self._place(self.line_of(column, level), column.name)
-        return UsageError(f"{self.source}, {place}: {quoted(level)} {text}")
+        return UsageError(f"{self.source}, {place}: {quoted(level)} {text} {remedy}".rstrip())
 
     def settle_faults(self, *, skip: bool) -> np.ndarray | None:
         """Return which rows to keep, if any must go."""
@@ -66,6 +71,9 @@ class Findings:
         parts = [f"{self._place(line, fault.column)}: {fault.problem}." for line, fault in shown.items()]
         if len(lines) > _MOST_SHOWN:
             parts.append(f"... and {len(lines) - _MOST_SHOWN:,} more.")
-        parts.append(f'Mend {"it" if len(lines) == 1 else "them"}, or set bad_rows = "skip" to leave such rows out.')
-        parts += [fault.remedy for fault in shown.values() if fault.remedy][:1]
+        can_skip = self.has_options and not np.isin(self.lines, lines).all()
+        skip = ', or set bad_rows = "skip" to leave such rows out' if can_skip else ""
+        parts.append(f"Mend {'it' if len(lines) == 1 else 'them'}{skip}.")
+        if self.has_options:
+            parts += [fault.remedy for fault in shown.values() if fault.remedy][:1]
         return "\n  ".join([f"{self.source} has {counted(len(lines), 'bad row')}.", *parts])

@@ -12,7 +12,7 @@ from evoframe.data.tabulation import tabulate, tabulate_columns
 
 def table_from_frame(frame: pd.DataFrame, options: ReadOptions, source: str = "the data frame") -> Table:
     """Numbers, dates and categoricals keep their kind; columns of text are inferred as a file's are."""
-    return tabulate(Sheet(frame), options, source)
+    return tabulate(Sheet(frame), options, source, has_options=False)
 
 
 def columns_from_frame(
@@ -22,4 +22,6 @@ def columns_from_frame(
     levels: Mapping[str, Collection[str]] | None = None,
 ) -> Table:
     """Take just these columns, as these kinds. A word in `levels`, such as "NA", is a category and not a gap."""
-    return tabulate_columns(Sheet(frame), kinds, options or ReadOptions(), "the data frame", levels or {})
+    return tabulate_columns(
+        Sheet(frame), kinds, options or ReadOptions(), "the data frame", levels or {}, has_options=False
+    )

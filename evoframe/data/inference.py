@@ -8,9 +8,20 @@ import pandas as pd
 
 from evoframe.data.cells import as_text, relabel
 from evoframe.data.dates import YEAR_AND_MONTH, parse_dates
+from evoframe.data.durations import DAYS
 from evoframe.data.findings import Fault, Findings
-from evoframe.data.labels import in_order, is_free_text, merge_spellings, na_is_a_code, refuse_case_twins
-from evoframe.data.numbers import looks_numeric, parse_numbers, split_unit
+from evoframe.data.labels import (
+    in_order,
+    is_free_text,
+    merge_equal_values,
+    merge_spellings,
+    merge_truths,
+    na_is_a_code,
+    refuse_case_twins,
+    remark_on_equal_values,
+    with_spellings,
+)
+from evoframe.data.numbers import are_times, looks_numeric, parse_numbers, split_unit, units_of
 from evoframe.data.options import ReadOptions
 from evoframe.data.spelling import GAPS_AMONG_LABELS, is_date, is_gap, is_number, plain_level, tidy
 from evoframe.data.table import Column, ColumnKind
@@ -19,6 +30,7 @@ from evoframe.data.wording import counted, literal, quoted, some
 _LEVELS_SAMPLED = 2000
 _FEW_VALUES = 10
 _DIGITS_IN_A_FLOAT = 16
+_MOST_GAP_WORDS = 8
 _INFINITIES = ("inf", "infinity", "∞")
 
 
@@ -38,7 +50,7 @@ class Inference:
         column = self._without_chosen_gaps(column)
         if not column.has_levels and kind in (None, column.kind):
             return self._without_infinities(column, lenient)
-        column = as_text(column)
+        is_written, column = column.has_levels, as_text(column)
         if kind is None and column.kind == "nominal":
             kind = "nominal"
         if kind not in ("nominal", "text"):
@@ -48,7 +60,8 @@ class Inference:
             if quantity := kind or (None if only_labels else self._guess_quantity(values)):
                 self._remark_on_rare_gaps(column)
                 return self._read_quantities(values, quantity, lenient)
-        return self._read_labels(column, kind, known)
+        column = self._read_labels(column, kind, known)
+        return with_spellings(column) if kind == "nominal" and is_written else column
 
     def _without_chosen_gaps(self, column: Column) -> Column:
         gaps = {plain_level(tidy(str(gap))) for gap in self.options.missing or ()}
@@ -74,49 +87,59 @@ class Inference:
             return "numeric"
         if all(map(YEAR_AND_MONTH.fullmatch, levels)) or 2 * counts[list(map(is_date, levels))].sum() >= counts.sum():
             return "date"
+        if are_times(levels):  # A few that recur are the names of slots or terms.
+            return None if len(levels) <= min(_FEW_VALUES, counts.sum() / 2) else "numeric"
         if all(map(str.isdecimal, levels)) and max(map(len, levels)) > _DIGITS_IN_A_FLOAT:
             self.findings.remark(column, "numbers are too long to be quantities, and are read as codes.")
             return None
-        numbers = np.array(
-            [is_number(text) or text.lstrip("-+").lower() in _INFINITIES for text in split_unit(levels)[0]]
-        )
+        texts, _ = split_unit(levels, could_be_names=True)
+        numbers = np.array([is_number(text) or text.lstrip("-+").lower() in _INFINITIES for text in texts])
         if numbers.all() or (numbers.any() and _words_are_strays(levels, counts, numbers)):
             return "numeric"
         if 2 * counts[list(map(looks_numeric, levels))].sum() >= counts.sum():
-            self.findings.remark(
-                column,
-                "values that are not plain numbers make it a column of labels. "
-                "List it in `numeric` to read them as gaps, or in `nominal` to confirm.",
-            )
+            as_gaps = ", or in `numeric` to read them as gaps" if numbers.any() else ""
+            remedy = f"List it in `nominal` to confirm{as_gaps}."
+            self.findings.remark(column, "values that are not plain numbers make it a column of labels.", remedy)
         return None
 
     def _read_quantities(self, column: Column, kind: ColumnKind, lenient: bool, decimal: str | None = None) -> Column:
         if kind == "date":
-            parsed = parse_dates(column, self.options.date_order, self.findings)
+            parsed, unit = parse_dates(column, self.options.date_order, self.findings), ""
         else:
-            parsed = parse_numbers(column, decimal or self.options.decimal, self.findings)
+            parsed, unit = parse_numbers(column, decimal or self.options.decimal, self.findings)
         strays = ~np.isfinite(parsed)
         if strays.any():
-            self._report_strays(column, kind, np.flatnonzero(np.append(strays, False)[column.values]), lenient)
-        return Column(column.name, kind, np.append(np.where(strays, np.nan, parsed), np.nan)[column.values])
+            rows = np.flatnonzero(np.append(strays, False)[column.values])
+            self._report_strays(replace(column, unit=unit), kind, rows, lenient)
+        values = np.append(np.where(strays, np.nan, parsed), np.nan)[column.values]
+        return Column(column.name, kind, values, unit=unit)
 
     def _report_strays(self, column: Column, kind: ColumnKind, rows: np.ndarray, lenient: bool) -> None:
         if not len(rows):
             return
         lines, words = self.findings.lines[rows].tolist(), [column.levels[code] for code in column.values[rows]]
-        noun = "date" if kind == "date" else "number"
+        noun = "date" if kind == "date" else "time" if column.unit == DAYS else "number"
         if lenient:
             example = f"{quoted(words[0])} in {self.findings.unit} {lines[0]}"
             self.findings.remark(column, f"gaps stand for {counted(len(rows), f'non-{noun}')}, such as {example}.")
             return
-        gaps = ("?", "NA") if self.options.missing is None else self.options.missing
-        name = literal([column.name])
-        remedy = (
-            f"Or set missing = {literal([*gaps, words[0]])} if that is a gap, {kind} = {name} if all such values are, "
-            f"or nominal = {name} if the column holds categories."
-        )
+        units = [] if kind == "date" else units_of(column.levels)
+        mixed = f" (the column mixes {some(map(quoted, units))})" if len(units) > 1 else ""
+        remedy = self._remedy_for_strays(column, kind, list(dict.fromkeys(words)))
         for line, word in zip(lines, words, strict=True):
-            self.findings.faults.setdefault(line, Fault(column.name, f"{quoted(word)} is not a {noun}", remedy))
+            self.findings.faults.setdefault(line, Fault(column.name, f"{quoted(word)} is not a {noun}{mixed}", remedy))
+
+    def _remedy_for_strays(self, column: Column, kind: ColumnKind, words: list[str]) -> str:
+        name, remedies = literal([column.name]), []
+        if len(words) <= _MOST_GAP_WORDS:
+            gaps = ("?", "NA") if self.options.missing is None else self.options.missing
+            remedies.append(
+                f"missing = {literal([*gaps, *words])} if {'those are gaps' if words[1:] else 'that is a gap'}"
+            )
+        remedies.append(f"{kind} = {name} to read all such values as gaps")
+        if not self.findings.are_new_rows:
+            remedies.append(f"nominal = {name} if the column holds categories")
+        return f"Or set {', or '.join(remedies)}."
 
     def _remark_on_rare_gaps(self, column: Column) -> None:
         if words := sorted(level for level in column.levels if is_gap(level) and level not in GAPS_AMONG_LABELS):
@@ -128,10 +151,11 @@ class Inference:
         column = replace(column, kind=kind or ("text" if is_free_text(column) else "nominal"))
         if column.kind == "text":
             return column
-        before = len(column.levels)
-        column = merge_spellings(column, plain_level)
-        if len(column.levels) < before:
-            self.findings.remark(column, "spellings of one value, such as 1 and 1.0 or true and TRUE, are one label.")
+        if kind is None:
+            column = merge_equal_values(column, self.findings)
+        elif self.check_case:
+            column = merge_truths(column)
+            remark_on_equal_values(column, self.findings)
         if self.options.letter_case == "merge":
             column = merge_spellings(column, str.casefold)
         elif self.options.letter_case is None and self.check_case:
@@ -147,12 +171,11 @@ class Inference:
         gaps = GAPS_AMONG_LABELS.intersection(column.levels).difference(known)
         if "NA" in gaps and not known and na_is_a_code(column.levels):
             gaps -= {"NA"}
-            self.findings.remark(
-                column, '"NA" is read as a code like the others. If it is a gap, list it in `missing`.'
-            )
+            remedy = "If it is a gap, list it in `missing`."
+            self.findings.remark(column, '"NA" is read as a code like the others.', remedy)
         if words := sorted(gaps - {"?"}):
-            remedy = 'If that is a category, set missing = ["?"].'
-            self.findings.remark(column, f"{some(map(quoted, words))} is read as a gap. {remedy}")
+            remedy = "" if self.findings.are_new_rows else 'If that is a category, set missing = ["?"].'
+            self.findings.remark(column, f"{some(map(quoted, words))} is read as a gap.", remedy)
         return relabel(column, [None if level in gaps else level for level in column.levels]) if gaps else column
 
 

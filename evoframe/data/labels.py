@@ -1,5 +1,6 @@
 """Reading a column's text as categories."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from evoframe.data.cells import relabel
 from evoframe.data.findings import Findings
-from evoframe.data.spelling import is_number, plain_level
+from evoframe.data.spelling import TRUTHS, is_number, is_number_or_truth, plain_level
 from evoframe.data.table import Column
 from evoframe.data.wording import quoted
 
@@ -42,7 +43,7 @@ def in_order(column: Column) -> Column:
         keys = []
     if len(keys) < len(column.levels):
         keys = list(column.levels)
-    order = sorted(range(len(keys)), key=keys.__getitem__)
+    order = sorted(range(len(keys)), key=lambda place: (keys[place], column.levels[place]))
     codes = np.full(len(order) + 1, -1, np.int32)
     codes[order] = np.arange(len(order))
     return replace(column, values=codes[column.values], levels=tuple(column.levels[place] for place in order))
@@ -59,6 +60,37 @@ def merge_spellings(column: Column, key: Callable[[str], str]) -> Column:
     return relabel(column, [commonest[key] for key in keys])
 
 
+def merge_equal_values(column: Column, findings: Findings) -> Column:
+    """For a column that nobody has declared to be categories."""
+    merged = merge_spellings(column, plain_level)
+    if lost := sorted(set(column.levels).difference(merged.levels)):
+        kept = next(level for level in merged.levels if plain_level(level) == plain_level(lost[0]))
+        remedy = "To keep them apart, list it in `nominal`." if is_number(kept) else ""
+        findings.remark(
+            column, f"spellings of one value, such as {quoted(kept)} and {quoted(lost[0])}, are one label.", remedy
+        )
+    return merged
+
+
+def merge_truths(column: Column) -> Column:
+    return merge_spellings(column, lambda level: level.lower() if level.lower() in TRUTHS else level)
+
+
+def remark_on_equal_values(column: Column, findings: Findings) -> None:
+    seen: dict[str, str] = {}
+    for level in column.levels:
+        if (twin := seen.setdefault(plain_level(level), level)) != level:
+            findings.remark(column, f"{quoted(twin)} and {quoted(level)} are two labels. Mend one if they are not.")
+            return
+
+
+def with_spellings(column: Column) -> Column:
+    """Declared categories that are equal as numbers, such as 3.1 and 3.10, keep the spellings that tell them apart."""
+    plain = {level: plain_level(level) for level in column.levels if is_number_or_truth(level)}
+    uses = Counter(plain.values())
+    return replace(column, spellings={level: level if uses[plain[level]] > 1 else plain[level] for level in plain})
+
+
 def refuse_case_twins(column: Column, findings: Findings) -> None:
     seen: dict[str, str] = {}
     for place in np.argsort(-column.counts(), kind="stable"):
@@ -66,7 +98,7 @@ def refuse_case_twins(column: Column, findings: Findings) -> None:
         twin = seen.setdefault(level.casefold(), level)
         if twin != level:
             remedy = 'Set letter_case = "merge" if they are one label, or "keep" if they are two.'
-            raise findings.question(column, level, f"differs from {quoted(twin)} only in letter case. {remedy}")
+            raise findings.question(column, level, f"differs from {quoted(twin)} only in letter case.", remedy)
 
 
 def with_plain_levels(column: Column, letter_case: str | None) -> Column:
@@ -74,12 +106,12 @@ def with_plain_levels(column: Column, letter_case: str | None) -> Column:
     if column.kind != "nominal":
         return column
     column = replace(column, case_merged=letter_case == "merge")
-    levels = [plain_level(level.casefold() if column.case_merged else level) for level in column.levels]
+    levels = [column.level_for(level) for level in column.levels]
     return column if tuple(levels) == column.levels else in_order(relabel(column, levels))
 
 
 def as_classes(column: Column) -> Column:
-    return in_order(replace(merge_spellings(column, plain_level), kind="nominal"))
+    return in_order(replace(column, kind="nominal"))
 
 
 def numbers_are_classes(values: np.ndarray) -> bool:

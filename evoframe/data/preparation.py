@@ -7,6 +7,7 @@ from typing import Literal, Self
 import numpy as np
 from pydantic import model_validator
 
+from evoframe.data.profile import Profile
 from evoframe.data.steps import Impute, Lookup, Matrix, Source, Stored, Transform
 from evoframe.data.table import Column
 from evoframe.digests import digest
@@ -37,6 +38,7 @@ class Preparation(Stored):
     columns: dict[str, Literal["numeric", "nominal", "date"]]  # the raw columns that it reads
     inputs: tuple[Input, ...]
     matrix: Matrix | None = None
+    profiles: dict[str, Profile] = {}  # by column; older models have none
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
@@ -52,6 +54,21 @@ class Preparation(Stored):
     @property
     def names(self) -> tuple[str, ...]:
         return self.matrix.names if self.matrix else tuple(item.name for item in self.inputs)
+
+    def encoded_levels(self) -> dict[str, list[str]]:
+        """For each nominal column, the levels that some input has a number for."""
+        levels: dict[str, dict[str, float]] = {name: {} for name, kind in self.columns.items() if kind == "nominal"}
+        for item in self.inputs:
+            if isinstance(item.source, Lookup):
+                levels[item.column] |= item.source.values
+        return {name: list(found) for name, found in levels.items()}
+
+    def training_levels(self) -> dict[str, list[str]]:
+        """Also those that an encoder or a reducer has lumped together."""
+        return {
+            name: list(dict.fromkeys([*encoded, *self.profiles.get(name, Profile()).levels]))
+            for name, encoded in self.encoded_levels().items()
+        }
 
     def apply(self, columns: Mapping[str, Column], rows: np.ndarray) -> np.ndarray:
         """Return float32[row, input]. Works through slices of rows, so float64 copies stay small."""
@@ -96,7 +113,7 @@ class RawRows:
     def digest(self) -> str:
         """Levels count by their names, since rows that are not among these may have changed their numbers."""
         cells = (column.cells().tolist() if column.has_levels else column.values for column in self.columns())
-        return digest(self.preparation.model_dump_json(), *map(digest, cells))
+        return digest(self.preparation.model_dump_json(exclude={"profiles"}), *map(digest, cells))
 
     def columns(self) -> Iterator[Column]:
         """Those that the preparation reads, with these rows alone."""

@@ -10,19 +10,13 @@ from evoframe.data.dataset import Dataset
 from evoframe.data.labels import with_plain_levels
 from evoframe.data.naming import chosen_kinds, find_column
 from evoframe.data.options import ColumnName, DataOptions
-from evoframe.data.screening import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, gives_away, why_useless
+from evoframe.data.screening import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, extreme_sizes, gives_away, why_useless
 from evoframe.data.table import Column, Table
 from evoframe.data.tasks import choose_positive, infer_task, settle_targets
 from evoframe.data.wording import columns_named, counted, numbered, quoted, some
 from evoframe.errors import UsageError
 
 _FEWEST_ROWS = 2
-_REMEDIES = {
-    IDENTIFIER: " To use one as an input, list it in `numeric` or `nominal`.",
-    FREE_TEXT: " To use one as an input, list it in `nominal`.",
-    CONSTANT: "",
-    EMPTY: "",
-}
 
 
 def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = None) -> Dataset:
@@ -60,10 +54,12 @@ def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = No
     others = [column for place, column in enumerate(table.columns) if place not in target_places]
     useless = _screen([column for column in others if column.name not in left_out], kinds)
     left_out |= useless
-    notices += _left_out_notices(useless)
+    remedies = {column.name: _kind_that_keeps(column, useless.get(column.name), kinds) for column in others}
+    notices += _left_out_notices(useless, remedies)
     inputs = tuple(with_plain_levels(column, options.letter_case) for column in others if column.name not in left_out)
     if not inputs:
-        raise UsageError(_no_inputs(table, left_out))
+        raise UsageError(_no_inputs(table, left_out, remedies))
+    notices += extreme_sizes(inputs)
     if task != "clustering":
         notices += _leak_warnings(inputs, settled)
     key_column = None if key_place is None else table.columns[key_place]
@@ -98,19 +94,29 @@ def _screen(candidates: Sequence[Column], kind_was_set: Collection[str]) -> dict
     return {name: reason for name, reason in reasons.items() if reason}
 
 
-def _left_out_notices(useless: Mapping[str, str]) -> list[str]:
+def _kind_that_keeps(column: Column, reason: str | None, kind_was_set: Collection[str]) -> str:
+    """The option that would make an input of a column that is left out, if there is one."""
+    if reason not in (IDENTIFIER, FREE_TEXT) or column.name in kind_was_set:
+        return ""
+    return "`nominal`" if column.has_levels else "`numeric` or `nominal`"
+
+
+def _left_out_notices(useless: Mapping[str, str], remedies: Mapping[str, str]) -> list[str]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for name in sorted(useless, key=lambda name: (IDENTIFIER, FREE_TEXT, CONSTANT, EMPTY).index(useless[name])):
+        groups.setdefault((useless[name], remedies[name]), []).append(name)
     return [
-        f"Left out as {reason}: {columns_named(names)}.{remedy}"
-        for reason, remedy in _REMEDIES.items()
-        if (names := [name for name in useless if useless[name] == reason])
+        f"Left out as {reason}: {columns_named(names)}." + (kind and f" To use one as an input, list it in {kind}.")
+        for (reason, kind), names in groups.items()
     ]
 
 
-def _no_inputs(table: Table, left_out: Mapping[str, str]) -> str:
+def _no_inputs(table: Table, left_out: Mapping[str, str], remedies: Mapping[str, str]) -> str:
     if not left_out:
         return f"{table.source} has no column besides the target. If it should have, check `separator`."
     reasons = some(f"{quoted(name)} ({reason})" for name, reason in left_out.items())
-    return f"{table.source} has no column left as an input: {reasons}. To use one, list it in `numeric` or `nominal`."
+    remedy = next((f" To use {quoted(name)}, list it in {kind}." for name, kind in remedies.items() if kind), "")
+    return f"{table.source} has no column left as an input: {reasons}.{remedy}"
 
 
 def _leak_warnings(inputs: Sequence[Column], targets: Sequence[Column]) -> list[str]:

@@ -1,12 +1,15 @@
 """Columns that make poor inputs: those that say nothing, and those that say too much."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from evoframe.data.naming import is_default_name
+from evoframe.data.preparation import LARGEST_INPUT
 from evoframe.data.table import Column
+from evoframe.data.wording import columns_named
 
 EMPTY, CONSTANT, IDENTIFIER, FREE_TEXT = "empty", "constant", "identifier", "free text"
 
@@ -42,6 +45,23 @@ def _numbers_rows(column: Column) -> bool:
     # Skipped rows leave a few holes in the count.
     steps = np.diff(values)
     return bool((steps > 0).all() and (steps == 1).mean() >= 0.9)
+
+
+def extreme_sizes(inputs: Sequence[Column], *, has_options: bool = True) -> Iterator[str]:
+    """Notices on numbers that a network's 32-bit inputs cannot hold as they are."""
+    ends = {
+        column.name: float(max(np.nanmin(column.values), np.nanmax(column.values), key=abs))
+        for column in inputs
+        if column.kind == "numeric" and not column.missing.all()
+    }
+    if huge := [name for name, end in ends.items() if abs(end) > LARGEST_INPUT]:
+        remedy = "list it in `missing`" if has_options else "replace it with NaN"
+        yield (
+            f"In {columns_named(huge)}, numbers reach {ends[huge[0]]}. Those that the normalizer leaves beyond "
+            f"{LARGEST_INPUT:g} are clipped. If that value means a gap, {remedy}."
+        )
+    if tiny := [name for name, end in ends.items() if 0 < abs(end) < 1 / LARGEST_INPUT]:
+        yield f"In {columns_named(tiny)}, numbers are below {1 / LARGEST_INPUT:g}. Without a normalizer they act as 0."
 
 
 def gives_away(column: Column, target: Column) -> bool:

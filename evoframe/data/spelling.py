@@ -10,6 +10,7 @@ GAPS_AMONG_NUMBERS = frozenset(
     | {"", "none", "nat", "n.a.", "missing", ".", "..", "-", "--", "\N{EN DASH}", "\N{EM DASH}"}
     | {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 )
+TRUTHS = {"false": "0", "true": "1"}
 # NFKC would narrow full-width letters too, but it also turns 10² into 102.
 _AS_SEEN = {0xFEFF: None, 0x200B: None} | {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
@@ -41,6 +42,18 @@ NAMED_MONTH_DATE = re.compile(
     rf"|{_MONTH}[- /][12]\d{{3}}|[12]\d{{3}}[- /]{_MONTH}[- /]\d\d?){_TIME}",
     re.IGNORECASE,
 )
+# As logs, databases and cameras write them: 2021-03-01-00.30.00, 20210301T003000, 01/Mar/2021:00:30:00 +0100.
+_STAMP = re.compile(
+    r"(?:(?P<year>[12]\d{3})(?P<dash>[-/.:]?)(?P<month>[01]\d)(?P=dash)(?P<day>[0-3]\d)"
+    rf"|(?P<date>\d\d?[-/.]?(?:{_MONTH}|(?<=\D)\d\d?(?=\D))[-/.]?[12]\d{{3}}))(?P<joint>[-_:T ]?)"
+    r"(?P<hour>[012]\d)(?P<mark>[-:.]?)(?P<minute>[0-5]\d)(?P<second>(?P=mark)[0-5]\d(?:[.,]\d+)?)?"
+    r"(?P<zone> ?(?:Z|UTC|GMT|[-+]\d\d:?\d\d))?",
+    re.IGNORECASE,
+)
+# As C, Java and `date` write them: Mon Mar 1 00:30:00 UTC 2021.
+_YEAR_LAST_STAMP = re.compile(
+    rf"[a-z]{{3}} ({_MONTH} \d\d?) (\d\d:\d\d:\d\d(?: (?:UTC|GMT|[-+]\d{{4}}))?) ([12]\d{{3}})", re.IGNORECASE
+)
 
 
 def tidy(text: str) -> str:
@@ -58,7 +71,25 @@ def is_number(text: str) -> bool:
     return bool(NUMBER["."].fullmatch(text) or NUMBER[","].fullmatch(text))
 
 
+def is_number_or_truth(text: str) -> bool:
+    return is_number(text) or text.lower() in TRUTHS
+
+
+def usual_stamp(text: str) -> str:
+    """A date with a time, in one of the shapes that people write. Any other text stays as it is."""
+    if stamp := _STAMP.fullmatch(text):
+        date = stamp["date"] or "-".join(stamp.group("year", "month", "day"))
+        second = (stamp["second"] or "00").removeprefix(stamp["mark"]).replace(",", ".")
+        return f"{date} {stamp['hour']}:{stamp['minute']}:{second}{stamp['zone'] or ''}"
+    if stamp := _YEAR_LAST_STAMP.fullmatch(text):
+        return f"{stamp[1]} {stamp[3]} {stamp[2]}"
+    return text
+
+
 def is_date(text: str) -> bool:
+    stamp = _STAMP.fullmatch(text)
+    if not stamp or stamp["joint"] == "T" or (stamp["joint"] and stamp["mark"]):  # 20210301-0030 may be an order
+        text = usual_stamp(text)
     return any(shape.fullmatch(text) for shape in (YEAR_FIRST_DATE, UNORDERED_DATE, NAMED_MONTH_DATE))
 
 
@@ -74,7 +105,7 @@ def spell_number(number: float) -> str:
 
 def plain_level(level: str) -> str:
     """The one spelling of a level that programs save differently: 1.0 is 1, and TRUE is true. 007 stays."""
-    if level.lower() in ("true", "false"):
+    if level.lower() in TRUTHS:
         return level.lower()
     if not _UNGROUPED_NUMBER.fullmatch(level) or ("," in level and decimal_mark_of(level) is None):
         return level

@@ -1,5 +1,6 @@
 """The closed set of fitted preparation steps. They are data, computed in float64, so that any model can be exported."""
 
+import math
 from collections.abc import Callable, Mapping
 from itertools import pairwise
 from typing import Annotated, Literal, Self
@@ -72,6 +73,11 @@ class Affine(Stored):
 
     def invert(self, values: np.ndarray) -> np.ndarray:
         return (values - self.offset) / self.scale + self.centre
+
+
+def towards_one(size: float) -> float:
+    """A factor that lets numbers of this size be squared. As a power of two, it changes none of their digits."""
+    return 2.0 ** -max(-1000, min(math.frexp(size)[1], 1000))
 
 
 class Curve(Stored):

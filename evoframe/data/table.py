@@ -1,5 +1,6 @@
 """A table whose columns know what they are."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -20,6 +21,9 @@ class Column:
     levels: tuple[str, ...] = ()
     declared: bool = False  # the file gave the levels and their order; otherwise they are sorted
     case_merged: bool = False  # letter case does not tell its levels apart
+    unit: str = ""  # what its numbers were written with, such as "kg"
+    # In a column declared to be categories, for each number or truth value as it is written: the input's level.
+    spellings: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def has_levels(self) -> bool:
@@ -35,7 +39,8 @@ class Column:
 
     def level_for(self, written: str) -> str:
         """How an input's `levels` spell this value, whether or not a row has it: "1.0" is "1", and "TRUE" "true"."""
-        return plain_level(tidy(written.casefold() if self.case_merged else written))
+        written = tidy(written)
+        return self.spellings.get(written) or plain_level(written.casefold() if self.case_merged else written)
 
     def cells(self) -> np.ndarray:
         """The values as users know them: levels in place of their indices."""

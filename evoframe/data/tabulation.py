@@ -8,7 +8,7 @@ import numpy as np
 from evoframe.data.cells import cells_of, relabel
 from evoframe.data.findings import Fault, Findings
 from evoframe.data.inference import Inference
-from evoframe.data.labels import as_classes, numbers_are_classes, with_plain_levels
+from evoframe.data.labels import as_classes, merge_equal_values, numbers_are_classes, with_plain_levels
 from evoframe.data.naming import chosen_kinds, default_name, distinct_names, find_column, places_of
 from evoframe.data.options import DataOptions, ReadOptions
 from evoframe.data.sheet import Sheet
@@ -29,9 +29,10 @@ class ValuesError(UsageError):
     """The columns were found, but their values cannot be read."""
 
 
-def tabulate(sheet: Sheet, options: ReadOptions, source: str) -> Table:
+def tabulate(sheet: Sheet, options: ReadOptions, source: str, *, has_options: bool = True) -> Table:
     """Infer what every column is."""
     cells, findings = _cells(sheet, options, source, needed=())
+    findings.has_options = has_options
     names = [column.name for column in cells]
     kinds = chosen_kinds(options, names, source)
     roles = options if isinstance(options, DataOptions) else None
@@ -59,9 +60,12 @@ def tabulate_columns(
     options: ReadOptions,
     source: str,
     levels: Mapping[str, Collection[str]],
+    *,
+    has_options: bool = True,
 ) -> Table:
     """Read just these columns, as these kinds and under these names."""
     cells, findings = _cells(sheet, options, source, needed=kinds)
+    findings.has_options, findings.are_new_rows = has_options, True
     names = [column.name for column in cells]
     if absent := [name for name in kinds if not places_of(name, names)]:
         needed = ", ".join(map(quoted, absent))
@@ -147,9 +151,8 @@ def _spelled_classes(cells: Column, target: Column, options: DataOptions, findin
         return target
     is_class = np.zeros(len(cells.levels), bool)
     is_class[cells.values[~target.missing]] = True
-    return as_classes(
-        relabel(cells, [level if keep else None for level, keep in zip(cells.levels, is_class, strict=True)])
-    )
+    classes = relabel(cells, [level if keep else None for level, keep in zip(cells.levels, is_class, strict=True)])
+    return as_classes(merge_equal_values(classes, findings))
 
 
 def _keep_rows(columns: Sequence[Column], keep: np.ndarray) -> list[Column]:

@@ -6,11 +6,7 @@ import numpy as np
 from pydantic import model_validator
 
 from evoframe.data.dataset import Dataset, Task
-from evoframe.data.steps import Affine, Stored
-from evoframe.data.wording import quoted
-from evoframe.errors import UsageError
-
-_LARGEST = 1e50  # The variance of squared errors takes the fourth power.
+from evoframe.data.steps import Affine, Stored, towards_one
 
 
 class Target(Stored):
@@ -34,17 +30,11 @@ class Target(Stored):
     @classmethod
     def fit(cls, dataset: Dataset, rows: np.ndarray, costs: np.ndarray | None) -> Self:
         values = [column.values[rows] for column in dataset.targets if dataset.task == "regression"]
-        for column, numbers in zip(dataset.targets, values, strict=False):
-            if (largest := np.abs(numbers).max()) > _LARGEST:
-                raise UsageError(
-                    f"the target {quoted(column.name)} reaches {largest:.3g}, too large to score. "
-                    "Use larger units or, if that value means a gap, list it in `missing`."
-                )
         return cls(
             task=dataset.task,
             names=tuple(column.name for column in dataset.targets),
             classes=dataset.classes,
-            scales=tuple(Affine(centre=v.mean(), scale=1 / v.std() if np.ptp(v) else 1) for v in values),
+            scales=tuple(map(_standardising, values)),
             costs=None if costs is None else costs.tolist(),
         )
 
@@ -70,6 +60,13 @@ class Target(Stored):
             return np.column_stack([scale.invert(outputs[:, place]) for place, scale in enumerate(self.scales)]), None
         probabilities = outputs / outputs.sum(1, keepdims=True)
         return probabilities.argmax(1) if self.costs is None else (probabilities @ self.costs).argmin(1), probabilities
+
+
+def _standardising(values: np.ndarray) -> Affine:
+    factor = towards_one(np.abs(values).max())
+    values = values * factor
+    spread = max(values.std() / factor, 1e-307) if np.ptp(values) else 1
+    return Affine(centre=values.mean() / factor, scale=1 / spread)
 
 
 def actual_values(dataset: Dataset, rows: np.ndarray) -> np.ndarray:

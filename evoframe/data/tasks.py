@@ -9,12 +9,13 @@ from evoframe.data.cells import as_text
 from evoframe.data.dataset import Task
 from evoframe.data.labels import as_classes, numbers_are_classes
 from evoframe.data.options import DataOptions
-from evoframe.data.spelling import plain_level, tidy
+from evoframe.data.spelling import is_number, plain_level, tidy
 from evoframe.data.table import Column
 from evoframe.data.wording import columns_named, quoted
 from evoframe.errors import UsageError, unknown
 
 _AFFIRMATIVE = ("1", "true", "yes", "y", "positive", "pos")
+_SMALLEST_SPREAD, _LARGEST = 1e-70, 1e50  # The variance of squared errors takes the fourth power.
 
 
 def infer_task(targets: Sequence[Column], *, said_numeric: bool) -> tuple[Task, str]:
@@ -47,20 +48,31 @@ def _check_quantity(target: Column, subject: str) -> None:
     if target.kind == "date":
         raise UsageError(f"{subject} holds dates. Predict a number instead, such as the days until then.")
     if target.has_levels:
-        remedy = 'Set task = "classification", or list it in `numeric`.'
+        remedy = 'Set task = "classification".' if _could_be_classes(target) else "Choose another `target`."
+        if sum(map(is_number, target.levels)) > 1:
+            remedy += " Or list it in `numeric`, and not in `nominal` or `text`: any word is then a gap."
         raise UsageError(f"{subject} holds labels such as {quoted(target.levels[0])}, not numbers. {remedy}")
     if target.values.min() == target.values.max():
         raise UsageError(f"{subject} is {target.values[0]:g} in every row, so there is nothing to learn.")
+    if abs(largest := float(target.values[np.abs(target.values).argmax()])) > _LARGEST:
+        remedy = "Use larger units or, if that value means a gap, list it in `missing`."
+        raise UsageError(f"{subject} reaches {largest}, too large to score. {remedy}")
+    if (spread := np.ptp(target.values)) < _SMALLEST_SPREAD:
+        raise UsageError(f"{subject} varies by only {spread:.3g}, too little to score. Use smaller units.")
+
+
+def _could_be_classes(target: Column) -> bool:
+    return 1 < np.count_nonzero(target.counts()) <= min(len(target.values) - 1, limits.CLASSES.most)
 
 
 def _classes(target: Column, task: Task, subject: str) -> Column:
-    target = as_text(target).without_unused_levels()
+    is_quantity, target = target.kind == "numeric", as_text(target).without_unused_levels()
     limits.CLASSES.check(len(target.levels), subject)
     if task == "classification" and len(target.levels) == 1:
         raise UsageError(f"{subject} has only one class, {quoted(target.levels[0])}, so there is nothing to learn.")
     if task == "classification" and len(target.levels) == len(target.values) > 2:
-        remedy = 'Choose another `target` or, if it is a quantity, set task = "regression".'
-        raise UsageError(f"{subject} has a different class in every row. {remedy}")
+        regression = ' or, if it is a quantity, set task = "regression"' if is_quantity else ""
+        raise UsageError(f"{subject} has a different class in every row. Choose another `target`{regression}.")
     return as_classes(target)
 
 

@@ -14,6 +14,7 @@ from evoframe import limits
 from evoframe.api import TrainedModel
 from evoframe.data.carrying import changed, meanings_of
 from evoframe.data.naming import is_default_name
+from evoframe.data.new_rows import conformed
 from evoframe.data.options import ReadOptions
 from evoframe.data.table import Table
 from evoframe.data.tabulation import ColumnsError, ValuesError
@@ -36,10 +37,11 @@ def predict_file(
         if bad_rows == "stop" or not (tables := list(_without_bad_rows(model, path, ways, readers))):
             raise
         table = max(tables, key=len)
+    table = conformed(table, model.preparation)
     predictions = model._predict_table(table)
     if bad_rows == "skip" or (np.diff(table.lines) != 1).any():  # The output could not be pasted beside the input.
         predictions["line"] = table.lines
-    return predictions, [*table.notices, *_unknown_levels(model, table)]
+    return predictions, list(table.notices)
 
 
 def _ways_to_read(model: TrainedModel, path: Path) -> Iterator[ReadOptions]:
@@ -63,7 +65,7 @@ def _is_unicode(path: Path) -> bool:
 
 
 def _read(model: TrainedModel, path: Path, options: ReadOptions, readers: Readers) -> Table:
-    table = read_columns(path, model.preparation.columns, options, readers, model.levels)
+    table = read_columns(path, model.preparation.columns, options, readers, model.preparation.training_levels())
     if not options.names:
         return table
     return replace(
@@ -93,12 +95,3 @@ def _without_bad_rows(model: TrainedModel, path: Path, ways: list[ReadOptions], 
     for way in ways:
         with suppress(EvoframeError):
             yield _read(model, path, changed(way, bad_rows="skip"), readers)
-
-
-def _unknown_levels(model: TrainedModel, table: Table) -> Iterator[str]:
-    for column in table.columns:
-        if known := set(model.levels.get(column.name, ())):
-            counts = zip(column.levels, column.counts().tolist(), strict=True)
-            if unknown := {level: count for level, count in counts if count and level not in known}:
-                rows, levels = counted(sum(unknown.values()), "row"), some(map(quoted, unknown))
-                yield f"In column {quoted(column.name)}, the model does not know {levels} ({rows})."

@@ -12,13 +12,15 @@ from evoframe.config.plan import ModelPlan
 from evoframe.config.schema import ColumnOptions
 from evoframe.data.dataset import Dataset
 from evoframe.data.preparation import Input, Preparation, RawRows
-from evoframe.data.steps import Impute, IsMissing, Lookup, Matrix
+from evoframe.data.profile import Profile
+from evoframe.data.steps import Affine, Impute, IsMissing, Lookup, Matrix, towards_one
 from evoframe.data.table import Column
 from evoframe.data.target import Target, actual_values
 from evoframe.networks.topology import frozen
 
 Refining = tuple[Input, bool]  # an input, and whether it only refines another
 _LARGEST_FITTED = 1e150  # Some programs write 1.8e308 for a gap; a normalizer must be able to square a value.
+_LARGEST_PLAIN = 1e100
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +79,10 @@ def prepare(
     """Nothing here reads a row outside `positions`."""
     dataset = material.dataset
     target = Target.fit(dataset, positions, costs)
-    inputs = [item for column in dataset.inputs for item in fit_column(column.take(positions), plan, overrides)]
+    inputs, profiles = list[Refining](), {}
+    for column in (whole.take(positions) for whole in dataset.inputs):
+        inputs += fit_column(column, plan, overrides)
+        profiles[column.name] = Profile.of(column)
     limits.INPUTS.check(len(inputs))
     if not inputs:  # Only an encoder can make no input of a column.
         encoder = overrides.get(dataset.inputs[0].name, ColumnOptions()).encoder or plan.encoder
@@ -86,7 +91,12 @@ def prepare(
 
     def assembled(chosen: list[Refining], matrix: Matrix | None = None) -> Prepared:
         columns = {item.column: kinds[item.column] for item, _ in chosen}
-        preparation = Preparation(columns=columns, inputs=tuple(item for item, _ in chosen), matrix=matrix)  # type: ignore[arg-type]
+        preparation = Preparation(
+            columns=columns,  # type: ignore[arg-type]
+            inputs=tuple(item for item, _ in chosen),
+            matrix=matrix,
+            profiles={name: profiles[name] for name in columns},
+        )
         refines = (False,) * len(matrix.names) if matrix else tuple(refining for _, refining in chosen)
         return Prepared(material, preparation, refines, target)
 
@@ -117,19 +127,35 @@ def _column_inputs(column: Column, encoder: Encoder, normalizer: Normalizer) -> 
                 yield from _normalized(encoded, lookup.apply(column), normalizer)
     else:
         # Sorting once makes every later quantile cheap.
-        known = np.zeros(1) if gaps.all() else np.sort(column.values[~gaps]).clip(-_LARGEST_FITTED, _LARGEST_FITTED)
-        source = Impute(value=(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2)
+        known = np.zeros(1) if gaps.all() else np.sort(column.values[~gaps])
+        source = Impute(value=known[(len(known) - 1) // 2] / 2 + known[len(known) // 2] / 2)
         yield from _normalized(Input(name=column.name, column=column.name, source=source), known, normalizer)
     if gaps.any():
         yield Input(name=f"{column.name} is missing", column=column.name, source=IsMissing()), False
 
 
+def _rescaling(values: np.ndarray) -> tuple[Affine, ...]:
+    """A first step for a column whose usual values are too large or too small to square."""
+    sizes = np.abs(values)
+    if (size := sizes.max()) > _LARGEST_PLAIN:
+        size = np.quantile(sizes[sizes > 0], 0.5, method="lower")  # A few such values are only outliers.
+        return (Affine(scale=towards_one(size)),) if size > _LARGEST_PLAIN else ()
+    return (Affine(scale=towards_one(size)),) if 0 < size < 1 / _LARGEST_PLAIN else ()
+
+
 def _normalized(plain: Input, values: np.ndarray, normalizer: Normalizer) -> list[Refining]:
-    chains = call(normalizer.normalize, values)
+    first = _rescaling(values)
+    values = first[0].apply(values) if first else values
+    chains = call(normalizer.normalize, values.clip(-_LARGEST_FITTED, _LARGEST_FITTED))
     try:
         inputs = [
             (
-                Input(name=f"{plain.name}{ending}", column=plain.column, source=plain.source, transforms=tuple(steps)),
+                Input(
+                    name=f"{plain.name}{ending}",
+                    column=plain.column,
+                    source=plain.source,
+                    transforms=(*first, *steps) if steps else (),
+                ),
                 place > 0,
             )
             for place, (ending, steps) in enumerate(chains.items())

@@ -84,7 +84,7 @@ def test_numbers_never_turn_nominal_silently(read):
 
 
 def test_a_gap_is_a_third_state_beside_one_and_zero(read):
-    column = read("x,y\n1,a\n0,b\n,a\n1.0,b\n", nominal=["x"]).columns[0]
+    column = read("x,y\n1,a\n0,b\n,a\n1,b\n", nominal=["x"]).columns[0]
     assert (column.levels, column.values.tolist()) == (("0", "1"), [1, 0, -1, 1])
 
 

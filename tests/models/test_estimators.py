@@ -1,5 +1,6 @@
 import pickle
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,6 +69,20 @@ def test_class_weights_raise_a_class():
         return quick(EvolvedClassifier, class_weight=class_weight).fit(X[["noise"]], X["x"] > 1).predict(X[["noise"]])
 
     assert found({True: 50, False: 1}).mean() > 0.5 > found(None).mean()
+
+
+@pytest.mark.parametrize("options", [{"epochs": 100, "hidden": 8}, {"teacher": False}])
+def test_a_class_of_no_weight_is_never_predicted(options):
+    y = (X["x"] > 0).astype(int)
+    assert quick(EvolvedClassifier, class_weight={0: 0, 1: 1}, options=options).fit(X, y).predict(X).all()
+    with pytest.raises(UsageError, match="0 for every class"):
+        quick(EvolvedClassifier, class_weight={0: 0, 1: 0}).fit(X, y)
+
+
+def test_joblibs_setting_stands_in_for_n_jobs():
+    assert EvolvedRegressor()._workers() == 1
+    with joblib.parallel_config(n_jobs=3):
+        assert (EvolvedRegressor()._workers(), EvolvedRegressor(n_jobs=2)._workers()) == (3, 2)
 
 
 def test_a_saved_estimator_predicts_the_same(tmp_path):

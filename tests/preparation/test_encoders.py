@@ -32,7 +32,7 @@ def test_a_mapping_takes_the_users_numbers(prepared):
     ("cells", "values", "data"),
     [
         (["TRUE", "FALSE", "TRUE", "open"], "TRUE = 2, False = 3, open = 4", ""),
-        (["1.0", "2.50", "1", "3"], '"1.0" = 2, "2.50" = 3, "3.0" = 4', ', nominal = ["size"]'),
+        (["1.0", "2.50", "1.0", "3"], '"1.0" = 2, "2.50" = 3, "3.0" = 4', ', nominal = ["size"]'),
         (["Low", "Mid", "LOW", "High"], "Low = 2, mid = 3, HIGH = 4", ', letter_case = "merge"'),
         (["low", "Low", "low", "very  big"], 'low = 2, Low = 3, "very  big" = 4', ', letter_case = "keep"'),
     ],

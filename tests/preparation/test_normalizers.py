@@ -91,4 +91,4 @@ def test_targets_are_scaled_for_training_and_scored_in_their_own_units(tmp_path)
 
 
 def test_a_target_too_large_to_score_is_refused(prepared):
-    assert 'the target "y" reaches 1.8e+308' in prepared({"x": [3, 1, 2, 5], "y": [0.5, 1.5, 2, -1.797e308]})
+    assert 'the target "y" reaches -1.797e+308' in prepared({"x": [3, 1, 2, 5], "y": [0.5, 1.5, 2, -1.797e308]})
