@@ -129,7 +129,9 @@ class _Evolved(BaseEstimator):
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
     def _workers(self) -> int:
-        jobs = effective_n_jobs(None) if self.n_jobs is None else self.n_jobs
+        jobs = self.n_jobs
+        if jobs is None:  # 1, unless `joblib.parallel_config` says otherwise
+            return effective_n_jobs(None)
         if not isinstance(jobs, Integral) or jobs == 0:
             raise UsageError(f"`n_jobs` must be a number of threads, or -1 for all cores, not {jobs!r}.")
         return int(jobs) if jobs > 0 else max(1, available_cores() + 1 + int(jobs))

@@ -62,7 +62,7 @@ def _check_quantity(target: Column, subject: str) -> None:
 
 
 def _could_be_classes(target: Column) -> bool:
-    return 1 < np.count_nonzero(target.counts()) <= min(len(target.values) - 1, limits.CLASSES.most)
+    return 1 < len(target.without_unused_levels().levels) <= min(len(target.values) - 1, limits.CLASSES.most)
 
 
 def _classes(target: Column, task: Task, subject: str) -> Column:
