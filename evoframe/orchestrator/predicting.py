@@ -13,6 +13,7 @@ import pandas as pd
 from evoframe import limits
 from evoframe.api import TrainedModel
 from evoframe.data.carrying import changed, meanings_of
+from evoframe.data.compression import unpacked
 from evoframe.data.naming import is_default_name
 from evoframe.data.new_rows import conformed
 from evoframe.data.options import ReadOptions
@@ -57,9 +58,10 @@ def _ways_to_read(model: TrainedModel, path: Path) -> Iterator[ReadOptions]:
 
 def _is_unicode(path: Path) -> bool:
     """Text in a legacy code page is almost never valid UTF-8 by chance, but UTF-8 is valid in most code pages."""
-    with suppress(OSError, UnicodeError):
+    with suppress(OSError, UnicodeError, UsageError):  # Reading it will say what is wrong.
         if path.is_file() and path.stat().st_size <= limits.FILE_BYTES.most:
-            content = path.read_bytes()
+            with unpacked(path) as (plain, _):
+                content = plain.read_bytes()
             return content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or not content.decode().isascii()
     return False
 

@@ -1,5 +1,6 @@
 """New rows are read as the training file was, and also as other programs save them."""
 
+import gzip
 import io
 from pathlib import Path
 
@@ -25,9 +26,10 @@ def trained(command):
         plan = Plan({"experiments": {"e": {"data": data, "splitter": "holdout", "models": models}}})
         run_plan(plan, Path("run"), workers=1, report=False)
 
-        def predict(new, *flags, encoding="utf-8"):
-            Path("new.csv").write_bytes(new.encode(encoding))
-            done = command("predict", "run/models/e/linear.json", "new.csv", *flags)
+        def predict(new, *flags, encoding="utf-8", name="new.csv"):
+            content = new.encode(encoding)
+            Path(name).write_bytes(gzip.compress(content) if name.endswith(".gz") else content)
+            done = command("predict", "run/models/e/linear.json", name, *flags)
             return done.err if done.status else pd.read_csv(io.StringIO(done.out))["prediction"].round(1).tolist()
 
         return predict
@@ -51,6 +53,7 @@ def test_a_legacy_encoding_holds_unless_the_file_is_unicode(trained):
     predict = trained(table(words=("да", "нет")), encoding="cp1251")
     for encoding in ("cp1251", "utf-8", "utf-8-sig", "utf-16"):
         assert predict("a,b\n1,да\n1,нет\n", encoding=encoding) == [110, 10]
+        assert predict("a,b\n1,да\n1,нет\n", encoding=encoding, name="new.csv.gz") == [110, 10]
 
 
 def test_gaps_and_letter_case_mean_the_same(trained):
