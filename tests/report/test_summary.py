@@ -23,8 +23,8 @@ def test_the_csv_file_has_a_column_for_each_model(finished):
     table = pd.read_csv(finished.folder / "summary.csv", index_col=[0, 1, 2])
     assert list(table.columns) == ["evolved", "rbf", "majority", "mlp", "kohonen", "kmeans"]
     for row in finished.summary.itertuples():
-        assert table.loc[(row.experiment, row.metric, "mean"), row.model] == row.test
-        assert table.loc[(row.experiment, "connections", "mean"), row.model] == row.connections
+        found = [table.loc[(row.experiment, name, "mean"), row.model] for name in (row.metric, "connections")]
+        assert found == pytest.approx([row.test, row.connections], rel=1e-14)  # pandas 2 reads the last digit loosely
     assert table.xs("ring")["mlp"].isna().all()
 
 
