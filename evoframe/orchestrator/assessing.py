@@ -16,7 +16,7 @@ from evoframe.networks.topology import frozen
 from evoframe.orchestrator.preparing import Prepared
 from evoframe.orchestrator.tasks import Fit, FitResult
 from evoframe.records import CurveRecord, FitRecord, FrontPoint, plain
-from evoframe.store.models import model_bytes
+from evoframe.store.models import model_bytes, wrong_outputs
 from evoframe.training.context import ModelContext
 
 
@@ -39,7 +39,8 @@ class Assessor:
                 units = predictor.nearest(train_inputs).unit
                 target = self._with_unit_labels(predictor, units)
                 hits = np.bincount(units, minlength=len(predictor.vectors)).tolist()
-            model, front = self._file(predictor, target), [self._file(point, target) for point, _ in context.front]
+            model = self._file(predictor, target, context)
+            front = [self._file(point, target, context) for point, _ in context.front]
             return FitResult(fold=0, record=record, train=train, hits=hits, model=model, front_models=front)
         inputs = self.prepared.inputs(fit.test)
         outcome, outputs = self._outcome(predictor, fit.test, inputs)
@@ -131,8 +132,11 @@ class Assessor:
         nearest = won[Codebook(codebook.vectors[won], np.arange(len(won))).nearest(codebook.vectors).unit]
         return target.model_copy(update={"unit_labels": tuple(dataset.classes[i] for i in votes[nearest].argmax(1))})
 
-    def _file(self, predictor: Predictor, target: Target) -> str | None:
+    def _file(self, predictor: Predictor, target: Target, context: ModelContext) -> str | None:
         if not isinstance(predictor, AnyNetwork):
+            return None
+        if why := wrong_outputs(predictor, target):
+            context.notify(f"A network was not saved: {why}.")
             return None
         reading = self.prepared.material.dataset.reading
         return model_bytes(TrainedModel(self.prepared.preparation, predictor, target, reading)).decode()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Final, Literal, Self
 
 import numpy as np
-from pydantic import field_serializer, model_validator
+from pydantic import ModelWrapValidatorHandler, field_serializer, model_validator
 
 from evoframe.api import TrainedModel
 from evoframe.data.options import ReadOptions
@@ -15,16 +15,22 @@ from evoframe.data.preparation import Preparation
 from evoframe.data.steps import Stored
 from evoframe.data.target import Target
 from evoframe.data.wording import some
+from evoframe.digests import digest
 from evoframe.errors import UsageError
-from evoframe.networks import Codebook
-from evoframe.networks.stored import StoredNetwork, stored
+from evoframe.networks import Codebook, Ensemble, Network, RbfNetwork
+from evoframe.networks.stored import AnyNetwork, StoredNetwork, stored
 from evoframe.store.formats import json_bytes, read_json
 
 FORMAT: Final = 2
 
 
+class _EditedError(Exception):
+    """The content does not match its checksum."""
+
+
 class ModelFile(Stored):
     format: Literal[1, 2]  # 2 adds the logistic output
+    checksum: str | None = None  # none in format 1, or after a deliberate edit
     target: Target
     reading: ReadOptions
     preparation: Preparation
@@ -45,11 +51,45 @@ class ModelFile(Stored):
             outputs = network.predict(np.zeros((1, len(self.preparation.names))))
         if outputs.shape != ((1,) if target.task == "clustering" else (1, target.outputs)):
             raise ValueError("the network's outputs do not suit the target")
+        if why := wrong_outputs(network, target):
+            raise ValueError(why)
         if len(target.unit_labels) not in (0, len(network.vectors) if isinstance(network, Codebook) else 0):
             raise ValueError("every unit of the map needs a label")
         # JSON can spell half a character, which no other format could hold.
         json.dumps(self.model_dump(exclude={"network"}), ensure_ascii=False).encode()
         return self
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _check_the_sum(cls, content: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        if (file := validate(content)).checksum is not None and file.checksum != _checksum(content):
+            raise _EditedError
+        return file
+
+
+def _checksum(content: dict[str, Any]) -> str:
+    """Of the values, and not of how a JSON tool lays them out or spells their numbers. Only columns have an order."""
+
+    def number(text: str) -> float:
+        return float(text) + 0.0  # Adding 0 turns -0.0 into 0.0.
+
+    values = json.loads(json.dumps(content | {"checksum": None}), parse_int=number, parse_float=number)
+    return digest(json.dumps([values, list(content["preparation"]["columns"])], sort_keys=True).encode())
+
+
+def wrong_outputs(network: AnyNetwork, target: Target) -> str | None:
+    """Why the network's kind of output cannot stand for this target, if it cannot."""
+    match network:
+        case Ensemble(members):
+            return next(filter(None, (wrong_outputs(member, target) for member in members)), None)
+        case RbfNetwork(head=head):
+            return wrong_outputs(head, target)
+        case Network(topology, weights) if target.task == "classification" and topology.output == "linear":
+            if topology.mask.any() or weights.min() < 0 or not weights.any():  # Constant shares would do.
+                return "a classifier's outputs must be probabilities, but they are linear"
+        case Network(topology) if target.task == "regression" and topology.output in ("softmax", "logistic"):
+            return f"a regressor's outputs must be quantities, but they are {topology.output}"
+    return None
 
 
 def model_bytes(model: TrainedModel) -> bytes:
@@ -57,7 +97,8 @@ def model_bytes(model: TrainedModel) -> bytes:
     file = ModelFile(
         format=FORMAT, target=model.target, reading=model.reading, preparation=model.preparation, network=network
     )
-    return json_bytes(file.model_dump(mode="json"))
+    content = file.model_dump(mode="json")
+    return json_bytes(content | {"checksum": _checksum(content)})
 
 
 def load(path: str | Path) -> TrainedModel:
@@ -66,4 +107,10 @@ def load(path: str | Path) -> TrainedModel:
     if os.path.isdir(path):  # noqa: PTH112  (unlike Path's, it does not raise for an impossible name)
         found = sorted(path.glob("models/*/*.json")) or sorted(path.glob("*.json"))
         raise UsageError(f"{path} is a folder. Name one model's file{f': {some(found)}' if found else ''}.")
-    return read_json(path, ModelFile, FORMAT, "an evoframe model").model
+    try:
+        return read_json(path, ModelFile, FORMAT, "an evoframe model").model
+    except _EditedError:
+        raise UsageError(
+            f"{path} is damaged or was edited: it does not match its checksum. "
+            'Restore the file or, to accept a deliberate edit, delete its "checksum" line.'
+        ) from None

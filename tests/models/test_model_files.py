@@ -1,6 +1,7 @@
 """Model files open as they were saved, for ever, and damaged ones are refused."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +76,50 @@ def test_a_short_file_cannot_ask_for_a_huge_network(saved):
     content["network"]["members"] = [member] * 30
     path.write_text(json.dumps(content))
     with pytest.raises(UsageError, match="over the limit"):
+        evoframe.load(path)
+
+
+def _change_a_weight(content):
+    content["network"]["units"][-1]["bias"] = 0.125
+
+
+def _swap_the_classes(content):
+    content["target"]["classes"].reverse()
+
+
+def _reorder_the_columns(content):
+    content["preparation"]["columns"] = dict(reversed(content["preparation"]["columns"].items()))
+
+
+@pytest.mark.parametrize("edit", [_change_a_weight, _swap_the_classes, _reorder_the_columns])
+def test_an_edit_is_refused_until_the_checksum_is_deleted(edit, saved):
+    content = json.loads((path := saved(MODELS["graph"])).read_bytes())
+    edit(content)
+    path.write_text(text := json.dumps(content, indent=1))
+    with pytest.raises(UsageError, match=r'was edited.*delete its "checksum" line'):
+        evoframe.load(path)
+    path.write_text("\n".join(line for line in text.splitlines() if "checksum" not in line))
+    assert json.loads(model_bytes(evoframe.load(path))) | {"checksum": None} == content | {"checksum": None}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_another_layout_is_no_edit(encoding, saved):
+    """As a JavaScript tool on Windows would write it, with 1 for 1.0."""
+    original = (path := saved(MODELS["regression"])).read_bytes()
+    content = json.loads(original, parse_float=lambda text: int(float(text)) if text.endswith(".0") else float(text))
+    text = json.dumps(dict(reversed(content.items())), indent="\t", ensure_ascii=False)
+    path.write_text(text, encoding, newline="\r\n")
+    assert model_bytes(evoframe.load(path)) == original
+
+
+@pytest.mark.parametrize("name", [name for name in KEPT if "map" not in name and "kmeans" not in name])
+def test_outputs_of_the_wrong_kind_are_refused_without_a_checksum(name, tmp_path):
+    text = (HERE / f"{name}.json").read_text("utf-8")
+    wrong = "linear" if '"classification"' in text else "softmax"
+    (path := tmp_path / "m.json").write_text(
+        re.sub('"output": "[a-z]+"', f'"output": "{wrong}"', text, count=1), "utf-8"
+    )
+    with pytest.raises(UsageError, match="outputs"):
         evoframe.load(path)
 
 
