@@ -14,6 +14,8 @@ from evoframe.search.examples import Examples, squared_error
 from evoframe.search.front import front_of
 from evoframe.search.inheritance import first_weights, trained
 
+_NO_COST = 'The fitness "{}" gave NaN or infinity for a whole generation, so it could not steer the search.'
+
 
 class Evaluator:
     def __init__(
@@ -99,6 +101,8 @@ class Evaluator:
             connections=best.connections,
             trainings=self.spent,
         )
+        if best.cost == np.inf and not any(training.diverged for training in self.trainings[best.birth]):
+            self._context.notify(_NO_COST.format(self._fitness.name))
         self._best.append(best.birth)
         self._context.record_generation(generation)
         if len(self._best) >= budget.generations:

@@ -19,7 +19,10 @@ from evoframe.search.options import SearchOptions
 from evoframe.search.teacher import teach
 
 _RESTARTS_ON_THE_FRONT = 2
-_DIVERGED = "Training diverged, so a constant prediction stands in. Lower `learning_rate`, or use a normalizer."
+_DIVERGED = (
+    "No network had a finite cost, so a constant prediction stands in. "
+    "If training diverged, lower `learning_rate`, or use a normalizer."
+)
 
 
 class SearchModel(SearchOptions):
