@@ -4,7 +4,7 @@ import json
 from typing import Any, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, PositiveInt, model_validator
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 FORMAT = 1
 
@@ -93,7 +93,7 @@ class Rotation(Record):
 
 
 class Verdict(Record):
-    """Whether the model beats guessing. Keys that do not apply to the task are None."""
+    """Whether the model beats guessing by more than luck could give. Keys that do not apply to the task are None."""
 
     beats_chance: bool | None = None
     beats_majority: bool | None = None
@@ -122,9 +122,10 @@ class FoldRecord(Record):
     orientation: str | None
     digest: str  # of its rows' positions and targets
     search_rows: int
-    train_rows: int
+    train_rows: PositiveInt
     test_rows: PositiveInt
     seen_rows: PositiveInt  # in `search`, in `train` or in both
+    copy_factor: float = Field(1, ge=1)  # above 1 if the test rows have copies among the other rows
 
 
 class Comparison(Record):

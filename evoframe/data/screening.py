@@ -19,6 +19,7 @@ _IDENTIFIER_NAME = re.compile(
 _GLANCE = 200
 _ROWS_SAMPLED = 5000
 _FEWEST_ROWS = 20
+_FEW_VALUES = 10
 
 
 def why_useless(column: Column, *, kind_was_set: bool) -> str | None:
@@ -71,14 +72,25 @@ def gives_away(column: Column, target: Column) -> bool:
         return False
     rows = np.linspace(0, count - 1, min(count, _ROWS_SAMPLED)).astype(np.int64)
     given, wanted = column.values[rows], target.values[rows]
-    _, groups = np.unique(given, return_inverse=True)
-    if 4 * (groups.max() + 1) <= len(rows) and _groups_decide(groups, wanted, target.has_levels):
+    values, groups = np.unique(given, return_inverse=True)
+    if not (column.has_levels or _are_codes(values, target)):
+        # A measurement that comes again with the same target is a repeated row, which is no more evidence.
+        distinct = ~pd.DataFrame({"given": given, "wanted": wanted}).duplicated().to_numpy()
+        given, wanted, groups = given[distinct], wanted[distinct], groups[distinct]
+    if 4 * len(values) <= len(given) and _groups_decide(groups, wanted, target.has_levels):
         return True
     if column.has_levels or np.isnan(given).mean() > 0.5:
         return False
     filled = ~np.isnan(given)
     groups, wanted = groups[filled], wanted[filled]
     return _thresholds_decide(groups, wanted) if target.has_levels else _ranks_agree(groups, wanted)
+
+
+def _are_codes(values: np.ndarray, target: Column) -> bool:
+    """Whether these distinct numbers are few, or count things off, and so may name categories."""
+    values = values[~np.isnan(values)]
+    are_few = len(values) <= max(_FEW_VALUES, len(target.levels))
+    return are_few or bool(not (values % 1).any() and values[-1] < values[0] + 1.25 * len(values))
 
 
 def _groups_decide(groups: np.ndarray, wanted: np.ndarray, classes: bool) -> bool:

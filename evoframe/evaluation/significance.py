@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from math import hypot, sqrt
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from evoframe.records import Comparison, FoldRecord, ModelRecord
 
 LEVEL = 0.05
 _MOST_MODELS_FOR_ALL_PAIRS = 12
+_LEAST_RATIO = 1 / 9  # that of ten folds; smaller folds are more alike than their ratio allows for
 
 
 class Difference(NamedTuple):
@@ -23,8 +25,15 @@ class Difference(NamedTuple):
 
 
 def overlap(folds: Sequence[FoldRecord]) -> float:
-    """Test rows over the rows learnt from. Folds share the latter, so their scores are not independent."""
-    return sum(fold.test_rows for fold in folds) / sum(fold.seen_rows for fold in folds)
+    """What to add to 1 / J, the share of one fold's variance that the mean of J independent folds would have.
+
+    Nadeau and Bengio add test rows over training rows. Alone, that finds too many differences when folds test a row
+    again, or its copy, so the folds never count for more than testing each distinct row once.
+    """
+    tested, independent = fmean(fold.test_rows for fold in folds), 1 / len({fold.digest for fold in folds})
+    share = max(independent, tested / max(fold.seen_rows + fold.test_rows for fold in folds))
+    ratio = max(_LEAST_RATIO, tested / fmean(fold.train_rows for fold in folds))
+    return (share + ratio) * fmean(fold.copy_factor for fold in folds) - independent
 
 
 def corrected_t_test(a: Sequence[float | None], b: Sequence[float | None], ratio: float) -> Difference:

@@ -1,39 +1,94 @@
 """Does a model beat guessing?"""
 
-import numpy as np
-from scipy.special import bdtrc
+from functools import cache
+from math import sqrt
 
+import numpy as np
+from scipy.special import stdtr
+
+from evoframe.digests import generator
+from evoframe.evaluation.dependence import Evidence
 from evoframe.evaluation.significance import LEVEL
 from evoframe.records import Verdict
 
 # The mean, predicted in float32, must not beat itself by a rounding error.
 _ROUNDING = 1e-4
+# Folds that share rows widen the spread of a score. The majority class is chosen in hindsight, and a model of noise
+# errs more than the mean, which makes up for it. Nothing does for chance, so its level is set by simulation.
+_LEVEL_FOR_CHANCE = 0.002
+_FLIPS, _MOST_FLIPPED = 4000, 200
+_FEWEST_FLIPPED = 8  # Fewer have too few patterns of signs to show much.
+_LUCK = "by no more than luck could give"
 
 
-def classifier_verdict(actual: np.ndarray, predicted: np.ndarray, distinct_rows: int) -> Verdict:
-    """From the test rows of all folds. A row that is tested several times counts once as evidence."""
-    counts = np.bincount(actual)
-    hits, classes = int(np.sum(actual == predicted)), int(np.count_nonzero(counts))
-    beats_chance, beats_majority = hits * classes > len(actual), hits > int(counts.max())
-    accuracy, majority = hits / len(actual), counts.max() / len(actual)
-    chance_text, majority_text = f"chance ({1 / classes:.1%})", f"the majority class ({majority:.1%})"
-    if not beats_chance:
-        text = f"does not beat {chance_text} or {majority_text}"
-    elif not beats_majority:
-        text = f"beats {chance_text} but does not beat {majority_text}"
+def classifier_verdict(actual: np.ndarray, predicted: np.ndarray, evidence: Evidence) -> Verdict:
+    """From the test rows of all folds."""
+    counts, hits = np.bincount(actual), (actual == predicted).astype(float)
+    classes = np.count_nonzero(counts)
+    above_chance, above_majority = hits.sum() * classes > len(actual), hits.sum() > counts.max()
+    beats_majority = bool(above_majority) and _p_value(hits - (actual == counts.argmax()), evidence) < LEVEL
+    beats_chance = beats_majority or (bool(above_chance) and _p_value(hits - 1 / classes, evidence) < _LEVEL_FOR_CHANCE)
+    chance, majority = f"chance ({1 / classes:.1%})", f"the majority class ({counts.max() / len(actual):.1%})"
+    if beats_majority:
+        text = f"beats {chance} and {majority}."
+    elif beats_chance and above_majority:
+        text = f"beats {chance}, and is above {majority}, but {_LUCK}.{_copies(evidence)}"
+    elif beats_chance:
+        text = f"beats {chance} but does not beat {majority}."
+    elif above_majority:
+        text = f"is above {chance} and {majority}, but {_LUCK}.{_copies(evidence)}"
+    elif above_chance:
+        text = f"does not beat {majority}, and is above {chance} {_LUCK}."
     else:
-        by_luck = bdtrc(round(accuracy * distinct_rows) - 1, distinct_rows, majority) >= LEVEL
-        text = f"beats {chance_text} and {majority_text}" + (", but by no more than luck could" if by_luck else "")
-    return Verdict(beats_chance=beats_chance, beats_majority=beats_majority, text=f"Accuracy {accuracy:.1%} {text}.")
+        text = f"does not beat {chance} or {majority}."
+    return Verdict(beats_chance=beats_chance, beats_majority=beats_majority, text=f"Accuracy {hits.mean():.1%} {text}")
 
 
-def regressor_verdict(actual: np.ndarray, predicted: np.ndarray, training_means: np.ndarray) -> Verdict:
-    """All are [row, target]. Each target counts equally, whatever its units."""
-    errors, guessed = (((actual - guess) ** 2).mean(0) for guess in (predicted, training_means))
-    share = float(np.divide(errors, guessed, out=np.ones_like(errors), where=guessed > 0).mean())
-    beats = share < 1 - _ROUNDING
-    text = f"{'Beats' if beats else 'Does not beat'} the mean: its squared error is {share:.1%} of the mean's."
-    return Verdict(beats_mean=beats, text=text)
+def regressor_verdict(actual: np.ndarray, predicted: np.ndarray, means: np.ndarray, evidence: Evidence) -> Verdict:
+    """All are [row, target], and `means` are those of its fold's training rows. Each target counts equally."""
+    errors, guessed = ((actual - guess) ** 2 for guess in (predicted, means))
+    leads = np.divide(guessed - errors, guessed.mean(0), out=np.zeros_like(errors), where=guessed.mean(0) > 0).mean(1)
+    share = f"squared error is {max(0, 1 - leads.mean()):.1%} of the mean's"
+    if not leads.mean() > _ROUNDING:
+        return Verdict(beats_mean=False, text=f"Does not beat the mean: its {share}.")
+    if _p_value(leads, evidence) < LEVEL:
+        return Verdict(beats_mean=True, text=f"Beats the mean: its {share}.")
+    return Verdict(beats_mean=False, text=f"Its {share}, but that is lower {_LUCK}.{_copies(evidence)}")
+
+
+def _p_value(leads: np.ndarray, evidence: Evidence) -> float:
+    """From each test row's lead over guessing. A cluster counts once, however many rows it has or folds test it."""
+
+    def cluster_means(numbers: np.ndarray) -> np.ndarray:
+        sizes = np.bincount(numbers := numbers[evidence.is_new])
+        return np.bincount(numbers, leads[evidence.is_new])[sizes > 0] / sizes[sizes > 0]
+
+    rows, *blocks = map(cluster_means, evidence.clusterings)
+    return max([_by_flips(rows), *((_by_t if len(means) < _FEWEST_FLIPPED else _by_flips)(means) for means in blocks)])
+
+
+def _by_flips(leads: np.ndarray) -> float:
+    """The chance that random signs give so large a sum. Unlike Student's t, it is not blunted by one huge lead."""
+    batches = np.bincount(np.arange(len(leads)) % _MOST_FLIPPED, leads)
+    return float(np.mean(batches @ _flips()[: len(batches)] <= 1e-12))
+
+
+@cache
+def _flips() -> np.ndarray:
+    """[batch, trial] 1 where the sign is flipped. They are the same every time, and so is a verdict."""
+    return generator("flips").integers(2, size=(_MOST_FLIPPED, _FLIPS)).astype(float)
+
+
+def _by_t(leads: np.ndarray) -> float:
+    """The chance of so large a mean, by Student's t."""
+    if len(leads) < 2:
+        return 1.0
+    return float(stdtr(len(leads) - 1, -leads.mean() * sqrt(len(leads)) / (leads.std(ddof=1) + 1e-12)))
+
+
+def _copies(evidence: Evidence) -> str:
+    share = 1 - evidence.is_new.mean()
+    return f" {share:.0%} of the test rows are copies of training rows, which prove nothing." if share >= 0.1 else ""
 
 
 def clustering_verdict(actual: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> Verdict:

@@ -33,6 +33,7 @@ class Setup:
     options: ExperimentOptions
     material: Material
     folds: list[tuple[int, Fold]]  # each with its repeat
+    originals: np.ndarray  # [row] the first row of which it is a copy, or itself
     metrics: list[Metric]
     models: list[ModelPlan]
     columns: dict[str, ColumnOptions]
@@ -88,8 +89,8 @@ def _arrange(plan: Plan, experiment: ExperimentPlan) -> Setup | None:
         return None
     notices = [*dataset.notices, *splitting.notices, *notices]
     registry.announce("evoframe_stage_finished", Stage("split", name, notices=tuple(notices)))
-    material = Material(dataset, splitting.facts)
-    return Setup(name, plan.seed, options, material, splitting.folds, metrics, models, columns, inputs, tuple(notices))
+    material, folds, originals = Material(dataset, splitting.facts), splitting.folds, splitting.originals
+    return Setup(name, plan.seed, options, material, folds, originals, metrics, models, columns, inputs, tuple(notices))
 
 
 def problem_of(dataset: Dataset, rows: int) -> Problem:

@@ -1,36 +1,24 @@
 """Ask the splitter for folds, and check them before anything is trained."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
-import pandas as pd
 
 from evoframe import limits
 from evoframe.api import Fold, RowFacts, Splitter
 from evoframe.api.faults import call, nonsense
 from evoframe.data.dataset import Dataset
 from evoframe.digests import generator
+from evoframe.evaluation.dependence import originals, twins
 from evoframe.networks.matrices import checked_rows
-
-_ROWS_IN_CACHE = 16_000
 
 
 class Splitting(NamedTuple):
     facts: RowFacts
     folds: list[tuple[int, Fold]]  # each with its repeat, from 1
+    originals: np.ndarray  # [row] the first row of which it is a copy, or itself
     notices: list[str]
-
-
-def twins(dataset: Dataset) -> np.ndarray:
-    """[row] a number that it shares with the rows whose inputs are the same."""
-    hashes = np.zeros(len(dataset), np.uint64)
-    for start in range(0, len(hashes), _ROWS_IN_CACHE):
-        rows = slice(start, start + _ROWS_IN_CACHE)
-        for column in dataset.inputs:
-            bits = (column.values[rows] + 0.0).view(np.uint64)  # Adding 0 turns -0.0 into 0.0.
-            hashes[rows] = pd.util.hash_array(hashes[rows] ^ bits)
-    return pd.factorize(hashes)[0]
 
 
 def row_facts(dataset: Dataset, groups: np.ndarray | None = None) -> RowFacts:
@@ -45,7 +33,8 @@ def split(dataset: Dataset, splitter: Splitter, repeats: int, seed: int) -> Spli
     folds = [(1, fold) for fold in first]
     for repeat in range(2, repeats + 1):
         folds += [(repeat, fold) for fold in _folds(splitter, facts, generator(seed, repeat, "folds"))]
-    return Splitting(facts, folds, [*_duplicate_notices(first, groups), *_rare_class_notices(first, dataset)])
+    notices = [*_duplicate_notices(splitter, first, groups), *_rare_class_notices(first, dataset)]
+    return Splitting(facts, folds, originals(dataset, groups), notices)
 
 
 def _folds(splitter: Splitter, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
@@ -69,13 +58,14 @@ def _folds(splitter: Splitter, facts: RowFacts, rng: np.random.Generator) -> lis
     return folds
 
 
-def _duplicate_notices(folds: list[Fold], groups: np.ndarray) -> Iterator[str]:
+def _duplicate_notices(splitter: Splitter, folds: list[Fold], groups: np.ndarray) -> Iterator[str]:
     copies = sum(int(np.isin(groups[fold.test], groups[fold.train], kind="table").sum()) for fold in folds)
+    can_join = "together" in get_args(type(splitter).model_fields["duplicates"].annotation)
+    remedy = ' To keep them in one fold, set `duplicates = "together"` in the splitter.' if can_join else ""
     if copies:
         yield (
             f"{copies / sum(len(fold.test) for fold in folds):.1%} of the test rows are duplicates of training rows "
-            "(the same inputs), which flatters a model that memorises. To keep them in one fold, set "
-            '`duplicates = "together"` in the splitter.'
+            f"(the same inputs), which flatters a model that memorises.{remedy}"
         )
 
 

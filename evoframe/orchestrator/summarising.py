@@ -5,9 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from evoframe.api import Fold
+from evoframe.data.dataset import Dataset
 from evoframe.data.target import actual_values
 from evoframe.digests import digest
 from evoframe.evaluation import verdicts
+from evoframe.evaluation.dependence import copy_factor, evidence
 from evoframe.evaluation.scores import Scores, combined_details, summarise
 from evoframe.evaluation.significance import compare_models
 from evoframe.orchestrator.arranging import Setup
@@ -27,12 +30,34 @@ from evoframe.store.files import csv_bytes
 from evoframe.store.folder import model_file, predictions_file
 
 
+def fold_records(dataset: Dataset, folds: Sequence[tuple[int, Fold]], originals: np.ndarray) -> list[FoldRecord]:
+    return [
+        FoldRecord(
+            repeat=repeat,
+            rotation=fold.rotation,
+            orientation=fold.orientation,
+            # Stored, and compared across versions and machines: what is hashed here must not change.
+            digest=digest(
+                *(rows.astype("<i8") for rows in (fold.search, fold.train, fold.test)),
+                actual_values(dataset, fold.test).astype("<f8"),
+            ),
+            search_rows=len(fold.search),
+            train_rows=len(fold.train),
+            test_rows=len(fold.test),
+            seen_rows=len(fold.search) + int(np.isin(fold.train, fold.search, invert=True, kind="table").sum()),
+            copy_factor=copy_factor(originals, fold),
+        )
+        for repeat, fold in folds
+    ]
+
+
 class Summariser:
     def __init__(self, setup: Setup, searches: Mapping[str, Sequence[SearchResult]]) -> None:
         self._setup, self._dataset, self._searches = setup, setup.material.dataset, searches
         self._folds = [fold for _, fold in setup.folds]
         self._tested = np.concatenate([fold.test for fold in self._folds])
         self._fold_of_tested = np.repeat(np.arange(len(self._folds)), [len(fold.test) for fold in self._folds])
+        self._evidence = evidence(setup.material.facts, setup.originals, self._folds)
         self._fits = {
             label: sorted((fit for result in results for fit in result.fits if fit.fold), key=lambda fit: fit.fold)
             for label, results in searches.items()
@@ -43,7 +68,8 @@ class Summariser:
         self.record = self._experiment()
 
     def _experiment(self) -> ExperimentRecord:
-        setup, dataset, folds = self._setup, self._dataset, self._fold_records()
+        setup, dataset = self._setup, self._dataset
+        folds = fold_records(dataset, setup.folds, setup.originals)
         models = {plan.label: self._model(plan.label, plan.model.name) for plan in setup.models}
         return ExperimentRecord(
             task=dataset.task,
@@ -71,25 +97,6 @@ class Summariser:
         return DataRecord(
             source=table.source, reading=table.reading, columns=columns, notices=list(self._setup.notices)
         )
-
-    def _fold_records(self) -> list[FoldRecord]:
-        return [
-            FoldRecord(
-                repeat=repeat,
-                rotation=fold.rotation,
-                orientation=fold.orientation,
-                # Stored, and compared across versions and machines: what is hashed here must not change.
-                digest=digest(
-                    *(rows.astype("<i8") for rows in (fold.search, fold.train, fold.test)),
-                    actual_values(self._dataset, fold.test).astype("<f8"),
-                ),
-                search_rows=len(fold.search),
-                train_rows=len(fold.train),
-                test_rows=len(fold.test),
-                seen_rows=len(fold.search) + int(np.isin(fold.train, fold.search, invert=True, kind="table").sum()),
-            )
-            for repeat, fold in self._setup.folds
-        ]
 
     def _summaries(self, scores: Sequence[Mapping[str, float | None]]) -> dict[str, Summary]:
         return {metric: summarise(fold.get(metric) for fold in scores) for metric in self._numbers}
@@ -130,10 +137,10 @@ class Summariser:
         actual = actual_values(self._dataset, self._tested)
         predicted = np.concatenate([fit.predicted for fit in fits])
         if self._dataset.task == "classification":
-            return verdicts.classifier_verdict(actual, predicted, len(np.unique(self._tested)))
+            return verdicts.classifier_verdict(actual, predicted, self._evidence)
         if self._dataset.task == "regression":
             means = np.array([actual_values(self._dataset, fold.train).mean(0) for fold in self._folds])
-            return verdicts.regressor_verdict(actual, predicted, means[self._fold_of_tested])
+            return verdicts.regressor_verdict(actual, predicted, means[self._fold_of_tested], self._evidence)
         return verdicts.clustering_verdict(actual, predicted, self._fold_of_tested)
 
     def _final(self, label: str, result: SearchResult) -> FinalRecord:

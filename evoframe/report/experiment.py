@@ -57,7 +57,9 @@ class Experiment:
             verdict = self.record.models[label].verdict
             return False in (verdict.beats_majority, verdict.beats_mean) and label not in self.searched
 
-        return list(dropwhile(guesses, reversed(self.ranked)))[::-1] or self.ranked
+        if not any(model.verdict.beats_majority or model.verdict.beats_mean for model in self.record.models.values()):
+            return self.ranked
+        return list(dropwhile(guesses, reversed(self.ranked)))[::-1]
 
     @cached_property
     def searched(self) -> list[str]:

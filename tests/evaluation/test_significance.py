@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from evoframe.api import RowFacts
-from evoframe.evaluation.significance import corrected_t_test, holm, pairs_to_compare
-from evoframe_plugins.splitters import KFold, ThreePartition
+from evoframe.evaluation.significance import corrected_t_test, holm, overlap, pairs_to_compare
+from evoframe.orchestrator.splitting import split
+from evoframe.orchestrator.summarising import fold_records
+from evoframe_plugins.splitters import Holdout, KFold, ThreePartition, TimeSeries
+from tests.evaluation import simulation
 from tests.samples import mixed_table, run_one, write_table
 
 
@@ -42,29 +44,49 @@ def test_all_pairs_are_compared_unless_there_is_a_baseline_or_a_crowd():
     assert {against for _, against in pairs_to_compare("abcdefghijklm", None)} == {"a"}
 
 
-def false_positive_rates(splitter, repeats, ratio, tables=600, rows=90):
-    """Two lines, each through one of two equally informative inputs, compared with and without the correction."""
-    rng, alarms = np.random.default_rng(0), []
-    for _ in range(tables):
-        inputs = rng.normal(size=(2, rows))
-        target, errors = inputs.sum(0) + rng.normal(size=rows), []
-        for fold in (fold for _ in range(repeats) for fold in splitter.split(RowFacts(rows), rng)):
-            slopes = inputs[:, fold.train] @ target[fold.train] / (inputs[:, fold.train] ** 2).sum(1)
-            errors.append(((slopes[:, None] * inputs[:, fold.test] - target[fold.test]) ** 2).mean(1))
-        alarms.append([corrected_t_test(*np.transpose(errors), overlap).p < 0.05 for overlap in (ratio, 0)])
-    return np.mean(alarms, axis=0)
+def records(splitter, repeats=1, rows=90):
+    dataset = simulation.dataset(np.arange(rows, dtype=float)[:, None], np.zeros(rows), None)
+    splitting = split(dataset, splitter, repeats, 0)
+    return [fold for _, fold in splitting.folds], fold_records(dataset, splitting.folds, splitting.originals)
 
 
 @pytest.mark.parametrize(
-    ("splitter", "repeats", "ratio"), [(ThreePartition(), 1, 1 / 2), (ThreePartition(), 3, 1 / 2), (KFold(), 3, 1 / 9)]
+    ("splitter", "repeats", "share"),
+    [
+        (KFold(), 1, 1 / 10 + 1 / 9),
+        (KFold(), 3, 1 / 10 + 1 / 9),
+        (KFold(k=30), 1, 1 / 30 + 1 / 9),
+        (Holdout(test=0.2), 2, 1 / 2 + 1 / 4),
+        (Holdout(test=0.2), 20, 1 / 5 + 1 / 4),
+        (ThreePartition(), 1, 1 / 3 + 1),
+        (TimeSeries(), 1, 1 / 5 + 1 / 3),
+    ],
 )
-def test_false_positives_stay_near_5_percent_where_the_plain_test_fails(splitter, repeats, ratio):
-    corrected, plain = false_positive_rates(splitter, repeats, ratio)
-    assert 0.02 < corrected < 0.085
+def test_folds_never_count_for_more_than_testing_each_row_once(splitter, repeats, share):
+    folds, stored = records(splitter, repeats)
+    assert 1 / len(folds) + overlap(stored) == pytest.approx(share)
+
+
+@pytest.mark.parametrize(("splitter", "repeats"), [(ThreePartition(), 1), (ThreePartition(), 3), (KFold(), 3)])
+def test_equal_models_differ_in_at_most_5_percent_of_tables_where_the_plain_test_fails(splitter, repeats):
+    """Two lines, each through one of two equally informative inputs."""
+    rng, (folds, stored), errors = np.random.default_rng(0), records(splitter, repeats), []
+    inputs = rng.normal(size=(90, 1000, 2))  # [row, table, model]
+    target = inputs.sum(2, keepdims=True) + rng.normal(size=(90, 1000, 1))
+    for fold in folds:
+        slopes = (inputs * target)[fold.train].sum(0) / (inputs[fold.train] ** 2).sum(0)
+        errors.append(((slopes * inputs - target)[fold.test] ** 2).mean(0))
+    corrected, plain = (
+        np.mean([corrected_t_test(*table, ratio).p < 0.05 for table in np.transpose(errors, (1, 2, 0))])
+        for ratio in (overlap(stored), 0)
+    )
+    assert 0 < corrected <= 0.05
     assert plain > 0.18
 
 
-@pytest.mark.parametrize(("splitter", "ratio"), [("three_partition", 1 / 2), ({"use": "kfold", "k": 5}, 1 / 4)])
+@pytest.mark.parametrize(
+    ("splitter", "ratio"), [("three_partition", 1 + 1 / 3 - 1 / 12), ({"use": "kfold", "k": 5}, 1 / 4 + 1 / 5 - 1 / 10)]
+)
 def test_a_run_compares_with_its_splitters_ratio_and_holms_correction(tmp_path, splitter, ratio):
     table = mixed_table()[["x", "y"]].assign(z=lambda rows: rows.x + np.sin(9 * rows.y))
     models = {"mean": {}, "linear": {}, "stiff": {"use": "linear", "ridge": 3}}

@@ -1,0 +1,89 @@
+"""Which rows are not independent evidence: copies of one row, the members of a group, and neighbours in time."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evoframe.api import Fold, RowFacts
+from evoframe.data.dataset import Dataset
+
+_ROWS_IN_CACHE = 16_000
+_BEYOND_COINCIDENCE = 4  # times as many equal rows as independent columns would give
+_TIME_BLOCKS = 10
+
+
+class Evidence(NamedTuple):
+    """Each array is [test row], for one fold after another."""
+
+    is_new: np.ndarray  # False if its fold learnt from a copy of it
+    clusterings: list[np.ndarray]  # each gives a number that the row shares with those that it depends on
+
+
+def twins(dataset: Dataset) -> np.ndarray:
+    """[row] a number that it shares with the rows whose inputs are the same."""
+    hashes = np.zeros(len(dataset), np.uint64)
+    for start in range(0, len(hashes), _ROWS_IN_CACHE):
+        rows = slice(start, start + _ROWS_IN_CACHE)
+        for column in dataset.inputs:
+            bits = (column.values[rows] + 0.0).view(np.uint64)  # Adding 0 turns -0.0 into 0.0.
+            hashes[rows] = pd.util.hash_array(hashes[rows] ^ bits)
+    return pd.factorize(hashes)[0]
+
+
+def originals(dataset: Dataset, twins: np.ndarray) -> np.ndarray:
+    """[row] the first row of which it is a copy, or itself.
+
+    Twins are copies if their targets agree too, and their columns have too many values for that to be coincidence.
+    """
+    _, firsts, counts = np.unique(twins, return_index=True, return_counts=True)
+    are_equal = counts > 1
+    for target in dataset.targets:
+        are_equal[twins[target.values != target.values[firsts[twins]]]] = False
+    expected = np.full(len(firsts), float(len(dataset)))
+    for column in dataset.inputs:
+        if not (are_equal & (counts <= _BEYOND_COINCIDENCE * expected)).any():
+            break
+        values = pd.factorize(column.values, use_na_sentinel=False)[0]
+        expected *= np.bincount(values)[values[firsts]] / len(dataset)
+    are_copies = are_equal & (counts > _BEYOND_COINCIDENCE * expected)
+    return np.where(are_copies[twins], firsts[twins], np.arange(len(dataset)))
+
+
+def copy_factor(originals: np.ndarray, fold: Fold) -> float:
+    """How many times more often a test row stands in the table than among the test rows, on average."""
+    tested = originals[fold.test]
+    return round(float(np.mean(np.bincount(originals)[tested] / np.bincount(tested)[tested])), 1)
+
+
+def evidence(facts: RowFacts, originals: np.ndarray, folds: Sequence[Fold]) -> Evidence:
+    tested = np.concatenate([fold.test for fold in folds])
+    is_new = np.concatenate([~_is_learnt(originals, fold) for fold in folds])
+    rows = (originals if facts.groups is None else facts.groups)[tested]
+    blocks = _blocks(facts, folds, tested)
+    # Two blocks, such as a file's own training and test rows, say nothing of how blocks vary.
+    return Evidence(is_new, [rows] if blocks is None or len(np.unique(blocks)) < 3 else [rows, blocks])
+
+
+def _is_learnt(numbers: np.ndarray, fold: Fold) -> np.ndarray:
+    """[test row] whether a search or train row has its number."""
+    is_seen = np.zeros(len(numbers), bool)
+    is_seen[numbers[fold.search]] = is_seen[numbers[fold.train]] = True
+    return is_seen[numbers[fold.test]]
+
+
+def _blocks(facts: RowFacts, folds: Sequence[Fold], tested: np.ndarray) -> np.ndarray | None:
+    """[test row] its stretch of time or its group. The folds show which, so that any splitter is understood."""
+    places = np.arange(facts.size) if facts.key is None else np.unique(facts.key.values, return_inverse=True)[1]
+    if all(_is_one_stretch(places, fold) for fold in folds):
+        moments = np.unique(places[tested], return_inverse=True)[1]
+        return moments * max(_TIME_BLOCKS, len({places[fold.test].min() for fold in folds})) // (moments.max() + 1)
+    if facts.key is not None and not any(_is_learnt(places, fold).any() for fold in folds):
+        return places[tested]
+    return None
+
+
+def _is_one_stretch(places: np.ndarray, fold: Fold) -> bool:
+    tested, learnt = places[fold.test], places[fold.train]
+    return not ((tested.min() <= learnt) & (learnt <= tested.max())).any()
