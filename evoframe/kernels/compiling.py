@@ -1,12 +1,16 @@
 """How kernels are compiled and cached."""
 
 import hashlib
+import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.codegen import get_host_cpu_features
+from numba.core.serialize import dumps
 
 # Kernels allocate nothing, so they run without Numba's reference counts, which threads would fight over.
 _FLAGS = {"nogil": True, "error_model": "numpy", "_nrt": False}
@@ -22,10 +26,49 @@ HAS_REGISTERS_FOR_TILES = "+avx512f" in _FEATURES
 inlined = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_FLAGS)
 
 
+class _CheckedFiles:
+    """Numba's cache files, with a checksum. A fault in them costs a compilation, where Numba would raise or crash."""
+
+    def __init__(self, files: IndexDataCacheFile) -> None:
+        self._files = files
+
+    def load(self, key: object) -> Any:
+        try:
+            if (entry := self._files.load(key)) is None:
+                return None
+            checksum, content = entry
+            if hashlib.sha256(content).digest() == checksum:
+                # After a failed write, the index may name a file that holds other code.
+                saved_key, code = pickle.loads(content)
+                return code if saved_key == key else None
+        except Exception:  # Unpickling a damaged file can raise anything.
+            self.flush()
+        return None
+
+    def save(self, key: object, code: object) -> None:
+        content = dumps((key, code))
+        with suppress(Exception):  # a full disk, or a damaged index that cannot be replaced
+            self._files.save(key, (hashlib.sha256(content).digest(), content))
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._files.flush()
+
+
+class _Cache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file: Any = _CheckedFiles(self._cache_file)
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(OSError):  # The folder may have become unwritable.
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls, on first use, and keep the machine code on disk."""
     function.__qualname__ += f"_{_EDITION}"  # names the cache's files
-    try:
-        return numba.njit(cache=True, **_FLAGS)(function)
-    except RuntimeError:  # no cache folder is writable
-        return numba.njit(**_FLAGS)(function)
+    dispatcher = numba.njit(**_FLAGS)(function)
+    with suppress(RuntimeError):  # no cache folder is writable
+        dispatcher._cache = _Cache(function)
+    return dispatcher

@@ -1,15 +1,18 @@
-"""Each test compiles in a new process, with a cache of its own."""
+"""Each test compiles with a cache of its own."""
 
+import errno
 import os
 import platform
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import FunctionType
 
 import pytest
 
 import evoframe
+from evoframe.kernels.compiling import kernel
 
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
 PROBE = """
@@ -59,6 +62,38 @@ def test_the_cache_is_used_until_any_kernel_file_changes(tmp_path):
     lanes = tmp_path / "evoframe/kernels/lanes.py"
     lanes.write_text(lanes.read_text().replace("NEGLIGIBLE = 1e-15", "NEGLIGIBLE = 0.9"))
     assert probe() == (0, 0)
+
+
+def add_one(number):
+    return number + 1
+
+
+def fresh_kernel():
+    return kernel(FunctionType(add_one.__code__, globals()))
+
+
+def flipped(content):
+    return content[: len(content) // 2] + bytes(8 * [255]) + content[len(content) // 2 + 8 :]
+
+
+@pytest.mark.parametrize("damage", [lambda content: b"", flipped], ids=["empty", "flipped"])
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_damaged_cache_file_is_written_anew(tmp_path, monkeypatch, suffix, damage):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    fresh_kernel()(1)
+    (file,) = tmp_path.rglob(f"*.{suffix}")
+    file.write_bytes(damage(file.read_bytes()))
+    kernels = fresh_kernel(), fresh_kernel()
+    assert [(compiled(1), compiled.stats.cache_hits.total()) for compiled in kernels] == [(2, 0), (2, 1)]
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "full")
+
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr("numba.core.caching.IndexDataCacheFile._save_data", full)
+    assert fresh_kernel()(1) == 2
 
 
 def test_kernels_run_uncached_if_no_folder_is_writable():
