@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 from distributed import KilledWorker, as_completed
+from distributed.comm import CommClosedError
 
 from evoframe.digests import digest
 from evoframe.errors import EvoframeError, UsageError
@@ -33,6 +34,11 @@ class _Placed(NamedTuple):
     threads: int
 
 
+class _Sent(NamedTuple):
+    future: Any
+    worker: str
+
+
 class Cluster:
     def __init__(self, client: Any, plugins: Sequence[PluginFile]) -> None:
         self._client, self._plugins = client, pickle.dumps(list(plugins))
@@ -42,7 +48,8 @@ class Cluster:
         self._waiting: deque[int] = deque()
         self._placed: dict[int, _Placed] = {}
         self._losses: Counter[int] = Counter()
-        self._materials: dict[int, Any] = {}  # futures, by the id of the object
+        self._digests: dict[int, str] = {}  # of the materials, by the id of the object
+        self._tables: dict[str, _Sent] = {}  # by digest
         self.trainings: Counter[str] = Counter()
         self.cores = 0
 
@@ -53,8 +60,15 @@ class Cluster:
             placed.future.cancel()
 
     def perform(self, work: Work, orders: Sequence[Order]) -> Iterator[Message]:
-        if not orders:
-            return
+        try:
+            if orders:
+                yield from self._perform(work, orders)
+        except Exception as error:  # Whichever call first meets a dead scheduler raises an error of its own kind.
+            if self._client.status != "running" or isinstance(error, CommClosedError):
+                raise lost_scheduler() from error
+            raise
+
+    def _perform(self, work: Work, orders: Sequence[Order]) -> Iterator[Message]:
         self._waiting.extend(range(len(orders)))
         self._client.subscribe_topic(self._topic, lambda stamped: self._events.put(stamped[1]))
         roster = Roster(self._client, self._plugins)
@@ -114,6 +128,8 @@ class Cluster:
                 f"no worker can be used. One is {workers.refusals[0]}\n"
                 "Install the same packages on the workers as on the client, and restart them."
             )
+        # Dask may never give a task that is tied to a dead worker to one that joins, so such a table is sent again.
+        self._tables = {table: sent for table, sent in self._tables.items() if sent.worker in workers.threads}
         self.cores = max(self.cores, sum(workers.threads.values()))
         free = Counter(workers.threads)
         for placed in self._placed.values():
@@ -140,10 +156,10 @@ class Cluster:
 
     def _material(self, material: object, worker: str) -> Any:
         """A task and not scattered data: the scheduler keeps a task, and so can restore what died with a worker."""
-        if id(material) not in self._materials:
-            content = pickle.dumps(material, pickle.HIGHEST_PROTOCOL)
-            key = f"table-{digest(self._topic, content)}"  # Experiments on one table share it.
-            self._materials[id(material)] = self._client.submit(
-                bytes, content, key=key, workers=[worker], allow_other_workers=True
-            )
-        return self._materials[id(material)]
+        if id(material) not in self._digests:
+            self._digests[id(material)] = digest(pickle.dumps(material, pickle.HIGHEST_PROTOCOL))
+        if (table := self._digests[id(material)]) not in self._tables:  # Experiments on one table share it.
+            content, key = pickle.dumps(material, pickle.HIGHEST_PROTOCOL), f"table-{uuid.uuid4().hex}"
+            future = self._client.submit(bytes, content, key=key, workers=[worker], allow_other_workers=True)
+            self._tables[table] = _Sent(future, worker)
+        return self._tables[table].future

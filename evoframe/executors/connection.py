@@ -1,6 +1,7 @@
 """Reach a Dask scheduler. This module loads without Dask, so that it can say how to install it."""
 
 import asyncio
+import logging
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
@@ -40,8 +41,15 @@ def connected(address: str) -> Iterator[Any]:
             f"cannot reach a Dask scheduler at {address}: {cause}\n"
             "Check the address that `dask scheduler` printed and, for tls://, Dask's TLS settings."
         ) from None
+
+    def is_connected(_: logging.LogRecord) -> bool:
+        return client.status == "running"
+
+    # Dask logs tracebacks about a lost scheduler, of which the run tells in its own words.
+    (log := logging.getLogger("distributed.client")).addFilter(is_connected)
     try:
         yield client
     finally:
         with suppress(OSError):  # The scheduler may be gone.
             client.close(timeout=_SECONDS_TO_CLOSE)
+        log.removeFilter(is_connected)

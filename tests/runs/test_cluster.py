@@ -1,6 +1,7 @@
 """Runs on a Dask cluster."""
 
 import gc
+import logging
 import signal
 import socket
 import sys
@@ -175,12 +176,25 @@ def test_a_worker_with_another_version_is_refused(run, empty_cluster, unbroken, 
     assert (outputs("out"), results("out")["run"]["workers"]) == (outputs(unbroken), 1)
 
 
-def test_a_lost_scheduler_ends_the_run_with_a_clear_error(run, empty_cluster):
+def test_the_only_worker_dies_and_its_replacement_finishes_the_run(run, empty_cluster, unbroken):
+    def replace():
+        first.kill()
+        wait_until(lambda: not empty_cluster.client.nthreads())
+        empty_cluster.add_worker()
+
+    first = empty_cluster.add_worker()
+    observed(Observer(replace), empty_cluster.address)
+    assert outputs("out") == outputs(unbroken)
+
+
+def test_a_lost_scheduler_ends_the_run_with_a_clear_error(run, empty_cluster, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)
     make_endless()
     empty_cluster.add_worker()
     empty_cluster.client.close()
     with pytest.raises(EvoframeError, match="connection to the scheduler is lost"):
         observed(Observer(empty_cluster.scheduler.kill), empty_cluster.address)
+    assert "Traceback" not in caplog.text
 
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
