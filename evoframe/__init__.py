@@ -4,6 +4,7 @@ Names load on first use, so that importing this package costs nothing.
 """
 
 from importlib import import_module
+from time import time as _now
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from evoframe.orchestrator.results import run as run
     from evoframe.store.models import load as load
 
+_IMPORTED_AT = _now()
 _HOMES = {
     "EvoframeError": "errors",
     "EvolvedClassifier": "estimators",

@@ -1,13 +1,24 @@
 """The errors that reach users as messages and not as tracebacks."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 _MOST_CHOICES = 30
+# What a terminal obeys, but for the tab and the line break; and what reverses the order of the text after it.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """With its control characters spelt out, so that a terminal shows them."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 class EvoframeError(Exception):
     """A failure whose message is complete."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class UsageError(EvoframeError, ValueError):

@@ -5,7 +5,6 @@ import sys
 import warnings
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pluggy
@@ -13,12 +12,13 @@ from pydantic import ValidationError
 
 from evoframe.api import Component, Normalizer
 from evoframe.api.faults import described, place_of, raised_at
-from evoframe.digests import digest, source_digest
-from evoframe.errors import UsageError, unknown
+from evoframe.digests import digest
+from evoframe.errors import UsageError, printable, unknown
 from evoframe.options import complaint
 from evoframe.registry.discovery import PluginFile, installed
 from evoframe.registry.hooks import KINDS, Hooks, kind_of
 from evoframe.registry.rules import check_hooks, check_offered, check_supplied
+from evoframe.registry.sources import package_digest
 
 __all__ = ["KINDS", "PluginFile", "Registry"]
 
@@ -88,26 +88,22 @@ class Registry:
 
     def announce(self, hook: str, event: object) -> None:
         """Tell the observers. One that raises gets a warning, once: it must not end the run or silence others."""
-        for observer in getattr(self._manager.hook, hook).get_hookimpls():
+        for observer in reversed(getattr(self._manager.hook, hook).get_hookimpls()):  # as pluggy calls them
             try:
                 observer.function(*(event for _ in observer.argnames))
             except (Exception, SystemExit) as error:
                 if observer not in self._warned:
                     self._warned.add(observer)
                     place = raised_at(error, observer.function.__module__)
-                    warnings.warn(f"{place}: {hook} raised {described(error)}", stacklevel=1)
+                    warnings.warn(printable(f"{place}: {hook} raised {described(error)}"), stacklevel=1)
 
     @cached_property
     def code_digest(self) -> str:
         """Changes with the source of any plugin, the other modules of its package included."""
-        modules = {inspect.getmodule(plugin) for _, plugin in self._installed} | set(
-            map(inspect.getmodule, self.origins)
-        )
-        packages = [sys.modules[name] for name in {module.__name__.partition(".")[0] for module in modules if module}]
-        paths = {path for package in packages for path in getattr(package, "__path__", [package.__file__])}
-        paths -= {None, *(file.path for file in self.files)}
-        sources = sorted(source_digest(Path(path)) for path in paths if Path(path).exists())
-        return digest(*sources, *(file.source for file in self.files))
+        modules = map(inspect.getmodule, [*(plugin for _, plugin in self._installed), *self.origins])
+        packages = {sys.modules[module.__name__.partition(".")[0]] for module in modules if module}
+        packages -= {file.load() for file in self.files}
+        return digest(*sorted(map(package_digest, packages)), *(file.source for file in self.files))
 
 
 def _supplied(hook: Any) -> Sequence[type[Component]]:

@@ -12,6 +12,7 @@ from types import ModuleType
 from evoframe.api.faults import described, raised_at
 from evoframe.digests import digest
 from evoframe.errors import UsageError
+from evoframe.registry.sources import noting_imports
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class PluginFile:
                 text = decode_source(self.source)
                 # With no modification time, tracebacks and `inspect` take these lines and not the file's.
                 linecache.cache[self.path] = (len(text), None, text.splitlines(keepends=True), self.path)
-                exec(compile(text, self.path, "exec"), module.__dict__)
+                with noting_imports():
+                    exec(compile(text, self.path, "exec"), module.__dict__)
             except (Exception, SystemExit) as error:
                 del sys.modules[name]
                 raise _failure(error, self.path, name) from error
@@ -57,7 +59,8 @@ def installed() -> Iterator[tuple[str, object]]:
     for point in sorted(entry_points(group="evoframe"), key=lambda point: point.value):
         origin = f"{point.dist.name} {point.dist.version}" if point.dist else point.value
         try:
-            plugin = point.load()
+            with noting_imports():
+                plugin = point.load()
         except (Exception, SystemExit) as error:
             raise UsageError(f"{_failure(error, origin, point.module)}\nRepair or uninstall it.") from error
         if callable(plugin):

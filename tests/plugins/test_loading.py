@@ -1,6 +1,7 @@
 """Plugin files and entry points load, and a malformed plugin is refused with its place and the remedy."""
 
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -194,3 +195,30 @@ def test_a_broken_installed_plugin_is_named(source, target, words, install, comm
     assert result.status == 2
     assert place in result.err
     assert words in result.err
+
+
+CONSTANT = METRIC.format("").replace("return 1", "return {}")
+
+
+@pytest.mark.parametrize("way", ["entry point", "imported by a file", "imported before any run"])
+def test_a_module_edited_after_its_import_leaves_nothing_stale_in_the_journal(way, install, plugin, monkeypatch):
+    def score():
+        experiment = {"data": {"path": "table.csv", "target": "ring"}, "splitter": "holdout", "final": False}
+        experiment |= {"metrics": ["mine"], "models": {"majority": {}}}
+        results = evoframe.run({"plugins": ["mine.py"], "experiments": {"one": experiment}}, out="out", workers=1)
+        return results.summary.test.item()
+
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    by_file = way == "imported by a file"
+    install(CONSTANT.format(1), "" if by_file else "theirs = theirs")
+    plugin("from theirs import evoframe_metrics" if by_file else "")
+    if way == "imported before any run":
+        import_module("theirs")
+    else:
+        assert score() == 1
+    plugin(CONSTANT.format(2), "theirs.py")
+    with pytest.warns(UserWarning, match="theirs was edited while Python ran"):
+        assert score() == 1
+    for name in ("theirs", PluginFile.read(Path("mine.py")).load().__name__):  # as in a new process
+        del sys.modules[name]
+    assert score() == 2

@@ -10,7 +10,7 @@ import pytest
 from pydantic import ValidationError
 
 import evoframe
-from evoframe.registry import PluginFile
+from evoframe.registry import PluginFile, Registry
 from tests.plugins.choices import experiment_with
 
 LISTENER = """
@@ -80,3 +80,11 @@ def test_what_a_plugin_prints_stays_out_of_the_json(plugin, command):
         result = command("run", "one.toml", "--json", *flags)
         assert json.loads(result.out)
         assert "stage read" in result.err
+
+
+def test_tryfirst_is_told_first_and_trylast_last(plugin, capsys):
+    for name, mark in {"first": "tryfirst=True", "last": "trylast=True", "plain": ""}.items():
+        plugin(f"@hookimpl({mark})\ndef evoframe_stage_started(): print({name!r})", f"{name}.py")
+    registry = Registry([PluginFile.read(Path(f"{name}.py")) for name in ("plain", "first", "last")])
+    registry.announce("evoframe_stage_started", evoframe.Stage("run"))
+    assert capsys.readouterr().out.split() == ["first", "plain", "last"]
