@@ -1,26 +1,53 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
 import logging
+import os
 import sys
+import warnings
+from contextlib import suppress
+from typing import NoReturn
 
-from evoframe.errors import EvoframeError, UsageError
+from evoframe.cli.streams import say
+from evoframe.errors import EvoframeError, UsageError, printable
+
+_format_warning = warnings.formatwarning
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
+    streams = [stream for stream in (sys.stdout, sys.stderr) if stream]
+    for stream in streams:
         if hasattr(stream, "reconfigure"):  # A narrow code page must not turn a user's name into a crash.
             stream.reconfigure(errors="backslashreplace")
     # matplotlib chatters about its font cache, and about a home that it cannot write to.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    warnings.formatwarning = lambda *parts, **named: printable(_format_warning(*parts, **named))
     try:
         from evoframe.cli.app import app
 
-        app(prog_name="evoframe")
+        try:
+            app(prog_name="evoframe")
+        finally:
+            for stream in streams:  # Otherwise a full disk shows only when Python exits.
+                stream.flush()
     except EvoframeError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        _fail(error, 2 if isinstance(error, UsageError) else 1)
     except MemoryError:
-        print("There is not enough memory. Use fewer workers, rows or inputs.", file=sys.stderr)
-        sys.exit(1)
+        _fail("There is not enough memory. Use fewer workers, rows or inputs.", 1)
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        _fail(None, 1)
+    except OSError as error:
+        _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", 1)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _fail(message: object, status: int) -> NoReturn:
+    if message:
+        with suppress(OSError):
+            say(message)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again as it exits, and print the error.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)

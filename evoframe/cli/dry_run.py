@@ -1,9 +1,9 @@
 """What `evoframe run --dry-run` prints."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 
+from evoframe.cli.streams import put_json
 from evoframe.cli.terminal import console, table
 from evoframe.data.wording import counted
 from evoframe.orchestrator.arranging import Setup
@@ -14,7 +14,7 @@ def show_plan(setups: Sequence[Setup], as_json: bool) -> None:
     counts = {setup.name: Counter(task.plan.label for task in tasks_of(setup, "")) for setup in setups}
     total, screen = sum(count.total() for count in counts.values()), console()
     if as_json:
-        print(json.dumps({"searches": total, "experiments": counts}, indent=1))
+        put_json({"searches": total, "experiments": counts})
         return
     for setup in setups:
         dataset = setup.material.dataset

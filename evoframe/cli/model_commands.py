@@ -1,7 +1,5 @@
 """The commands that take a saved model."""
 
-import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +7,8 @@ import typer
 
 from evoframe.cli.data_flags import DataFile, checked_options, hinting_at_flags, with_data_flags
 from evoframe.cli.plugin_commands import Plugins, registry_with
-from evoframe.errors import UsageError, unknown
+from evoframe.cli.streams import put, say
+from evoframe.errors import UsageError, printable, unknown
 
 ModelFile = Annotated[
     Path, typer.Argument(metavar="MODEL", help="A file in a run's models folder.", show_default=False)
@@ -25,25 +24,27 @@ def predict(
     **flags: Any,
 ) -> None:
     """Predict a table's rows, and write CSV."""
+    from evoframe.cli.destination import PREDICTIONS, Destination
     from evoframe.data.options import ReadOptions
     from evoframe.data.wording import counted
     from evoframe.orchestrator.predicting import predict_file
-    from evoframe.store.files import csv_bytes, write_atomically
+    from evoframe.store.files import csv_bytes
     from evoframe.store.models import load
 
     trained, readers = load(model), registry_with(plugin).components("reader")
     checked_options(ReadOptions, **flags)
+    destination = Destination(PREDICTIONS, model, Path(data).expanduser())
     if out:
-        _check_destination(out, model, Path(data))
+        destination.check(out)
     with hinting_at_flags():
         predictions, notices = predict_file(trained, Path(data).expanduser(), flags, readers)
     for notice in notices:
-        print(notice, file=sys.stderr)
+        say(notice)
     if out:
-        write_atomically(out, csv_bytes(predictions))
-        print(f"Wrote {counted(len(predictions), 'prediction')} to {out}.", file=sys.stderr)
+        destination.write({out: csv_bytes(predictions)})
+        say(f"Wrote {counted(len(predictions), 'prediction')} to {out}.")
     else:
-        typer.echo(csv_bytes(predictions), nl=False)
+        put(csv_bytes(predictions))
 
 
 def export(
@@ -58,12 +59,13 @@ def export(
     plugin: Plugins = None,
 ) -> None:
     """Export a model with its preparation."""
+    from evoframe.cli.destination import EXPORT, Destination
     from evoframe.orchestrator.exporting import exported
-    from evoframe.store.files import write_atomically
     from evoframe.store.models import load
 
     trained, exporters = load(model), registry_with(plugin).components("exporter")
-    _check_destination(out, model)
+    destination = Destination(EXPORT, model)
+    destination.check(out)
     name = format or out.suffix.removeprefix(".").lower()
     if name not in exporters:
         choices = f"the suffix of {out} names no format. Give --format: {', '.join(sorted(exporters))}."
@@ -73,18 +75,8 @@ def export(
     exporter = checked_options(exporters[name], **({} if prefix is None else {"prefix": prefix}))
     result = exported(exporter, trained, out.name)
     files = {out.with_name(file_name): content for file_name, content in result.files.items()}
-    for path in files:
-        _check_destination(path, model)
+    destination.write(files)
     for path, content in files.items():
-        write_atomically(path, content)
-        print(f"Wrote {path} ({len(content):,} bytes).")
+        print(printable(f"Wrote {path} ({len(content):,} bytes)."))
     if result.summary:
-        print(result.summary)
-
-
-def _check_destination(out: Path, *sources: Path) -> None:
-    with suppress(OSError):  # Reading or writing will say what is wrong with such a path.
-        if out.is_dir():
-            raise UsageError(f"{out} is a folder. Give --out the name of a file.")
-        if any(out.samefile(source) for source in sources):
-            raise UsageError(f"writing {out} would destroy a file that this command reads. Choose another --out.")
+        print(printable(result.summary))

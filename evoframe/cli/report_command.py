@@ -1,10 +1,11 @@
 """Draw a finished run's report again."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from evoframe.cli.streams import say
 
 
 def report(
@@ -27,9 +28,10 @@ def report(
         for label in model or []:
             if label not in labels:
                 raise UsageError(unknown("model", label, labels))
+        folder.check_report(results)
         gaps = write_report(results, folder, model or [])
-    print(f"Wrote {folder.path / 'report.html'}.", file=sys.stderr)
+    say(f"Wrote {folder.path / 'report.html'}.")
     if gaps:
-        remedy = "Running the experiments again restores the folder's files from its journal."
-        print("Some figures are missing:", *(f"  {gap}" for gap in gaps), remedy, sep="\n", file=sys.stderr)
+        remedy = "Delete the damaged files and run the experiments again: the journal restores them."
+        say("\n".join(["Some figures are missing:", *(f"  {gap}" for gap in gaps), remedy]))
         raise typer.Exit(1)

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from evoframe.cli.streams import put, say
+
 File = Annotated[Path, typer.Argument(help="The experiment file.", show_default=False)]
 
 
@@ -46,15 +48,15 @@ def run(
             plan.registry.register(display)
             results = run_plan(plan, folder, workers=workers, scheduler=scheduler, only=only or [])
     except KeyboardInterrupt:
-        print("Interrupted. The same command will resume.", file=sys.stderr)
+        say("Interrupted. The same command will resume.")
         raise typer.Exit(130) from None
     if json:
-        print(results_bytes(results).decode(), end="")
+        put(results_bytes(results))
     else:
         show_results(results, folder, only or [], time.monotonic() - started)
     failures = {name: why for name, why in results.failures.items() if not only or name in only}
     for name, why in failures.items():
-        print(f"The experiment {name} failed: {why}", file=sys.stderr)
+        say(f"The experiment {name} failed: {why}")
     raise typer.Exit(1 if failures else 0)
 
 
@@ -68,14 +70,18 @@ def prepare(
     model: Annotated[str | None, typer.Option(help="Prepare as for this model.", metavar="LABEL")] = None,
 ) -> None:
     """Write a fold's encoded, normalised rows, with their row numbers and roles."""
+    from evoframe.cli.destination import PREPARED_ROWS, Destination
     from evoframe.cli.progress import progress_display
     from evoframe.config.plan import Plan
     from evoframe.orchestrator.previewing import prepared_rows
-    from evoframe.store.files import csv_bytes, write_atomically
+    from evoframe.orchestrator.running import files_read
+    from evoframe.store.files import csv_bytes
 
     with progress_display() as display:
         plan = Plan(file)
         plan.registry.register(display)
+        destination = Destination(PREPARED_ROWS, *files_read(plan))
+        destination.check(out)
         frame = prepared_rows(plan, only, fold, model, out)
-    write_atomically(out, csv_bytes(frame))
-    print(f"Wrote {len(frame):,} rows to {out}.", file=sys.stderr)
+    destination.write({out: csv_bytes(frame)})
+    say(f"Wrote {len(frame):,} rows to {out}.")

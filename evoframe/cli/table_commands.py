@@ -1,12 +1,13 @@
 """The commands `inspect` and `init`."""
 
-import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from evoframe.cli.data_flags import DataFile, checked_options, hinting_at_flags, with_data_flags
+from evoframe.cli.streams import put_json
+from evoframe.errors import UsageError, printable
 
 if TYPE_CHECKING:
     from evoframe.data.options import DataOptions
@@ -22,7 +23,6 @@ def inspect(
     """Show how a table is read."""
     from evoframe.cli.inspecting import show_table, table_summary
     from evoframe.data.roles import assign_roles
-    from evoframe.errors import UsageError
 
     with hinting_at_flags():
         options, table = _read(data, flags)
@@ -33,7 +33,7 @@ def inspect(
                 raise
             dataset = None  # a table that nothing can be learnt from can still be shown
     if as_json:
-        typer.echo(json.dumps(table_summary(table, dataset), indent=2, allow_nan=False))
+        put_json(table_summary(table, dataset))
     else:
         show_table(table, dataset)
 
@@ -56,7 +56,7 @@ def init(
         dataset = assign_roles(table, options)
     write_starter(out, dataset, options)
     show_notices(dataset.notices)
-    typer.echo(f"Wrote {out}. Next: evoframe run {shlex.quote(str(out))}")
+    print(printable(f"Wrote {out}. Next: evoframe run {shlex.quote(str(out))}"))
 
 
 def _read(data: str, flags: dict[str, Any]) -> "tuple[DataOptions, Table]":

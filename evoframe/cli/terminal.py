@@ -1,13 +1,31 @@
 """Printing on which users' text stays text."""
 
+from collections.abc import Iterable
+from typing import Any
+
 from rich import box
 from rich.console import Console
+from rich.segment import Segment
 from rich.table import Column, Table
+from rich.text import Text
+
+from evoframe.errors import printable
+
+
+class _Console(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        """Before it is measured, so that columns stay aligned."""
+        return super().render_str(printable(text), **options)
+
+    def render(self, *arguments: Any, **options: Any) -> Iterable[Segment]:
+        """For text that came styled."""
+        for segment in super().render(*arguments, **options):
+            yield segment if segment.control else segment._replace(text=printable(segment.text))
 
 
 def console(stderr: bool = False) -> Console:
     """Without markup. Off a terminal it is wide, so that no number is cut or folded."""
-    plain = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    plain = _Console(stderr=stderr, markup=False, emoji=False, highlight=False)
     if not plain.is_terminal:
         plain.width = 200
     return plain

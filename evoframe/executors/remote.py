@@ -23,7 +23,6 @@ from evoframe.training.workshop import NoJournal, Workshop, core_digest
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _loading = threading.Lock()
-_restrain_for_good = cache(restrain_libraries)  # a worker's searches overlap
 
 
 @cache
@@ -44,7 +43,6 @@ def _make_ready(plugins: Sequence[PluginFile]) -> None:
     with _loading:
         for plugin in plugins:
             plugin.load()
-        _restrain_for_good()
 
 
 def objection(wanted: dict[str, str], plugins: bytes) -> str | None:
@@ -73,7 +71,7 @@ def attempt(
     def emit(hook: str, content: object) -> None:
         worker.log_event(topic, (number, pickle.dumps(Event(hook, content))))
 
-    with Workshop(1, NoJournal()) as workshop:
+    with restrain_libraries(), Workshop(1, NoJournal()) as workshop:
         state = worker.state.tasks[worker.get_current_task()]
         threading.Thread(target=_stop_when_cancelled, args=(state, workshop, ended), daemon=True).start()
         try:

@@ -4,7 +4,7 @@ import logging
 import threading
 from typing import Any, NamedTuple
 
-from evoframe.errors import EvoframeError
+from evoframe.errors import EvoframeError, printable
 from evoframe.executors import remote
 
 _SECONDS_BETWEEN_CALLS = 0.5
@@ -55,7 +55,7 @@ class Roster:
         threads = {address: present[address] for address, why in self._objections.items() if why is None}
         if threads:  # Otherwise the run ends, and says the same.
             for why in filter(None, new.values()):
-                _log.warning("Going on without %s", why)
+                _log.warning("Going on without %s", printable(why))
         self._workers = Workers(threads, list(filter(None, self._objections.values())))
 
     def _ask(self, addresses: list[str]) -> dict[str, str | None]:

@@ -4,7 +4,7 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any, Self
 
 from numba.core import event
@@ -12,7 +12,6 @@ from numba.core import event
 from evoframe.api import Stage
 from evoframe.errors import Stopped
 from evoframe.executors import Event, Failed, Finished, Message, Order, Work, explain
-from evoframe.training.libraries import restrain_libraries
 from evoframe.training.workshop import Journal, Workshop
 
 _MEMORY_FOR_SEARCHES = 500_000_000  # beyond it, searches take turns; one alone still uses every core
@@ -43,7 +42,7 @@ class Threads:
         self._open: set[int] = set()
 
     def __enter__(self) -> Self:
-        self._held = restrain_libraries()
+        self._held = ExitStack()
         self._held.enter_context(event.install_listener("numba:compile", _CompileWatcher(self._messages)))
         self._held.enter_context(self._workshop)
         return self

@@ -12,7 +12,7 @@ import pandas as pd
 
 from evoframe.api import TrainedModel
 from evoframe.config.plan import Plan
-from evoframe.errors import UsageError, unknown
+from evoframe.errors import UsageError, printable, unknown
 from evoframe.orchestrator.running import default_folder, run_plan
 from evoframe.records import ExperimentRecord, ResultsRecord
 from evoframe.store import tables
@@ -36,7 +36,7 @@ class Results:
         self._temporary = temporary  # so that it lasts as long as the results
 
     def __repr__(self) -> str:
-        return self.summary.to_string(index=False)
+        return printable(self.summary.to_string(index=False))
 
     @property
     def failures(self) -> dict[str, str]:
@@ -108,5 +108,5 @@ def run(
     names = [only] if isinstance(only, str) else only
     record = run_plan(plan, Path(out), workers=workers, scheduler=scheduler, only=names, report=temporary is None)
     for name, why in record.failures.items():
-        warnings.warn(f"the experiment {name} failed: {why}", stacklevel=2)
+        warnings.warn(printable(f"the experiment {name} failed: {why}"), stacklevel=2)
     return Results(record, Path(out), temporary)

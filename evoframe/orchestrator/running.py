@@ -1,6 +1,7 @@
 """A whole run: read, split, prepare, design, fit, score, compare, save."""
 
 import logging
+import os
 import platform
 import time
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from evoframe.api import Stage
 from evoframe.config.plan import Plan
-from evoframe.errors import UsageError
+from evoframe.errors import UsageError, printable
 from evoframe.evaluation.ranking import rank_models
 from evoframe.executors import Executor, library_versions
 from evoframe.executors.connection import connected
@@ -21,6 +22,8 @@ from evoframe.orchestrator.scheduling import Schedule
 from evoframe.records import ResultsRecord, RunRecord
 from evoframe.store.folder import RunFolder, displaces
 from evoframe.store.journal import SqliteJournal
+from evoframe.store.layout import JOURNAL, RESULTS
+from evoframe.training.libraries import restrain_libraries
 from evoframe.training.workshop import Journal, available_cores
 
 _MOST_WORKERS = 1024
@@ -54,11 +57,23 @@ def _versions() -> dict[str, str]:
     return libraries | {"python": platform.python_version(), "system": platform.platform()}
 
 
+def files_read(plan: Plan) -> list[Path]:
+    """The experiment file, its plugins and the tables of all its experiments."""
+    tables = (experiment.options.data.path for experiment in plan.experiments)
+    files = [plan.folder / os.path.expanduser(table) for table in tables if table]  # noqa: PTH111  (never raises)
+    return [*filter(None, [plan.file]), *(Path(file.path) for file in plan.registry.files), *files]
+
+
 @contextmanager
-def _opened(folder: RunFolder) -> Iterator[tuple[ResultsRecord | None, SqliteJournal]]:
+def _opened(folder: RunFolder, only: Sequence[str]) -> Iterator[tuple[ResultsRecord | None, SqliteJournal]]:
     with folder.locked():
         earlier = folder.earlier()
-        with closing(SqliteJournal(folder.path / "journal.sqlite")) as journal:
+        if only and not earlier and (folder.path / RESULTS).exists():
+            raise UsageError(
+                f"{folder.path / RESULTS} is damaged, so --only cannot keep the other experiments' results. "
+                "Run without --only: the work that the journal holds is not repeated."
+            )
+        with closing(SqliteJournal(folder.path / JOURNAL)) as journal:
             yield earlier, journal
 
 
@@ -72,6 +87,7 @@ def _gathered(plan: Plan, schedule: Schedule, kept: ResultsRecord | None, run: R
     return ResultsRecord(format=1, experiments=experiments, rankings=rankings, failures=failures, run=run)
 
 
+@restrain_libraries()
 def run_plan(
     plan: Plan,
     out: Path,
@@ -83,6 +99,7 @@ def run_plan(
 ) -> ResultsRecord:
     clock, started = time.monotonic(), datetime.now(UTC).isoformat(timespec="seconds")
     cores, setups, folder = _worker_count(workers), arrange(plan, list(only)), RunFolder(out)
+    folder.check_run({setup.name: [model.label for model in setup.models] for setup in setups}, files_read(plan))
 
     def about_the_run() -> RunRecord:
         return RunRecord(
@@ -95,7 +112,7 @@ def run_plan(
             versions=_versions(),
         )
 
-    with _opened(folder) as (earlier, journal):
+    with _opened(folder, only) as (earlier, journal):
         schedule = Schedule(setups, plan.registry, journal)
         try:
             with _executor(plan, cores, scheduler, journal) as executor:
@@ -114,5 +131,5 @@ def run_plan(
                 from evoframe.report import write_report
 
                 if gaps := write_report(results, folder):
-                    _log.warning("Some figures are missing from the report:\n  %s", "\n  ".join(gaps))
+                    _log.warning("Some figures are missing from the report:\n  %s", printable("\n  ".join(gaps)))
     return results

@@ -1,10 +1,15 @@
 """The report: one page, with its figures and tables as files of their own. It is drawn from the run folder alone."""
 
+import threading
 from collections.abc import Sequence
 
-from evoframe.errors import EvoframeError
+from evoframe.data.wording import quoted, some
+from evoframe.errors import EvoframeError, UsageError
 from evoframe.records import ResultsRecord
 from evoframe.store.folder import RunFolder
+from evoframe.store.layout import RESULTS
+
+_drawing = threading.Lock()  # matplotlib's settings are the whole process's
 
 
 def write_report(results: ResultsRecord, folder: RunFolder, labels: Sequence[str] = ()) -> list[str]:
@@ -12,10 +17,12 @@ def write_report(results: ResultsRecord, folder: RunFolder, labels: Sequence[str
 
     Returns why figures are missing, if any are. The page says so too.
     """
+    _check_models(results, folder)
     try:
         from evoframe.report.page import build_report
 
-        report = build_report(results, folder.path, labels)
+        with _drawing:
+            report = build_report(results, folder.path, labels)
         folder.write(report.files)
     except Exception as error:
         why = error if isinstance(error, EvoframeError) else f"{type(error).__name__}: {error}"
@@ -24,3 +31,14 @@ def write_report(results: ResultsRecord, folder: RunFolder, labels: Sequence[str
             f"`evoframe report {folder.path}` tries again, and trains nothing."
         ) from error
     return report.gaps
+
+
+def _check_models(results: ResultsRecord, folder: RunFolder) -> None:
+    for name, experiment in results.experiments.items():
+        compared = (label for test in experiment.comparisons for label in (test.model, test.against))
+        lacking = sorted({*experiment.settings.get("models", ()), *compared} - experiment.models.keys())
+        if lacking or not experiment.models:
+            raise UsageError(
+                f"{folder.path / RESULTS} is damaged: the experiment {quoted(name)} lacks the results of "
+                f"{some(map(quoted, lacking)) or 'its models'}. Running it again restores them from the journal."
+            )

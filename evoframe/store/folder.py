@@ -1,22 +1,24 @@
-"""The run folder. It may hold the user's own files too, so only files that a run wrote are ever moved."""
+"""The run folder. It may hold the user's own files too, so only files that a run wrote are ever replaced or moved."""
 
-from collections.abc import Iterator, Mapping
+import logging
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from itertools import count
 from pathlib import Path
 
-import filelock
-
 from evoframe import records
-from evoframe.errors import EvoframeError, UsageError
+from evoframe.errors import EvoframeError, UsageError, printable
 from evoframe.records import ResultsRecord
-from evoframe.store import tables
-from evoframe.store.files import csv_bytes, file_name, write_atomically
+from evoframe.store import layout, lock
+from evoframe.store.files import csv_bytes, write_atomically
 from evoframe.store.formats import NewerFormatError, json_bytes, read_json
+from evoframe.store.layout import JOURNAL, LEDGER, PREVIOUS, RESULTS
+from evoframe.store.layout import figures_folder as figures_folder
+from evoframe.store.layout import model_file as model_file
+from evoframe.store.layout import predictions_file as predictions_file
+from evoframe.store.ledger import Ledger, has_content, protect_sources, refusal
+from evoframe.store.previous import Previous
 
-RESULTS = "results.json"
-_TABLES = {"scores.csv": tables.scores, "history.csv": tables.history, "curves.csv": tables.curves}
-_REPORT = ("report.html", "summary.csv", "summary.tex")
+_log = logging.getLogger("evoframe")
 
 
 def read_results(path: Path) -> ResultsRecord:
@@ -28,42 +30,24 @@ def results_bytes(results: ResultsRecord) -> bytes:
     return json_bytes(results.model_dump(mode="json"))
 
 
-def model_file(experiment: str, label: str, front_point: int | None = None) -> str:
-    within = "" if front_point is None else f".front/{front_point}"
-    return f"models/{file_name(experiment)}/{file_name(label)}{within}.json"
-
-
-def predictions_file(experiment: str) -> str:
-    return f"predictions/{file_name(experiment)}.csv"
-
-
-def figures_folder(experiment: str) -> str:
-    return f"figures/{file_name(experiment)}"
-
-
 def displaces(results: ResultsRecord, earlier: ResultsRecord) -> bool:
     return any(results.experiments.get(name) != experiment for name, experiment in earlier.experiments.items())
 
 
 class RunFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self._ledger = path, Ledger(path / LEDGER)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """The system releases the lock however the process ends."""
-        lock = filelock.FileLock(self.path / ".lock", blocking=False)
+        held = lock.acquire(self.path)
         try:
-            self.path.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except filelock.Timeout:
-            raise UsageError(f"another run is using {self.path}. Wait for it, or choose a folder with --out.") from None
-        except OSError as error:
-            raise UsageError(f"cannot write to {self.path}: {error.strerror}. Choose a folder with --out.") from None
-        try:
+            self._ledger = Ledger(self.path / LEDGER)  # Another run may have added to it.
+            with _moving():
+                Previous(self.path).settle()
             yield
         finally:
-            lock.release()
+            held.release()
 
     def earlier(self) -> ResultsRecord | None:
         """The results that the folder holds, unless they are damaged."""
@@ -74,60 +58,112 @@ class RunFolder:
         except UsageError:
             return None
 
+    def check_run(self, labels: layout.Labels, sources: Sequence[Path]) -> None:
+        """Refuse a run of these experiments and models that would overwrite a file of the user's, or one it reads."""
+        with suppress(OSError):  # Locking will say what is wrong with such a folder.
+            earlier, results = self.earlier(), list(layout.result_files(self.path, labels))
+            drawn = {**(layout.labels_of(earlier) if earlier else {}), **labels}  # `--only` draws the others again
+            names, outputs = [*results, *layout.report_files(self.path, drawn)], self._outputs(earlier)
+            for name in (*names, *outputs, JOURNAL):
+                protect_sources(self.path / name, sources)
+            self._refuse_others(names)
+            for name in results:
+                _refuse_obstacles(self.path, name)
+            if outputs and not (previous := RunFolder(self.path / PREVIOUS))._has_had_a_run():
+                _refuse_obstacles(self.path, f"{PREVIOUS}/{RESULTS}")
+                previous._refuse_others(name for name in outputs if not layout.looks_written(previous.path, name))
+
+    def check_report(self, results: ResultsRecord) -> None:
+        """Drawing again keeps no copy of what it replaces, so an edited file is refused too."""
+        names = list(layout.report_files(self.path, layout.labels_of(results)))
+        self._refuse_others(names)
+        for name in filter(self._is_changed, names):
+            raise refusal(self.path / name, is_changed=True)
+
     def write(self, files: Mapping[str, bytes]) -> None:
+        self._refuse_others(files)
+        self._ledger.enter(files)
         for name, content in files.items():
             write_atomically(self.path / name, content)
 
     def save(self, results: ResultsRecord, files: Mapping[str, bytes]) -> None:
         """Write `results.json` last: whatever it names is then in place, and a save that was cut can be repeated."""
-        earlier = self.earlier()
-        if (self.path / RESULTS).exists() and (earlier is None or displaces(results, earlier)):
-            try:
-                self._keep_as_previous()
-                self._remove(set(self._outputs(earlier)) - set(_named_files(results)))
-            except OSError as error:
-                raise EvoframeError(f"cannot move {error.filename} out of the way: {error.strerror}") from error
-        self.write({**files, **{name: csv_bytes(table(results)) for name, table in _TABLES.items()}})
-        self.write({RESULTS: results_bytes(results)})
+        tables = {name: csv_bytes(table(results)) for name, table in layout.TABLES.items()}
+        files = {**files, **tables, RESULTS: results_bytes(results)}
+        self._refuse_others(files)  # One may have come while the run worked.
+        with _moving():
+            self._make_way(results, files)
+        self.write(files)
 
-    def _outputs(self, results: ResultsRecord | None) -> Iterator[str]:
-        names = [*_REPORT, *_named_files(results)]
-        for experiment in results.experiments if results else ():
-            figures = self.path.joinpath(figures_folder(experiment)).glob("*")
-            names += [file.relative_to(self.path).as_posix() for file in figures if file.suffix in (".svg", ".csv")]
-        return (name for name in sorted(names, key=RESULTS.__eq__) if (self.path / name).is_file())
+    def _has_had_a_run(self) -> bool:
+        return any((self.path / name).is_file() for name in (JOURNAL, LEDGER)) or self._looks_written(RESULTS)
 
-    def _copy_outputs(self, other: "RunFolder") -> list[str]:
-        names = list(self._outputs(self.earlier()))
+    def _looks_written(self, name: str) -> bool:
+        """Beside a journal, `results.json` counts whatever is left of it."""
+        return layout.looks_written(self.path, name) or (name == RESULTS and (self.path / JOURNAL).is_file())
+
+    def _is_intact(self, name: str) -> bool:
+        return self._ledger.vouches_for(name, self.path / name)
+
+    def _is_changed(self, name: str) -> bool:
+        return has_content(self.path / name) and self._ledger.knows(name) and not self._is_intact(name)
+
+    def _is_output(self, name: str) -> bool:
+        """Intact, edited or damaged."""
+        return self._has_had_a_run() and (self._looks_written(name) or self._is_intact(name))
+
+    def _refuse_others(self, names: Iterable[str]) -> None:
         for name in names:
-            other.write({name: (self.path / name).read_bytes()})
-        return names
+            if has_content(self.path / name) and not self._is_output(name):
+                raise refusal(self.path / name, self._ledger.knows(name))
 
-    def _keep_as_previous(self) -> None:
-        """The last run's outputs go to `previous/`, and those that were there to `previous/1/`, `previous/2/`, ..."""
-        previous = RunFolder(self.path / "previous")
-        if (previous.path / RESULTS).exists():
-            if (previous.path / RESULTS).read_bytes() == (self.path / RESULTS).read_bytes():
-                return  # A save was cut after this step, and may have replaced some of the outputs since.
-            free = next(path for number in count(1) if not (path := previous.path / str(number)).exists())
-            previous._remove(set(previous._copy_outputs(RunFolder(free))))
-        self._copy_outputs(previous)
+    def _outputs(self, earlier: ResultsRecord | None) -> list[str]:
+        """Without results that name them, they are sought in their usual places."""
+        if earlier:
+            names = [*layout.named_files(earlier), *layout.report_files(self.path, layout.labels_of(earlier))]
+        else:
+            found = (file for kind in layout.OPENINGS for file in self.path.glob(kind))
+            names = [file.relative_to(self.path).as_posix() for file in found]
+        return [name for name in names if (self.path / name).is_file() and self._is_output(name)]
 
-    def _remove(self, names: set[str]) -> None:
-        for name in sorted(names, key=RESULTS.__ne__):  # It goes first, so that it never names what is gone.
+    def _make_way(self, results: ResultsRecord, files: Mapping[str, bytes]) -> None:
+        """Copy the outputs to `previous/` if saving would lose any, and remove those that the results outdate."""
+        earlier, previous, named = self.earlier(), Previous(self.path), set(layout.named_files(results))
+        outputs = sorted({*self._outputs(earlier), *(name for name in files if has_content(self.path / name))})
+        outdated = [name for name in outputs if name not in named and (earlier or self._ledger.knows(name))]
+        lost = outdated + [name for name in outputs if name in files and (self.path / name).read_bytes() != files[name]]
+        unvouched = [name for name in lost if not self._is_intact(name)]
+        if not (unvouched if earlier and not displaces(results, earlier) else lost):
+            return
+        # A save that was cut after this step may have replaced some of the outputs since.
+        if not all(_are_equal(self.path / name, previous.path / name) for name in (RESULTS, *unvouched)):
+            previous.keep(outputs)
+        if changed := next(filter(self._is_changed, lost), None) if earlier else RESULTS:
+            state = "has changed" if earlier else "is damaged" if RESULTS in outputs else "is missing"
+            _log.warning(printable(f"{self.path / changed} {state}. The earlier outputs are kept in {previous.path}."))
+        for name in outdated:
             (self.path / name).unlink()
             with suppress(OSError):  # a folder that is not empty stays
                 for folder in Path(name).parents[:-1]:
                     (self.path / folder).rmdir()
 
 
-def _named_files(results: ResultsRecord | None) -> Iterator[str]:
-    """Derived from the names and not read from the record, so that none can lead out of the folder."""
-    yield from (RESULTS, *_TABLES)
-    for name, experiment in results.experiments.items() if results else ():
-        yield predictions_file(name)
-        for label, model in experiment.models.items():
-            if model.final and model.final.file:
-                yield model_file(name, label)
-            for point in model.final.fit.front if model.final else ():
-                yield model_file(name, label, point.connections)
+def _refuse_obstacles(folder: Path, name: str) -> None:
+    """A folder where a file belongs, or a file where a folder does."""
+    if (folder / name).is_dir():
+        raise refusal(folder / name, is_changed=False)
+    for parent in Path(name).parents[:-1]:
+        if (folder / parent).is_file():
+            raise refusal(folder / parent, is_changed=False)
+
+
+def _are_equal(first: Path, second: Path) -> bool:
+    return first.is_file() and second.is_file() and first.read_bytes() == second.read_bytes()
+
+
+@contextmanager
+def _moving() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise EvoframeError(f"cannot move {error.filename} out of the way: {error.strerror}") from error

@@ -39,7 +39,13 @@ class SqliteJournal:
             (version,) = self._database.execute("PRAGMA user_version").fetchone()
             if version > FORMAT:
                 raise NewerFormatError(self._path, version, FORMAT)
+            if {name for (name,) in self._database.execute("SELECT tbl_name FROM sqlite_master")} - {"entries"}:
+                raise UsageError(
+                    f"{self._path} is another program's database, or is damaged. "
+                    "Delete it if it is evoframe's, or choose a folder with --out."
+                )
             self._database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, checksum, value BLOB)")
+            self._database.execute("SELECT key, checksum, value FROM entries LIMIT 0")  # before anything is written
             self._database.execute(f"PRAGMA user_version = {FORMAT}")
             return {key for (key,) in self._database.execute("SELECT key FROM entries")}
 

@@ -1,18 +1,32 @@
-"""Settings of the numerical libraries. They are the whole process's, so they are made before searches overlap."""
+"""Settings of the numerical libraries. They are the whole process's, so runs and fits that overlap share them."""
 
+import threading
 import warnings
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the limit below reaches it)
 from threadpoolctl import threadpool_limits
 
+_lock, _settings, _holders = threading.Lock(), ExitStack(), 0
 
-def restrain_libraries() -> ExitStack:
-    """Until the result is closed."""
-    with ExitStack() as held:
-        # The cores are ours to share out, and sums must not depend on how many there are.
-        held.enter_context(threadpool_limits(1, "blas"))
-        held.enter_context(warnings.catch_warnings())
-        # Models say the first in an experiment file's words. The second only means that inputs differ in size.
-        warnings.filterwarnings("ignore", "lbfgs failed|.*ill-conditioned", module=r"sklearn\.linear_model\.")
-        return held.pop_all()
+
+@contextmanager
+def restrain_libraries() -> Iterator[None]:
+    """The first to come makes the settings, and the last to leave undoes them."""
+    global _holders
+    with _lock:
+        if not _holders:
+            # The cores are ours to share out, and sums must not depend on how many there are.
+            _settings.enter_context(threadpool_limits(1, "blas"))
+            _settings.enter_context(warnings.catch_warnings())
+            # Models say the first in an experiment file's words. The second only means that inputs differ in size.
+            warnings.filterwarnings("ignore", "lbfgs failed|.*ill-conditioned", module=r"sklearn\.linear_model\.")
+        _holders += 1
+    try:
+        yield
+    finally:
+        with _lock:
+            _holders -= 1
+            if not _holders:
+                _settings.close()

@@ -1,8 +1,11 @@
+import shutil
+
 import matplotlib
 import pytest
 
 import evoframe
 from evoframe.report.figures import canvas
+from evoframe.store import layout
 from evoframe.store.folder import RunFolder, read_results
 from tests.report.reading import Page, figures_of
 from tests.samples import write_table
@@ -87,3 +90,27 @@ def test_a_page_that_cannot_be_written_says_where_the_results_are(copied, comman
     (folder := copied("amounts")).joinpath("report.html").mkdir()
     ending = command("report", folder)
     assert (ending.status, f"The results are saved in {folder}, but the report is not" in ending.err) == (1, True)
+
+
+@pytest.mark.parametrize("name", ["report.html", "summary.csv", "figures/amounts/scores.svg"])
+def test_a_users_file_is_not_drawn_over(copied, command, name):
+    (file := copied("amounts") / name).parent.mkdir(parents=True, exist_ok=True)
+    file.write_text("mine")
+    refusal = command("report", "run")
+    assert (refusal.status, f"{file.name} is in the way" in refusal.err, file.read_text()) == (2, True, "mine")
+
+
+def test_a_report_is_known_without_the_ledger(finished, tmp_path):
+    folder = RunFolder(shutil.copytree(finished.folder, tmp_path / "run", ignore=shutil.ignore_patterns(".*")))
+    names = list(layout.report_files(folder.path, layout.labels_of(read_results(folder.path))))
+    assert {folder.path / name for name in names} > set(folder.path.glob("figures/*/*"))
+    assert [name for name in names if not layout.looks_written(folder.path, name)] == []
+
+
+@pytest.mark.parametrize(
+    "change", [lambda record: record["models"].pop("rbf"), lambda record: record["models"].clear()]
+)
+def test_results_that_lack_a_model_are_called_damaged(copied, command, change):
+    refusal = command("report", copied("ring", change))
+    assert (refusal.status, 'is damaged: the experiment "ring" lacks' in refusal.err) == (2, True)
+    assert '"rbf"' in refusal.err

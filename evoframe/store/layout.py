@@ -1,0 +1,92 @@
+"""The names of a run folder's files, and how each kind of file begins."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from evoframe.records import ResultsRecord
+from evoframe.store import tables
+from evoframe.store.files import file_name
+from evoframe.store.ledger import opens_with
+
+Labels = Mapping[str, Sequence[str]]  # of each experiment's models
+
+RESULTS, JOURNAL, LEDGER, PREVIOUS = "results.json", "journal.sqlite", ".ledger", "previous"
+TABLES = {"scores.csv": tables.scores, "history.csv": tables.history, "curves.csv": tables.curves}
+REPORT = ("report.html", "summary.csv", "summary.tex")
+_COMPARING_FIGURES = ("scores", "differences", "folds", "generations", "sizes")
+
+_MODEL = rb'\{\s*"format": ?\d+,\s*"(target|checksum)"'
+OPENINGS = {
+    RESULTS: rb'\{\s*"format": ?\d+,\s*"experiments"',
+    "scores.csv": rb"experiment,model,fold,repeat,",
+    "history.csv": rb"experiment,model,search,generation,",
+    "curves.csv": rb"experiment,model,fold,epoch,",
+    "predictions/*.csv": rb"model,fold,row,",
+    "models/*/*.json": _MODEL,
+    "models/*/*.front/*.json": _MODEL,
+    "report.html": rb"<!doctype html>.{,300}<title>[^<]*: evoframe report</title>",
+    "summary.csv": rb"experiment,metric,statistic\b",
+    "summary.tex": rb"% Mean and standard deviation over the folds",
+    "figures/*/*.svg": rb'<\?xml .{,400}version="1\.1">\s*<defs>\s*<style type="text/css">\*\{stroke-linejoin',
+    "figures/*/*.csv": rb"[^\n]*\r\n",
+}
+
+
+def model_file(experiment: str, label: str, front_point: int | None = None) -> str:
+    within = "" if front_point is None else f".front/{front_point}"
+    return f"models/{file_name(experiment)}/{file_name(label)}{within}.json"
+
+
+def predictions_file(experiment: str) -> str:
+    return f"predictions/{file_name(experiment)}.csv"
+
+
+def figures_folder(experiment: str) -> str:
+    return f"figures/{file_name(experiment)}"
+
+
+def looks_written(folder: Path, name: str) -> bool:
+    """Whether the file begins as evoframe's of that name do. A figure's numbers are known by the figure beside them."""
+    path = Path(name)
+    if path.match("figures/*/*.csv") and not looks_written(folder, f"{name.removesuffix('.csv')}.svg"):
+        return False
+    kinds = (kind for kind in OPENINGS if path.match(kind) and len(Path(kind).parts) == len(path.parts))
+    return any(opens_with(folder / name, OPENINGS[kind]) for kind in kinds)
+
+
+def labels_of(results: ResultsRecord) -> Labels:
+    return {name: list(experiment.models) for name, experiment in results.experiments.items()}
+
+
+def named_files(results: ResultsRecord) -> Iterator[str]:
+    """Derived from the names and not read from the record, so that none can lead out of the folder."""
+    yield from (RESULTS, *TABLES)
+    for name, experiment in results.experiments.items():
+        yield predictions_file(name)
+        for label, model in experiment.models.items():
+            if model.final and model.final.file:
+                yield model_file(name, label)
+            for point in model.final.fit.front if model.final else ():
+                yield model_file(name, label, point.connections)
+
+
+def result_files(folder: Path, labels: Labels) -> Iterator[str]:
+    """What a run may save. Of a front's models, only those whose names are taken."""
+    yield from (RESULTS, *TABLES)
+    for experiment, models in labels.items():
+        yield predictions_file(experiment)
+        for label in models:
+            yield (name := model_file(experiment, label))
+            front = f"{name.removesuffix('.json')}.front"
+            yield from (f"{front}/{file.name}" for file in (folder / front).glob("*.json") if file.stem.isdigit())
+
+
+def report_files(folder: Path, labels: Labels) -> Iterator[str]:
+    """What a report may write. Of the figures, only those whose names are taken."""
+    yield from REPORT
+    for experiment, models in labels.items():
+        figures, portrayed = figures_folder(experiment), set(map(file_name, models))
+        for file in (folder / figures).glob("*"):
+            is_figure = file.stem in _COMPARING_FIGURES or file.stem.partition("-")[2] in portrayed
+            if is_figure and file.suffix in (".svg", ".csv"):
+                yield f"{figures}/{file.name}"
