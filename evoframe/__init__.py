@@ -4,8 +4,9 @@ Names load on first use, so that importing this package costs nothing.
 """
 
 from importlib import import_module
-from time import time as _now
 from typing import TYPE_CHECKING, Any
+
+from evoframe.training import process as _process  # noqa: F401  (notes the time)
 
 if TYPE_CHECKING:
     from evoframe.api import *  # noqa: F403
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from evoframe.orchestrator.results import run as run
     from evoframe.store.models import load as load
 
-_IMPORTED_AT = _now()
 _HOMES = {
     "EvoframeError": "errors",
     "EvolvedClassifier": "estimators",

@@ -10,9 +10,9 @@ from pathlib import Path
 from types import ModuleType
 from weakref import WeakKeyDictionary
 
-from evoframe import _IMPORTED_AT
 from evoframe.digests import digest, source_digest
 from evoframe.errors import printable
+from evoframe.training.process import IMPORTED_AT
 
 _imported_at: WeakKeyDictionary[ModuleType, float] = WeakKeyDictionary()
 _as_imported: WeakKeyDictionary[ModuleType, str | None] = WeakKeyDictionary()  # None once that is in doubt
@@ -48,7 +48,7 @@ def package_digest(package: ModuleType) -> str:
 
 
 def _is_edited(package: ModuleType, paths: list[Path]) -> bool:
-    """Of one that the user's program imported, it is only known that it needed evoframe."""
-    since, now = _imported_at.get(package, _IMPORTED_AT), time.time()
+    """Since its import or, if the user's program imported it, since evoframe's."""
+    since, now = _imported_at.get(package, IMPORTED_AT), time.time()
     files = (file for path in paths for file in (path.rglob("*.py") if path.is_dir() else [path]))
     return any(since < file.stat().st_mtime <= now for file in files)
