@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import lzma
+import shutil
 import tempfile
 import zipfile
 import zlib
@@ -17,7 +18,8 @@ from evoframe.errors import UsageError
 
 _SIGNATURES = {".gz": b"\x1f\x8b", ".bz2": b"BZh", ".xz": b"\xfd7zXZ", ".zip": b"PK"}
 _OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_BLOCK = 1 << 20
+_BLOCK = 1 << 18
+_UNMEASURED = 1 << 26
 
 
 def plain_name(path: Path) -> str:
@@ -46,8 +48,18 @@ def unpacked(path: Path) -> Iterator[tuple[Path, str]]:
 
 
 def _unpack_stream(path: Path, folder: Path) -> Path:
+    copy, limit = folder / f"table{''.join(Path(path.stem).suffixes)}", limits.FILE_BYTES
     with _OPENERS[path.suffix.lower()](path) as stream:
-        return _copy(stream, folder / f"table{''.join(Path(path.stem).suffixes)}")
+        size = copy.write_bytes(stream.read(min(_UNMEASURED, limit.most)))
+        if not stream.peek(1):
+            return copy
+        # These formats give no size to rely on. Measuring first is faster than writing, and fills no disk.
+        while size <= limit.most and (block := stream.read(_BLOCK)):
+            size += len(block)
+        if size > limit.most:
+            raise UsageError(f"unpacked, it is over the limit of {limit.most:,} bytes. {limit.remedy}")
+        stream.seek(0)
+        return _copy(stream, copy)
 
 
 def _unpack_zip(path: Path, folder: Path) -> Path:
@@ -63,10 +75,6 @@ def _unpack_zip(path: Path, folder: Path) -> Path:
 
 
 def _copy(stream: Any, copy: Path) -> Path:
-    limit = limits.FILE_BYTES
     with copy.open("wb") as plain:
-        while block := stream.read(_BLOCK):
-            if plain.tell() + len(block) > limit.most:
-                raise UsageError(f"unpacked, its {limit.what} are over the limit of {limit.most:,}. {limit.remedy}")
-            plain.write(block)
+        shutil.copyfileobj(stream, plain, _BLOCK)
     return copy

@@ -31,7 +31,7 @@ def read_utf8(path: Path, options: ReadOptions) -> tuple[bytes, str]:
     if encoding is None:
         raise UsageError(
             "this does not look like text. If it is compressed or in another format, give its name the right suffix, "
-            "such as .gz or .xlsx. If it is text, set `encoding`, as to utf-8 or utf-16-le."
+            "such as .gz or .xlsx. If it is text, set `encoding`, such as utf-16-le."
         )
     try:
         if options.encoding or encoding != "utf-8":  # chardet has validated what it calls UTF-8

@@ -1,4 +1,4 @@
-"""Rows of a hand-made table that are not data: empty ones, repeated headers and totals."""
+"""Rows of a hand-made table that are not data: empty ones, rules, repeated headers and totals."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -14,6 +14,7 @@ _SUMMARY = re.compile(
     r"(grand |sub-?)?(totals?|totale|totaal|sum|summe|gesamt|somme|suma|average|mean|итого|合计|合計)( ?[:(].*)?",
     re.IGNORECASE,
 )
+_DASHES = re.compile(r"\[?[-=_\u2013\u2014]+\]?")
 _LAST_ROWS = 3
 
 
@@ -25,6 +26,10 @@ def rows_of_data(columns: Sequence[Column], header: Sequence[str], findings: Fin
     if keep.any() and len(inner := empty[empty < np.flatnonzero(keep)[-1]]):
         lines = numbered("line", findings.lines[inner])
         findings.notices.append(f"Skipped {counted(len(inner), 'empty row')}: {lines}.")
+
+    if len(columns) > 1 and any(header) and keep.sum() > 1 and _is_rule(columns, first := int(keep.argmax())):
+        keep[first] = False
+        findings.notices.append(f"Skipped the dashes under the header: line {findings.lines[first]}.")
 
     headers = _repeated_headers(columns, header, np.flatnonzero(keep))
     if len(headers):
@@ -45,6 +50,16 @@ def _empty_rows(columns: Sequence[Column], rows: np.ndarray) -> np.ndarray:
     for column in columns:
         rows = rows[column.take(rows).missing]
     return rows
+
+
+def _is_rule(columns: Sequence[Column], row: int) -> bool:
+    """It underlines the header, or says that the columns have no units. Dashes that recur are values."""
+    for column in columns:
+        if not column.take(np.array([row])).missing[0]:
+            code = column.values[row]
+            if not column.has_levels or not _DASHES.fullmatch(column.levels[code]) or column.counts()[code] > 1:
+                return False
+    return True
 
 
 def _repeated_headers(columns: Sequence[Column], header: Sequence[str], rows: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ import pytest
 
 from evoframe import limits
 from evoframe.api import Reader, ReadOptions, Sheet
+from evoframe.data import compression
 from evoframe.data.options import DataOptions
 from evoframe.errors import UsageError
 from evoframe.orchestrator.reading import read_columns, read_table
@@ -53,6 +54,12 @@ def test_the_size_limit_holds_after_unpacking(read, monkeypatch, name):
 def test_a_download_cut_short_is_refused(read, name):
     with pytest.raises(UsageError, match=f"{name}: this cannot be unpacked"):
         read(PACKED[name][:-25], name)
+
+
+@pytest.mark.parametrize("name", PACKED)
+def test_a_file_that_is_measured_first_is_read_whole(read, cells, monkeypatch, name):
+    monkeypatch.setattr(compression, "_UNMEASURED", 100)
+    assert cells(read(PACKED[name], name)) == CELLS
 
 
 def test_an_archive_of_several_files_names_them(read):

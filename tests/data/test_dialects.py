@@ -37,6 +37,8 @@ SAVED = {
     "group names": "Shape,,Stock\n" + CLEAN,
     "separator line": "sep=;\n" + CLEAN.replace(",", ";"),
     "repeated header": CLEAN.replace("3\n", "3\nSecond part\nsize,colour,count\n"),
+    "underlined header": CLEAN.replace("count\n", "count\n----,------,-----\n"),
+    "no units": CLEAN.replace("count\n", "count\n-,,[-]\n"),
     "question mark": CLEAN.replace("\n,", "\n?,"),
     "NA": CLEAN.replace("\n,", "\nNA,"),
     "thousands": CLEAN.replace("1200", '"1,200.0"'),
@@ -144,6 +146,10 @@ def test_an_accent_far_down_decides_the_encoding(read):
 def test_headers_are_told_from_rows(read, content, names, rows):
     table = read(content)
     assert ([column.name for column in table.columns], len(table)) == (names, rows)
+
+
+def test_dashes_that_recur_are_values(read, cells):
+    assert cells(read("a,b\n-,-\n+,-\n-,+\n", header=True)) == {"a": ["-", "+", "-"], "b": ["-", "-", "+"]}
 
 
 def test_options_override_the_layout(read, cells):
