@@ -7,7 +7,7 @@ import numpy as np
 from evoframe import limits
 from evoframe.data.naming import distinct_names, places_of
 from evoframe.data.options import ColumnName, DataOptions, ReadOptions
-from evoframe.data.table import Column
+from evoframe.data.table import Column, Table
 
 _ROWS_WEIGHED = 30
 
@@ -25,21 +25,23 @@ def check_size(names: Sequence[str], top: Sequence[Sequence[object]], rows: int,
     places = _candidates(names, options)
     limits.CELLS.check(rows * len(places))
     if isinstance(options, TrainingOptions) and len(places) > limits.INPUTS.most:
-        top = [row for row in top[-_ROWS_WEIGHED:] if len(row) == len(names)]
-        _check_inputs([_glimpse(names[place], [row[place] for row in top]) for place in places if top])
+        # The very first rows may be titles and the header.
+        body = [row for row in top[len(top) // 10 :] if len(row) == len(names)]
+        _check_inputs([_glimpse(names[place], body, place) for place in places if body])
 
 
-def check_columns(columns: Sequence[Column], options: TrainingOptions) -> None:
+def check_columns(table: Table, options: TrainingOptions) -> None:
     """For the tables that their reader did not refuse."""
-    if len(columns) > limits.INPUTS.most:
-        _check_inputs([columns[place] for place in _candidates([column.name for column in columns], options)])
+    if len(table.columns) > limits.INPUTS.most:
+        places = _candidates([column.name for column in table.columns], options)
+        _check_inputs([table.columns[place] for place in places], table.source)
 
 
-def _check_inputs(columns: Sequence[Column]) -> None:
+def _check_inputs(columns: Sequence[Column], source: str = "") -> None:
     """Each column that is not left out makes one input at least."""
     from evoframe.data.screening import why_useless  # which imports pandas
 
-    limits.INPUTS.check(sum(not why_useless(column, kind_was_set=False) for column in columns))
+    limits.INPUTS.check(sum(not why_useless(column, kind_was_set=False) for column in columns), source)
 
 
 def _candidates(names: Sequence[str], options: ReadOptions) -> list[int]:
@@ -58,8 +60,11 @@ def _candidates(names: Sequence[str], options: ReadOptions) -> list[int]:
     return sorted(places)
 
 
-def _glimpse(name: str, cells: list[object]) -> Column:
-    texts = [str(cell) for cell in cells]
+def _glimpse(name: str, rows: Sequence[Sequence[object]], place: int) -> Column:
+    """A few cells of a column, with any rare values from the other rows."""
+    texts = [str(row[place]) for row in rows[-_ROWS_WEIGHED:]]
+    if len(set(texts)) == 1:
+        texts += {str(row[place]) for row in rows}
     try:
         return Column(name, "numeric", np.array([float(text.replace(",", ".")) for text in texts]))
     except ValueError:

@@ -38,7 +38,7 @@ def load_dataset(options: DataOptions, readers: Readers, folder: Path, key: Colu
         options = options.model_copy(update={"target": (TARGETS[options.builtin],)})
     training = TrainingOptions(**dict(options), key=key)
     table = read_table(training, readers, folder)
-    check_columns(table.columns, training)
+    check_columns(table, training)
     return assign_roles(table, options, key)
 
 
