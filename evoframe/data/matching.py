@@ -48,13 +48,13 @@ def _respelled(
             continue
         labels.append(label := plain if plain in known or len(twins) != 1 else twins[0])
         if len(twins) > 1 and label in known:
-            doubts.append(f"{quoted(written or level)} could be any of {some(map(quoted, twins))}")
+            doubts.append(f"{quoted(written or level)} could be {' or '.join(map(quoted, twins))}")
         elif written and label in known and _differ(written, declared.get(label, label), label in declared):
             guesses.append(f"{quoted(written)} is read as {quoted(declared.get(label, label))}")
     if guesses:
         findings.remark(column, f"{some(guesses)}.")
     if doubts:
-        findings.remark(column, f"{doubts[0]}, and is read as its shortest spelling. {_KEEP_TEXT}")
+        findings.remark(column, f"{some(doubts)}. The plainest spelling is taken. {_KEEP_TEXT}")
     return relabel(column, labels)
 
 
