@@ -10,7 +10,7 @@ from evoframe.store.ledger import opens_with
 
 Labels = Mapping[str, Sequence[str]]  # of each experiment's models
 
-RESULTS, JOURNAL, LEDGER, PREVIOUS = "results.json", "journal.sqlite", ".ledger", "previous"
+RESULTS, JOURNAL, LEDGER, PREVIOUS = "results.json", "journal.sqlite", ".evoframe-ledger", "previous"
 TABLES = {"scores.csv": tables.scores, "history.csv": tables.history, "curves.csv": tables.curves}
 REPORT = ("report.html", "summary.csv", "summary.tex")
 _COMPARING_FIGURES = ("scores", "differences", "folds", "generations", "sizes")

@@ -38,7 +38,7 @@ def _system_lock(folder: Path) -> filelock.BaseFileLock | None:
 
 def _lease(folder: Path) -> filelock.BaseFileLock:
     """A file that its holder keeps renewing, for the network file systems that have no locks."""
-    lease = filelock.SoftFileLease(folder / ".lease", lease_duration=_LEASE_SECONDS)
+    lease = filelock.SoftFileLease(folder / ".evoframe-lease", lease_duration=_LEASE_SECONDS)
     try:
         lease.acquire(timeout=_LEASE_SECONDS / 30)
     except filelock.Timeout:

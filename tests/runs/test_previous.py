@@ -19,7 +19,7 @@ def test_models_are_kept_when_the_results_are_unreadable(rerun, unbroken, caplog
     results = Path("out/results.json")
     results.write_bytes(results.read_bytes()[:-3]) if state == "damaged" else results.unlink()
     if not has_ledger:
-        Path("out/.ledger").unlink()
+        Path("out/.evoframe-ledger").unlink()
     edit("study.toml", '"z_score"', '"min_max"')
     Path("study.toml").write_text(Path("study.toml").read_text().partition("[experiments.second")[0])
     assert rerun().status == 0

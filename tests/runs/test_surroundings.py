@@ -33,7 +33,7 @@ def test_without_flock_a_live_run_holds_the_folder_and_a_dead_one_does_not(tmp_p
             pass
         shutil.copytree(tmp_path / "live", tmp_path / "dead")  # Nobody renews the copy.
     with RunFolder(tmp_path / "dead").locked():
-        assert (tmp_path / "dead/.lease").exists()
+        assert (tmp_path / "dead/.evoframe-lease").exists()
 
 
 def test_overlapping_runs_leave_the_libraries_as_they_were():
