@@ -1,6 +1,7 @@
 """What a plugin sees."""
 
 from evoframe import limits
+from evoframe.api.activation import ActivationFunction, AnyActivation
 from evoframe.api.component import Component, OneOrMore, default, hookimpl
 from evoframe.api.events import GenerationEvent, Stage
 from evoframe.api.exporting import Export, Exporter
@@ -21,7 +22,9 @@ from evoframe.networks.backprop import Split
 from evoframe.records import Generation
 
 __all__ = [
+    "ActivationFunction",
     "Affine",
+    "AnyActivation",
     "Backprop",
     "Candidate",
     "Column",

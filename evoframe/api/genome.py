@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from evoframe.api.ancestor import Ancestor
+from evoframe.networks.activations import ActivationCurve, curves_for
 from evoframe.networks.topology import (
-    Activation,
     Output,
     Topology,
     checked_mask,
@@ -28,11 +28,12 @@ class Space:
     hidden: int
     outputs: int
     output: Output
-    activations: tuple[Activation, ...]  # those that a hidden unit may have
+    activations: tuple[str, ...]  # those that a hidden unit may have
     columns: tuple[int, ...]  # [input] a number for the table's column that it comes from
     refines: tuple[bool, ...]  # [input] whether it only refines another one, as a bin refines the plain value
     learning_rate: float  # where a search starts
     weight_decay: float
+    curves: tuple[ActivationCurve, ...] = ()  # for the activations that are not compiled
 
     @property
     def allowed(self) -> np.ndarray:
@@ -51,7 +52,7 @@ class Genome:
 
     space: Space = field(repr=False)
     connections: np.ndarray  # bool[hidden + outputs, inputs + hidden]
-    activations: tuple[Activation, ...]  # [hidden]
+    activations: tuple[str, ...]  # [hidden]
     learning_rate: float
     weight_decay: float
     # Like `connections`: the size of each weight when this genome, or the one it was copied from, was trained.
@@ -75,7 +76,8 @@ class Genome:
         object.__setattr__(self, "learning_rate", float(self.learning_rate))
         object.__setattr__(self, "weight_decay", float(self.weight_decay))
         object.__setattr__(self, "activations", tuple(self.activations))
-        object.__setattr__(self, "connections", checked_mask(self.connections, self.activations))
+        object.__setattr__(self, "connections", checked_mask(self.connections, self.space.hidden))
+        curves_for(self.activations, self.space.curves)
         if self.weights is not None:
             weights, biases = np.multiply(self.weights, self.connections, dtype=np.float32), np.array(self.biases, "f")
             if biases.shape != (len(weights),) or np.isinf(biases).any() or not np.isfinite(weights).all():
@@ -95,7 +97,7 @@ class Genome:
     @cached_property
     def topology(self) -> Topology:
         """The network that is trained, hashed and counted: without the dead units."""
-        return of_live_units(self.connections, self.activations, self.space.output, self.live)
+        return of_live_units(self.connections, self.activations, self.space.output, self.space.curves, self.live)
 
     @cached_property
     def key(self) -> tuple[str, float, float]:

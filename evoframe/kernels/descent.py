@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evoframe.kernels.activations import LOGISTIC
 from evoframe.kernels.compiling import inlined, kernel
 from evoframe.kernels.lanes import WIDTH, flush, fma, if_less, is_raised, lane_numbers, load, splat, sqrt, store, total
-from evoframe.kernels.passes import LOGISTIC, Graph, add_gradient, backward, forward
+from evoframe.kernels.passes import Graph, add_gradient, backward, forward
 
 _ROWS_TO_MEASURE = 1024  # a short training must not end with a pass over all the rows
 ADAM_MEMORY = 0.99
@@ -41,6 +42,7 @@ class Scratch(NamedTuple):
     """Arrays by connection are padded with zeros to whole vectors."""
 
     values: np.ndarray  # [unit * WIDTH], with ones for the bias
+    slopes: np.ndarray  # [unit * WIDTH]
     deltas: np.ndarray  # [unit * WIDTH]
     partials: np.ndarray  # [PARTIALS]
     decays: np.ndarray  # [connection] 0 for a bias, else 1
@@ -104,7 +106,7 @@ def _sweep(
         weight = load(blocks.cells, desired + graph.outputs * WIDTH)
         weight = if_less(lane_numbers(), splat(start - number * WIDTH), splat(0.0), weight)
         weight = if_less(lane_numbers(), splat(end - number * WIDTH), weight, splat(0.0))
-        outputs = forward(graph, weights, blocks.cells, block, scratch.values)
+        outputs = forward(graph, weights, blocks.cells, block, scratch.values, scratch.slopes)
         for at in range(0, graph.outputs * WIDTH, WIDTH):
             wanted = load(blocks.cells, desired + at)
             miss = load(scratch.values, outputs + at) - wanted
@@ -113,7 +115,7 @@ def _sweep(
                 miss = fma(splat(plan.label_smoothing), wanted - splat(1 / classes), miss)
                 store(scratch.deltas, outputs + at, miss * weight)
         if plan is not None:
-            backward(graph, weights, scratch.values, scratch.deltas)
+            backward(graph, weights, scratch.values, scratch.slopes, scratch.deltas)
             add_gradient(graph, scratch.values, scratch.deltas, scratch.partials, scratch.gradient)
     return total(error) * (classes // graph.outputs)  # a logistic output misses both its classes
 

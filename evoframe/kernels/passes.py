@@ -12,26 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evoframe.kernels.activations import SOFTMAX, activate, through
 from evoframe.kernels.compiling import inlined, kernel
-from evoframe.kernels.lanes import (
-    FOLD,
-    NEGLIGIBLE,
-    WIDTH,
-    Lanes,
-    begin_dot,
-    exp,
-    finish_dots,
-    flush,
-    fma,
-    if_less,
-    load,
-    maximum,
-    minimum,
-    splat,
-    store,
-)
+from evoframe.kernels.lanes import FOLD, WIDTH, Lanes, begin_dot, exp, finish_dots, fma, load, maximum, splat, store
 
-TANH, SIGMOID, RELU, LINEAR, SOFTMAX, LOGISTIC = range(6)
 TILE = 4
 _RING = 2 * FOLD  # unfinished dot products: so few that they never leave the fastest cache
 PARTIALS = _RING * FOLD
@@ -44,6 +28,7 @@ class Graph(NamedTuple):
     outputs: int
     output: int  # the outputs' activation. The loss is cross-entropy for SOFTMAX and LOGISTIC, else squared error
     activation: np.ndarray  # [hidden + outputs]
+    curves: np.ndarray  # [curve, cell] the activations that are not compiled
     seat: np.ndarray  # [hidden + outputs] from 1 to TILE in a tile, else 0
     column: np.ndarray  # [input] the offset of its column in a block; unused columns are never read
     first: np.ndarray  # [hidden + outputs + 1] each unit's first incoming connection
@@ -52,39 +37,6 @@ class Graph(NamedTuple):
     outgoing: np.ndarray  # the connections that leave hidden units
     target: np.ndarray  # the offsets of the units that those enter
     order: np.ndarray  # [connection] its place among the topology's weights
-
-
-@inlined
-def _tanh(x: Lanes) -> Lanes:
-    """Within 2e-6: the minimax ratio of two cubics in x * x on [-7, 7]. It takes a third fewer steps than `exp`."""
-    x, one = minimum(splat(7.0), maximum(splat(-7.0), x)), splat(1.0)
-    square = fma(x, x, splat(NEGLIGIBLE))
-    above = fma(fma(splat(3.99374455e-6), square, splat(2.29267541e-3)), square, splat(0.123217059))
-    below = fma(fma(splat(1.43936769e-4), square, splat(2.11498826e-2)), square, splat(0.456543681))
-    return x * fma(above, square, one) / fma(below, square, one)
-
-
-@inlined
-def _activate(activation: int, x: Lanes) -> Lanes:
-    if activation == LINEAR:
-        return x
-    if activation == RELU:
-        return maximum(splat(0.0), x)
-    if activation in (SIGMOID, LOGISTIC):
-        return splat(1.0) / (splat(1.0) + exp(minimum(splat(30.0), maximum(splat(-30.0), splat(0.0) - x))))
-    return _tanh(x)
-
-
-@inlined
-def _through(activation: int, value: Lanes, delta: Lanes) -> Lanes:
-    """Carry `delta` back through the activation that gave `value`."""
-    if activation == TANH:
-        delta = delta * (splat(1.0) - value * value)
-    elif activation == SIGMOID:
-        delta = delta * (value - value * value)
-    elif activation == RELU:
-        delta = if_less(splat(0.0), value, delta, splat(0.0))
-    return flush(delta)
 
 
 @inlined
@@ -125,8 +77,10 @@ def _weight(weights: np.ndarray, picks: np.ndarray | None, k: np.uint64) -> Lane
 
 
 @inlined
-def forward(graph: Graph, weights: np.ndarray, cells: np.ndarray, block: int, values: np.ndarray) -> int:
-    """Fill `values` from the block that starts at cell `block`, and return the offset of the outputs."""
+def forward(
+    graph: Graph, weights: np.ndarray, cells: np.ndarray, block: int, values: np.ndarray, slopes: np.ndarray
+) -> int:
+    """Fill `values` and `slopes` from the block that starts at cell `block`, and return the offset of the outputs."""
     at = WIDTH
     for place in range(len(graph.column)):
         store(values, at, load(cells, block + graph.column[place]))
@@ -141,7 +95,7 @@ def forward(graph: Graph, weights: np.ndarray, cells: np.ndarray, block: int, va
             value = splat(weights[bias])
             for k in range(bias + np.uint32(1), np.uint64(graph.first[unit + 1])):
                 value = fma(splat(weights[k]), load(values, graph.source[k]), value)
-        store(values, at, _activate(graph.activation[unit], value))
+        activate(graph.activation[unit], value, graph.curves, values, slopes, at)
         at += WIDTH
     outputs = at - graph.outputs * WIDTH
     if graph.output == SOFTMAX:
@@ -150,7 +104,7 @@ def forward(graph: Graph, weights: np.ndarray, cells: np.ndarray, block: int, va
 
 
 @inlined
-def backward(graph: Graph, weights: np.ndarray, values: np.ndarray, deltas: np.ndarray) -> None:
+def backward(graph: Graph, weights: np.ndarray, values: np.ndarray, slopes: np.ndarray, deltas: np.ndarray) -> None:
     """Turn the outputs' entries of `deltas`, actual minus desired, into every unit's share of the loss."""
     start = (1 + len(graph.column)) * WIDTH
     for unit in range(graph.hidden + graph.outputs - 1, -1, -1):
@@ -164,7 +118,7 @@ def backward(graph: Graph, weights: np.ndarray, values: np.ndarray, deltas: np.n
                 delta = fma(splat(weights[graph.outgoing[k]]), load(deltas, graph.target[k]), delta)
         else:
             delta = load(deltas, at)
-        store(deltas, at, _through(graph.activation[unit], load(values, at), delta))
+        store(deltas, at, through(graph.activation[unit], delta, values, slopes, at))
 
 
 @inlined
@@ -202,9 +156,11 @@ def _finish(partials: np.ndarray, sums: np.ndarray, connection: int) -> None:
 
 
 @kernel
-def predict(graph: Graph, weights: np.ndarray, cells: np.ndarray, values: np.ndarray, results: np.ndarray) -> None:
+def predict(
+    graph: Graph, weights: np.ndarray, cells: np.ndarray, values: np.ndarray, slopes: np.ndarray, results: np.ndarray
+) -> None:
     blocks = len(results) // (graph.outputs * WIDTH)
     for block in range(blocks):
-        outputs = forward(graph, weights, cells, block * (len(cells) // blocks), values)
+        outputs = forward(graph, weights, cells, block * (len(cells) // blocks), values, slopes)
         for at in range(0, graph.outputs * WIDTH, WIDTH):
             store(results, block * graph.outputs * WIDTH + at, load(values, outputs + at))

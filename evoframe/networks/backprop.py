@@ -110,13 +110,12 @@ class TrainingRows:
 
 def _scratch(graph: Graph, batches: int) -> descent.Scratch:
     units, padded = unit_cells(graph), (len(graph.source) // WIDTH + 1) * WIDTH
-    memory = aligned_zeros(2 * units + PARTIALS + 7 * padded)
-    values, deltas, partials = memory[:units], memory[units : 2 * units], memory[2 * units : -7 * padded]
-    decays, weights, gradient, mean, square, average, kept = memory[-7 * padded :].reshape(7, padded)
+    memory = aligned_zeros(3 * units + PARTIALS + 7 * padded)
+    (values, slopes, deltas), partials = memory[: 3 * units].reshape(3, units), memory[3 * units : -7 * padded]
+    decays, *by_connection = memory[-7 * padded :].reshape(7, padded)
     values[:WIDTH] = 1
     decays[: len(graph.source)] = graph.source > 0
-    order = np.zeros(batches, np.int64)
-    return descent.Scratch(values, deltas, partials, decays, weights, gradient, mean, square, average, kept, order)
+    return descent.Scratch._make([values, slopes, deltas, partials, decays, *by_connection, np.zeros(batches, np.int64)])
 
 
 def train(

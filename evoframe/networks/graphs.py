@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from evoframe.kernels import passes, wiring
+from evoframe.kernels import activations, passes, wiring
 from evoframe.kernels.compiling import HAS_REGISTERS_FOR_TILES
 from evoframe.kernels.lanes import WIDTH
+from evoframe.networks.activations import COMPILED, SEGMENTS
 from evoframe.networks.topology import Topology
 
-_CODES = {
-    "tanh": passes.TANH,
-    "sigmoid": passes.SIGMOID,
-    "relu": passes.RELU,
-    "linear": passes.LINEAR,
-    "softmax": passes.SOFTMAX,
-    "logistic": passes.LOGISTIC,
+_OUTPUTS = {
+    "linear": activations.LINEAR,
+    "sigmoid": activations.SIGMOID,
+    "softmax": activations.SOFTMAX,
+    "logistic": activations.LOGISTIC,
 }
+_CODES = {name: compiled.code for name, compiled in COMPILED.items()}
 
 
 def graph_of(topology: Topology) -> passes.Graph:
@@ -23,13 +23,15 @@ def graph_of(topology: Topology) -> passes.Graph:
     if HAS_REGISTERS_FOR_TILES:
         wiring.seat_tiles(mask, hidden, seat)
     columns = readers[:inputs].nonzero()[0]
-    last = "linear" if topology.output == "softmax" else topology.output
+    codes = _CODES | {curve.name: activations.CURVE + number for number, curve in enumerate(topology.curves)}
+    last = _OUTPUTS["linear" if topology.output == "softmax" else topology.output]
     source, outgoing, target, order = np.zeros((4, topology.connections), np.uint32)
     graph = passes.Graph(
         hidden=hidden,
         outputs=outputs,
-        output=_CODES[topology.output],
-        activation=np.array([_CODES[name] for name in (*topology.activations, *[last] * outputs)], np.uint32),
+        output=_OUTPUTS[topology.output],
+        activation=np.array([codes[name] for name in topology.activations] + [last] * outputs, np.uint32),
+        curves=np.array([curve.table for curve in topology.curves], np.float32).reshape(-1, SEGMENTS + 2),
         seat=seat,
         column=columns.astype(np.uint32) * WIDTH,
         first=_starts(np.add.reduce(mask, 1) + 1),

@@ -1,6 +1,6 @@
 """Trained graph networks, alone and averaged."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,18 +44,18 @@ class Network:
         old = self.topology
         if old.output != "logistic":
             return self
-        topology = Topology(np.insert(old.mask, old.hidden, False, axis=0), old.activations, "softmax")
+        topology = replace(old, mask=np.insert(old.mask, old.hidden, False, axis=0), output="softmax")
         return Network(topology, np.insert(self.matrix(), old.hidden, 0, axis=0)[topology.with_biases()])
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         """float32[rows, targets]."""
         graph = graph_of(self.topology)
-        weights, values = self.weights[graph.order], aligned_zeros(unit_cells(graph))
+        weights, (values, slopes) = self.weights[graph.order], aligned_zeros(2 * unit_cells(graph)).reshape(2, -1)
         values[:WIDTH] = 1  # the bias
         outputs = map_rows(
             checked_matrix(inputs, "inputs", self.topology.inputs),
             self.topology.outputs,
-            lambda cells, results: passes.predict(graph, weights, cells, values, results),
+            lambda cells, results: passes.predict(graph, weights, cells, values, slopes, results),
         )
         return np.hstack([1 - outputs, outputs]) if self.topology.output == "logistic" else outputs
 

@@ -4,7 +4,6 @@ The loss is taken as a parabola in one unit's weights at a time. Its curvature i
 unit reads, so every question here is one of least squares. Matrices are laid out like `Network.matrix()`.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -18,13 +17,6 @@ from evoframe.networks.network import Network
 _MOST_SOURCES = 64  # of a unit; beyond them, only its bias makes up for a cut, as the cost is cubic
 _MOST_CONNECTIONS_FOR_GAINS = 500
 _DAMPING = 1e-3
-_Curve = Callable[[np.ndarray], np.ndarray]
-# The function, and its slope in terms of its value.
-_ACTIVATIONS: dict[str, tuple[_Curve, _Curve]] = {
-    "tanh": (np.tanh, lambda value: 1 - value * value),
-    "sigmoid": (expit, lambda value: value - value * value),
-    "relu": (lambda total: np.maximum(total, 0), lambda value: value > 0),
-}
 
 
 class Sample(NamedTuple):
@@ -118,15 +110,17 @@ class Sensitivity:
         first, hidden = np.split(self._matrix, [len(sample.inputs)], axis=1)
         used = first.any(0)
         sums = first[:, used] @ sample.inputs[used]
-        for unit, name in enumerate(topology.activations):
-            sums[unit] = _ACTIVATIONS[name][0](sums[unit] + hidden[unit, :unit] @ sums[:unit])
-        values, outputs = sums[: topology.hidden], sums[topology.hidden :]
+        functions, values = list(map(topology.function, topology.activations)), sums[: topology.hidden].copy()
+        for unit, function in enumerate(functions):
+            sums[unit] += hidden[unit, :unit] @ values[:unit]
+            values[unit] = function.apply(sums[unit])
+        outputs = sums[topology.hidden :]
         deltas = np.zeros((len(sums), 2, len(sample.shares)), np.float32)  # [unit, probe or miss, row]
         deltas[topology.hidden :] = self._output_deltas(outputs + hidden[topology.hidden :] @ values)
         flat = deltas.reshape(len(sums), -1)
         for unit in reversed(range(topology.hidden)):
             flat[unit] = hidden[unit + 1 :, unit] @ flat[unit + 1 :]
-            deltas[unit] *= _ACTIVATIONS[topology.activations[unit]][1](values[unit])
+            deltas[unit] *= functions[unit].slope(sums[unit])
         curvatures = np.square(deltas[:, 0])
         # Where a unit has no say, it should still change little. This also keeps the numbers from going subnormal.
         curvatures += _DAMPING * curvatures.mean(1, keepdims=True) + 1e-12

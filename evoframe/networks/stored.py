@@ -7,10 +7,11 @@ from pydantic import Field
 
 from evoframe import limits
 from evoframe.data.steps import Stored
+from evoframe.networks.activations import ActivationCurve
 from evoframe.networks.codebook import Codebook, Lattice
 from evoframe.networks.network import Ensemble, Network
 from evoframe.networks.rbf import RadialLayer, RbfNetwork
-from evoframe.networks.topology import Activation, Output, Topology
+from evoframe.networks.topology import Output, Topology
 
 AnyNetwork = Network | Ensemble | RbfNetwork | Codebook
 Float32 = Annotated[float, Field(ge=-3.4e38, le=3.4e38)]
@@ -27,12 +28,18 @@ class StoredUnit(Stored):
     weights: list[Float32]
 
 
+class StoredCurve(Stored):
+    reach: float
+    heights: list[Float32]
+
+
 class StoredGraph(Stored):
     kind: Literal["graph"] = "graph"
     inputs: int = Field(ge=0)
-    activations: tuple[Activation, ...]
+    activations: tuple[str, ...]
     output: Output
     units: list[StoredUnit]  # hidden, then outputs
+    curves: dict[str, StoredCurve] = {}  # for the activations that are not compiled
 
     @classmethod
     def of(cls, network: Network) -> Self:
@@ -41,7 +48,10 @@ class StoredGraph(Stored):
             StoredUnit(bias=_short(row[:1])[0], sources=reads.nonzero()[0].tolist(), weights=_short(row[1:][reads]))
             for row, reads in zip(network.matrix(), topology.mask, strict=True)
         ]
-        return cls(inputs=topology.inputs, activations=topology.activations, output=topology.output, units=units)
+        curves = {c.name: StoredCurve(reach=c.reach, heights=_short(np.array(c.heights, "f"))) for c in topology.curves}
+        return cls(
+            inputs=topology.inputs, activations=topology.activations, output=topology.output, units=units, curves=curves
+        )
 
     def build(self) -> Network:
         hidden = len(self.activations)
@@ -54,7 +64,8 @@ class StoredGraph(Stored):
             if reads.nonzero()[0].tolist() != unit.sources or len(unit.sources) != len(unit.weights):
                 raise ValueError("a unit needs rising sources that exist, and a weight for each")
         weights = [weight for unit in self.units for weight in (unit.bias, *unit.weights)]
-        return Network(Topology(mask, self.activations, self.output), np.array(weights))
+        curves = tuple(ActivationCurve(name, curve.reach, tuple(curve.heights)) for name, curve in self.curves.items())
+        return Network(Topology(mask, self.activations, self.output, curves), np.array(weights))
 
 
 class StoredEnsemble(Stored):

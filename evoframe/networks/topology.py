@@ -11,10 +11,9 @@ import numpy as np
 from evoframe import limits
 from evoframe.digests import digest
 from evoframe.kernels.wiring import keep_fed, mark_live
+from evoframe.networks.activations import COMPILED, ActivationCurve, Compiled, curves_for
 
-Activation = Literal["tanh", "sigmoid", "relu"]
 Output = Literal["linear", "sigmoid", "softmax", "logistic"]
-ACTIVATIONS = frozenset(get_args(Activation))
 
 
 @lru_cache(maxsize=256)
@@ -28,16 +27,14 @@ def frozen(array: np.ndarray) -> np.ndarray:
     return array
 
 
-def checked_mask(mask: np.ndarray, activations: Sequence[str]) -> np.ndarray:
+def checked_mask(mask: np.ndarray, hidden: int) -> np.ndarray:
     """A read-only copy of a connection matrix, once it is known to be feed-forward."""
-    mask, hidden = np.array(mask, order="C"), len(activations)
+    mask = np.array(mask, order="C")
     if mask.dtype != bool or mask.ndim != 2 or mask.shape[0] <= hidden or mask.shape[1] < hidden:
         raise ValueError(
             f"connections must be bool[hidden + outputs, inputs + hidden] for {hidden} hidden units, "
             f"not {mask.dtype}{list(mask.shape)}"
         )
-    if not ACTIVATIONS.issuperset(activations):
-        raise ValueError(f"activations must be among {sorted(ACTIVATIONS)}, not {set(activations) - ACTIVATIONS}")
     square = slice(hidden), slice(mask.shape[1] - hidden, None)
     if (backward := mask[square] > feed_forward_cells(0, hidden, 0)).any():
         unit, source = np.argwhere(backward)[0]
@@ -62,13 +59,15 @@ class Topology:
     """`mask[hidden + outputs, inputs + hidden]` marks what each unit reads. Every unit also has a bias."""
 
     mask: np.ndarray
-    activations: tuple[Activation, ...]  # [hidden]
+    activations: tuple[str, ...]  # [hidden]
     output: Output  # "softmax" and "logistic" train by cross-entropy, the others by squared error
+    curves: tuple[ActivationCurve, ...] = ()  # for the activations that are not compiled
 
     def __post_init__(self) -> None:
         limits.HIDDEN_UNITS.check(len(self.activations))
         object.__setattr__(self, "activations", tuple(map(str, self.activations)))
-        object.__setattr__(self, "mask", checked_mask(self.mask, self.activations))
+        object.__setattr__(self, "mask", checked_mask(self.mask, self.hidden))
+        object.__setattr__(self, "curves", curves_for(self.activations, self.curves))
         if self.output not in get_args(Output):
             raise ValueError(f"output must be one of {get_args(Output)}, not {self.output!r}")
         if self.output == "softmax" and self.outputs < 2:
@@ -77,12 +76,13 @@ class Topology:
             raise ValueError("a logistic output stands alone: it is the probability of the second of two classes")
 
     @classmethod
-    def layered(cls, sizes: Sequence[int], activation: Activation, output: Output) -> "Topology":
+    def layered(cls, sizes: Sequence[int], activation: str | ActivationCurve, output: Output) -> "Topology":
         """Fully connected layers; `sizes` runs from the inputs to the outputs."""
         limits.HIDDEN_UNITS.check(sum(sizes[1:-1]))
         layer = np.repeat(np.arange(len(sizes)), sizes)
         mask = layer[sizes[0] :, None] == layer[: -sizes[-1]] + 1
-        return cls(mask, (activation,) * sum(sizes[1:-1]), output)
+        name, curves = (activation, ()) if isinstance(activation, str) else (activation.name, (activation,))
+        return cls(mask, (name,) * sum(sizes[1:-1]), output, curves)
 
     @property
     def hidden(self) -> int:
@@ -108,20 +108,27 @@ class Topology:
 
     @cached_property
     def digest(self) -> str:
-        return digest(np.packbits(self.mask).tobytes(), self.mask.shape, self.activations, self.output)
+        curves = (curve.digest for curve in self.curves)
+        return digest(np.packbits(self.mask).tobytes(), self.mask.shape, self.activations, self.output, *curves)
+
+    def function(self, activation: str) -> Compiled | ActivationCurve:
+        """What has `apply(sums)` and `slope(sums)` for one of its activations."""
+        return COMPILED.get(activation) or next(curve for curve in self.curves if curve.name == activation)
 
     def pruned(self) -> "Topology":
         """Without the hidden units that reach no output."""
         live = live_units(self.mask, self.hidden)
-        return self if live.all() else of_live_units(self.mask, self.activations, self.output, live)
+        return self if live.all() else of_live_units(self.mask, self.activations, self.output, self.curves, live)
 
     def with_biases(self) -> np.ndarray:
         """bool[hidden + outputs, bias + inputs + hidden]. Weights are listed in the order of its true cells."""
         return np.concatenate([np.ones((len(self.mask), 1), bool), self.mask], axis=1)
 
 
-def of_live_units(mask: np.ndarray, activations: Sequence[Activation], output: Output, live: np.ndarray) -> Topology:
+def of_live_units(
+    mask: np.ndarray, activations: Sequence[str], output: Output, curves: tuple[ActivationCurve, ...], live: np.ndarray
+) -> Topology:
     kept = np.ones(mask.shape[1] - len(live) + len(mask), bool)  # [inputs + hidden + outputs]
     kept[-len(mask) : mask.shape[1]] = live
     mask = mask[kept[-len(mask) :]].compress(kept[: mask.shape[1]], axis=1)
-    return Topology(mask, tuple(compress(activations, live.tolist())), output)
+    return Topology(mask, tuple(compress(activations, live.tolist())), output, curves)

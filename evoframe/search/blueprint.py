@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from evoframe.api import Backprop, Candidate, Context, Job, Training
-from evoframe.networks import Network, Topology
+from evoframe.networks import ActivationCurve, Network, Topology
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,16 @@ class Blueprint:
 
     def plain(self) -> dict[str, Any]:
         mask = self.topology.mask
-        topology = mask.shape, np.flatnonzero(mask), self.topology.activations, self.topology.output
+        curves = [(curve.name, curve.reach, curve.heights) for curve in self.topology.curves]
+        topology = mask.shape, np.flatnonzero(mask), self.topology.activations, self.topology.output, curves
         return vars(self) | {"topology": topology, "networks": [network.weights for network in self.networks]}
 
     @classmethod
     def read(cls, plain: dict[str, Any]) -> Self:
-        shape, cells, activations, output = plain["topology"]
+        shape, cells, activations, output, curves = plain["topology"]
         mask = np.zeros(shape, bool)
         mask.flat[cells] = True
-        topology = Topology(mask, activations, output)
+        topology = Topology(mask, activations, output, tuple(ActivationCurve(*curve) for curve in curves))
         networks = [Network(topology, weights) for weights in plain["networks"]]
         return replace(cls(**plain), topology=topology, networks=networks, curve=np.array(plain["curve"], float))
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from evoframe import limits
 from evoframe.api import Context, Design, Rows, Space, Split
+from evoframe.api.activation import names_and_curves
 from evoframe.digests import digest
 from evoframe.networks import Ensemble, Network
 from evoframe.search import final_fit, finalists
@@ -110,8 +111,8 @@ class SearchModel(SearchOptions):
         output = self._output(rows.classes)
         inputs, outputs = rows.inputs.shape[1], 1 if output == "logistic" else rows.targets.shape[1]
         limits.GENES.check(self.population * (hidden + outputs) * (inputs + hidden))
-        start = self.learning_rate, self.weight_decay
-        return Space(inputs, hidden, outputs, output, tuple(self.activations), rows.columns, rows.refines, *start)
+        (activations, curves), start = names_and_curves(self.activations), (self.learning_rate, self.weight_decay)
+        return Space(inputs, hidden, outputs, output, activations, rows.columns, rows.refines, *start, curves)
 
     def _budget(self, effort: Effort, examples: Examples, seconds_spent: float) -> Budget:
         """For the generations. Up to a third of `max_trainings` is kept for the finalists' last training."""

@@ -6,6 +6,7 @@ from pydantic import Field, NonNegativeFloat, ValidationInfo, WrapValidator, mod
 
 from evoframe import limits
 from evoframe.api import (
+    AnyActivation,
     Backprop,
     Crossover,
     Fitness,
@@ -21,7 +22,6 @@ from evoframe.api import (
     default,
 )
 from evoframe.api.faults import call
-from evoframe.networks import Activation
 from evoframe.networks.topology import Output
 from evoframe.search.teacher.outside import Estimator, is_estimator
 
@@ -72,7 +72,7 @@ class SearchOptions(Model):
 
     hidden: int | None = Field(None, ge=0)
     """The most hidden units. By default 64; 128 from 10,000 rows or for an ensemble."""
-    activations: OneOrMore[Activation] = Field(["tanh", "relu"], min_length=1)
+    activations: OneOrMore[AnyActivation] = Field(["tanh", "relu"], min_length=1)
     """Those that a hidden unit may have."""
     population: int = Field(10, ge=1)
     """The genomes in a generation. With neither a teacher nor inheritance, the default is 14."""

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 
 from evoframe.api import Backprop, Job, Rows, Split
-from evoframe.networks import Activation, Topology
+from evoframe.networks import Topology
 from evoframe.networks.topology import Output
 from evoframe.search.teacher.mixture import Fitted
 from evoframe.training.context import ModelContext
@@ -21,7 +21,7 @@ _LONG = 10_000  # rows, from which layers are twice as wide
 @dataclass(frozen=True)
 class Layers:
     hidden: tuple[int, ...]
-    activation: Activation
+    activation: str
     reads_bins: bool
     learning_rate: float
     weight_decay: float
