@@ -10,7 +10,7 @@ import numpy as np
 from evoframe.api import Context, Model, Rows, Split
 from evoframe.api.component import settings_of
 from evoframe.digests import digest
-from evoframe.search.teacher import kernel_ridge, networks, outside
+from evoframe.search.teacher import gaussian_process, kernel_ridge, networks, outside
 from evoframe.search.teacher.made_up_rows import made_up_inputs
 from evoframe.search.teacher.mixture import Fitted, Member, mixed
 from evoframe.training.context import ModelContext
@@ -21,11 +21,11 @@ _ONE_GROUP = "A search had no group to hold out, so its expected error holds onl
 _BUILT_IN: list[Member] = [
     networks.Layers((), "tanh", False, 0.01, 0.1, 0.0),
     networks.Layers((64, 32), "relu", True, 0.01, 0.03, 0.05),
-    kernel_ridge.KernelRidge("matern", False, rounds=2, power=0.5),
+    kernel_ridge.KernelRidge(False, rounds=2),
     networks.Layers((16, 16), "tanh", True, 0.02, 0.01, 1.5, steps=1500),
-    kernel_ridge.KernelRidge("gaussian", False, rounds=1, power=0.25),
+    gaussian_process.GaussianProcess(),
     networks.Layers((32, 16), "relu", False, 0.02, 0.01, 0.4, steps=2000),
-    kernel_ridge.KernelRidge("matern", True, rounds=1, power=0.5),
+    kernel_ridge.KernelRidge(True, rounds=1),
     networks.Layers((16,), "tanh", False, 0.02, 0.01, 4.0, steps=600),
 ]
 

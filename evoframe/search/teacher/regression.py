@@ -1,0 +1,72 @@
+"""What the teacher's kernel methods share. They regress on the targets, also where those are classes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+
+from evoframe.api import Rows, Split
+from evoframe.search.teacher.mixture import Predict
+
+_ROWS_AT_ONCE = 256
+_SHARPNESS = (2.0, 3.0, 4.5, 7.0, 10.0, 16.0)  # of the softmax that turns scores into probabilities
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """Centred inputs, and targets with a mean of 0 and a variance of 1."""
+
+    rows: Rows
+    read: np.ndarray  # the inputs' places
+    centre: np.ndarray
+    inputs: np.ndarray
+    mean: np.ndarray
+    spread: float
+    targets: np.ndarray
+
+    @classmethod
+    def of(cls, rows: Rows, reads_bins: bool) -> Self:
+        read = np.flatnonzero(~np.array(rows.refines) | reads_bins)
+        centre, mean = rows.inputs.mean(0)[read], np.average(rows.targets, axis=0, weights=rows.weights).astype("f")
+        spread = float(np.sqrt(np.square(rows.targets - mean).mean())) or 1.0
+        return cls(rows, read, centre, _centred(rows.inputs, read, centre), mean, spread, (rows.targets - mean) / spread)
+
+    def take(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Inputs, targets and weights."""
+        return self.inputs[rows], self.targets[rows], self.rows.weights[rows].clip(1e-6, 10).astype(np.float32)
+
+    def placed(self, inputs: np.ndarray) -> np.ndarray:
+        """New rows, as `inputs` has the known ones."""
+        return _centred(inputs, self.read, self.centre)
+
+    def outputs(self, scores: np.ndarray, sharpness: float) -> np.ndarray:
+        values = scores * self.spread + self.mean
+        return softmax(sharpness * values, axis=1) if self.rows.classes else values
+
+    def best_sharpness(self, scores: Sequence[np.ndarray], splits: Sequence[Split]) -> tuple[float, float]:
+        """The least squared error that these scores of the validation rows can have, and the sharpness for it."""
+        held, joined = np.concatenate([held for _, held in splits]), np.concatenate(scores)
+        targets, weights = self.rows.targets[held], self.rows.weights[held]
+        return min(
+            (weights @ np.square(self.outputs(joined, sharpness) - targets).sum(1), sharpness)
+            for sharpness in (_SHARPNESS if self.rows.classes else [1.0])
+        )
+
+
+def _centred(inputs: np.ndarray, read: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    return (inputs[:, read] - centre).clip(-1e9, 1e9)
+
+
+def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """At most 60, beyond which a kernel would be subnormal, and slow."""
+    squares = np.column_stack([a, np.square(a).sum(1), np.ones(len(a), "f")]) @ np.vstack(
+        [-2 * b.T, np.ones(len(b), "f"), np.square(b).sum(1)]
+    )
+    return np.clip(squares, 0, 60, out=squares)
+
+
+def in_parts(predict: Callable[[np.ndarray], Any]) -> Predict:
+    """So that the kernel stays in the cache."""
+    return lambda inputs: np.vstack(list(map(predict, np.array_split(inputs, -(-len(inputs) // _ROWS_AT_ONCE)))))
