@@ -36,7 +36,9 @@ def splits(folder: Path, seeds: Sequence[int]) -> Iterator[Split]:
         for seed in seeds:
             train, test = train_test_split(np.arange(len(target)), train_size=0.75, test_size=0.25, random_state=seed)
             # The rows are shuffled, so the first ones are a random sample.
-            yield Split(path.name.removesuffix(".tsv.gz"), seed, inputs, target, False, train[:MOST_TRAINING_ROWS], test)
+            yield Split(
+                path.name.removesuffix(".tsv.gz"), seed, inputs, target, False, train[:MOST_TRAINING_ROWS], test
+            )
 
 
 def beside(published: pd.DataFrame, records: list[dict]) -> pd.DataFrame:
@@ -55,7 +57,9 @@ def by_method(results: pd.DataFrame) -> pd.DataFrame:
     table["Mean rank"] = r2.rank(axis=1, ascending=False).mean().round(1)
     for name in list(GROUPS)[1:]:
         lead = groups[name].rsub(groups[name].evolved, axis=0)
-        table[f"`evolved` wins, loses: {name.lower()}"] = (lead > 0).sum().astype(str) + ", " + (lead < 0).sum().astype(str)
+        table[f"`evolved` wins, loses: {name.lower()}"] = (
+            (lead > 0).sum().astype(str) + ", " + (lead < 0).sum().astype(str)
+        )
     medians = results.groupby("method")[["size", "seconds"]].median()
     table["Nodes"], table["Seconds"] = medians["size"].round().astype(int), medians.seconds.round(1)
     return table.sort_values("R², all", ascending=False)

@@ -34,6 +34,20 @@ def test_relu_training(timed, scale, options):
     timed(fitting(SMALL.mlp(restarts=16, activation="relu", **options), inputs * np.float32(scale), targets, workers=1))
 
 
+class Softsign(evoframe.ActivationFunction):
+    name = "softsign"
+
+    def apply(self, x):
+        return x / (1 + abs(x))
+
+
+@pytest.mark.parametrize("name", ["tiny", "small"])
+@pytest.mark.parametrize("activation", ["tanh", "sine", "gaussian", Softsign()], ids=lambda a: getattr(a, "name", a))
+def test_activation(timed, activation, name):
+    workload = WORKLOADS[name]
+    timed(fitting(workload.mlp(restarts=16, activation=activation), *workload.data(), workers=1))
+
+
 def test_prediction(timed):
     network = fitting(SMALL.mlp(restarts=1), *SMALL.data())()
     inputs, _ = SMALL._replace(rows=200_000).data()

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import ClassVar
 
 from evoframe.api.component import Component
 from evoframe.api.trained import TrainedModel
@@ -15,6 +16,10 @@ class Export:
 
 
 class Exporter(Component):
+    # Those that it can write, with "curve" for all that plugins add. A model with another one is refused.
+    # If it does not say, anything beyond tanh, sigmoid and relu is exported with a warning.
+    known_activations: ClassVar[tuple[str, ...] | None] = None
+
     @abstractmethod
     def export(self, model: TrainedModel, file_name: str) -> Export:
         """The file of this name, and any that belong beside it."""

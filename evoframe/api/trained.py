@@ -13,7 +13,8 @@ from evoframe.data.preparation import Preparation
 from evoframe.data.table import Table
 from evoframe.data.target import Target
 from evoframe.errors import UsageError
-from evoframe.networks import Codebook
+from evoframe.formulas import Latex, Text, formula_of
+from evoframe.networks import Codebook, Network
 from evoframe.networks.stored import AnyNetwork
 
 if TYPE_CHECKING:
@@ -46,6 +47,14 @@ class TrainedModel:
             raise UsageError(f"predict takes a pandas data frame with named columns, not {type(rows).__name__}.")
         table = read_new_rows(rows, self.preparation, self.reading, stacklevel=3)
         return self._predict_table(table).set_axis(rows.index)
+
+    def formula(self, *, latex: bool = False, digits: int = 6) -> str:
+        """The model as equations in the table's own column names and units, with this many significant digits."""
+        if not isinstance(self.network, Network):
+            raise UsageError("only a single graph network has a formula: not an ensemble, an RBF network or a map.")
+        if not (isinstance(digits, int) and digits >= 1):
+            raise UsageError(f"`digits` must be a whole number from 1, not {digits!r}.")
+        return formula_of(self.preparation, self.network, self.target, (Latex if latex else Text)(digits))
 
     def _predict_table(self, table: Table) -> "pd.DataFrame":
         import pandas as pd

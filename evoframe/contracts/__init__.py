@@ -27,6 +27,7 @@ _CASES: dict[str, Callable[[Any], Iterator[Case]]] = {
     "reducer": preparing.reducer_cases,
     "splitter": preparing.splitter_cases,
     "model": modelling.model_cases,
+    "activation": modelling.activation_cases,
     "strategy": modelling.strategy_cases,
     "initializer": operators.initializer_cases,
     "selection": operators.selection_cases,

@@ -15,6 +15,7 @@ from evoframe.data.options import DataOptions
 from evoframe.data.table import Table
 from evoframe.errors import UsageError
 from evoframe.networks import Codebook, Ensemble, Lattice, Network, RadialLayer, RbfNetwork, Topology
+from evoframe.networks.activations import COMPILED, SEGMENTS, ActivationCurve
 from evoframe.networks.stored import AnyNetwork
 from evoframe.networks.topology import Output
 from evoframe.orchestrator.exporting import exported
@@ -51,12 +52,14 @@ def reader_cases(samples: Sequence[str | Path]) -> Iterator[Case]:
             )
 
 
-def _network(sizes: list[int], output: Output, rng: np.random.Generator) -> Network:
-    topology = Topology.layered(sizes, "tanh", output)
+def _network(
+    sizes: list[int], output: Output, rng: np.random.Generator, activation: str | ActivationCurve = "tanh"
+) -> Network:
+    topology = Topology.layered(sizes, activation, output)
     return Network(topology, rng.normal(size=topology.connections))
 
 
-def exporter_cases(_: Exporter) -> Iterator[Case]:
+def exporter_cases(exporter: Exporter) -> Iterator[Case]:
     rng = np.random.default_rng(0)
 
     def case(about: str, task: Task, network: AnyNetwork) -> Case:
@@ -69,6 +72,10 @@ def exporter_cases(_: Exporter) -> Iterator[Case]:
     rbf = RbfNetwork(RadialLayer(vectors, np.ones(4)), _network([4, 1], "linear", rng))
     yield case("a classifier", "classification", members[0])
     yield case("a regressor with no connection", "regression", Network.linear(0 * vectors[:1], np.ones(1), "linear"))
+    curve = ActivationCurve("outside", 4, tuple(np.linspace(-1, 1, SEGMENTS + 1) ** 3))
+    for known in exporter.known_activations or ():
+        if activation := curve if known == "curve" else known if known in COMPILED else None:
+            yield case(f"{known} units", "regression", _network([inputs, 2, 1], "linear", rng, activation))
     yield case("an ensemble", "classification", Ensemble(members))
     yield case("an RBF network", "regression", rbf)
     yield case("a Kohonen map", "clustering", Codebook(vectors, np.arange(4), Lattice((2, 2), "hexagonal")))

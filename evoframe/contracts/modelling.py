@@ -1,4 +1,4 @@
-"""The contracts of models and metrics."""
+"""The contracts of models, strategies, activations and metrics."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from evoframe.api import Metric, Model, Normalizer, Outcome, Stage, Strategy
+from evoframe.api import ActivationFunction, Component, Metric, Model, Normalizer, Outcome, Stage, Strategy
 from evoframe.api.faults import call
 from evoframe.contracts.cases import ROWS, Case, made_up_dataset, plain_plan, require
 from evoframe.data.dataset import Task
 from evoframe.data.target import actual_values
 from evoframe.evaluation.scores import checked_costs, combined_details, score
 from evoframe.networks import Codebook
+from evoframe.networks.activations import COMPILED
 from evoframe.networks.topology import frozen
 from evoframe.orchestrator.arranging import problem_of
 from evoframe.orchestrator.preparing import Material
@@ -22,6 +23,8 @@ from evoframe.orchestrator.splitting import row_facts
 from evoframe.orchestrator.tasks import Fit, SearchTask
 from evoframe.registry import Registry
 from evoframe.training.workshop import NoJournal, Workshop
+
+_MOST_STRAYING = 0.01  # of an activation's range
 
 
 def model_cases(model: Model) -> Iterator[Case]:
@@ -45,12 +48,32 @@ def strategy_cases(_: Strategy) -> Iterator[Case]:
         "a search in which every training diverges": {"optimizer": "sgd", "learning_rate": 1e30},
     }
     for about, options in searches.items():
-        yield Case(about, partial(_search_with, options))
+        yield Case(about, partial(_search_with, options, "strategy"))
 
 
-def _search_with(options: dict[str, Any], strategy: Strategy, rng: object) -> Iterator[object]:
+def activation_cases(activation: ActivationFunction) -> Iterator[Case]:
+    yield Case(f"sums from {-activation.reach} to {activation.reach}", _follow)
+    if activation.name not in COMPILED:
+        yield Case("a short search", partial(_search_with, {}, "activations"))
+
+
+def _follow(activation: ActivationFunction, rng: np.random.Generator) -> Iterator[object]:
+    trained = COMPILED.get(activation.name) or activation.curve()
+    sums = rng.uniform(-1, 1, 200) * activation.reach
+    wanted, found = np.array([call(activation.apply, x) for x in sums.tolist()], float), trained.apply(sums)
+    require(np.ptp(found) > 0, "it is constant, so a unit can learn nothing.")
+    require(
+        np.quantile(np.abs(found - wanted), 0.9) <= _MOST_STRAYING * np.ptp(found),
+        "what would be trained strays from it. A curve follows a quick function better with a smaller `reach`."
+        if activation.name not in COMPILED
+        else "a compiled activation has that name, and would run in its place. Rename it.",
+    )
+    yield found
+
+
+def _search_with(options: dict[str, Any], option: str, component: Component, rng: object) -> Iterator[object]:
     small = {"use": "evolved", "teacher": False, "population": 4, "generations": 4, "hidden": 4, "epochs": 5}
-    model, rows = Registry().build(Model, {**small, "strategy": strategy, **options}), np.arange(ROWS)
+    model, rows = Registry().build(Model, {**small, option: component, **options}), np.arange(ROWS)
     return _search("regression", rows[:60], rows[:60], rows[60:], model, rng)
 
 

@@ -26,9 +26,7 @@ _ROUNDER = 12582912.0  # Adding 1.5 * 2**23 leaves no bit for a fraction.
 
 
 @inlined
-def activate(
-    activation: int, x: Lanes, curves: np.ndarray, values: np.ndarray, slopes: np.ndarray, at: int
-) -> None:
+def activate(activation: int, x: Lanes, curves: np.ndarray, values: np.ndarray, slopes: np.ndarray, at: int) -> None:
     if activation < SINE:
         store(values, at, _plain(activation, x))
     elif activation < CURVE:

@@ -115,7 +115,9 @@ def _scratch(graph: Graph, batches: int) -> descent.Scratch:
     decays, *by_connection = memory[-7 * padded :].reshape(7, padded)
     values[:WIDTH] = 1
     decays[: len(graph.source)] = graph.source > 0
-    return descent.Scratch._make([values, slopes, deltas, partials, decays, *by_connection, np.zeros(batches, np.int64)])
+    return descent.Scratch._make(
+        [values, slopes, deltas, partials, decays, *by_connection, np.zeros(batches, np.int64)]
+    )
 
 
 def train(

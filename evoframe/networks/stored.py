@@ -101,6 +101,19 @@ class StoredCodebook(Stored):
 StoredNetwork = Annotated[StoredGraph | StoredEnsemble | StoredRbf | StoredCodebook, Field(discriminator="kind")]
 
 
+def graphs_in(network: AnyNetwork) -> tuple[Network, ...]:
+    """Those that give its outputs."""
+    match network:
+        case Network():
+            return (network,)
+        case Ensemble(members):
+            return members
+        case RbfNetwork(_, head):
+            return (head,)
+        case Codebook():
+            return ()
+
+
 def stored(network: AnyNetwork) -> StoredNetwork:
     match network:
         case Network():

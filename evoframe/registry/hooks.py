@@ -21,6 +21,7 @@ KINDS = {
     "reducer": Kind(api.Reducer, "evoframe_reducers"),
     "splitter": Kind(api.Splitter, "evoframe_splitters"),
     "model": Kind(api.Model, "evoframe_models"),
+    "activation": Kind(api.ActivationFunction, "evoframe_activations"),
     "strategy": Kind(api.Strategy, "evoframe_strategies"),
     "initializer": Kind(api.Initializer, "evoframe_initializers"),
     "selection": Kind(api.Selection, "evoframe_selections"),

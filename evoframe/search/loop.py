@@ -45,10 +45,11 @@ class Search:
         """Until the budget ends. `top` is the most connections that the ladder starts from."""
         strategy, evaluator = self._options.strategy, self._evaluator
         genomes = self._ask(strategy)
-        if ladder := self._ladder(genomes, top) if self.on_ladder else None:
-            evaluator.budget = replace(
-                evaluator.budget, generations=self._options.generations or 1 + ladder.generations
-            )
+        ladder = self._ladder(genomes, top) if self.on_ladder else None
+        if self._options.generations is None and (self._options.inherit or self._options.teacher):
+            # A strategy that keeps off the ladder gets as many generations, so that strategies can be compared.
+            usual = ladder or Ladder(min(top, self._any_size), self.space.outputs, self.max_connections)
+            evaluator.budget = replace(evaluator.budget, generations=1 + usual.generations)
         candidates: list[Candidate] = []
         while genomes:
             candidates = self._score(genomes, candidates)

@@ -7,7 +7,6 @@ import numpy as np
 
 from evoframe import limits
 from evoframe.api import Context, Design, Rows, Space, Split
-from evoframe.api.activation import names_and_curves
 from evoframe.digests import digest
 from evoframe.networks import Ensemble, Network
 from evoframe.search import final_fit, finalists
@@ -111,7 +110,9 @@ class SearchModel(SearchOptions):
         output = self._output(rows.classes)
         inputs, outputs = rows.inputs.shape[1], 1 if output == "logistic" else rows.targets.shape[1]
         limits.GENES.check(self.population * (hidden + outputs) * (inputs + hidden))
-        (activations, curves), start = names_and_curves(self.activations), (self.learning_rate, self.weight_decay)
+        activations = tuple(given if isinstance(given, str) else given.name for given in self.activations)
+        curves = tuple(given.curve() for given in self.activations if not isinstance(given, str))
+        start = self.learning_rate, self.weight_decay
         return Space(inputs, hidden, outputs, output, activations, rows.columns, rows.refines, *start, curves)
 
     def _budget(self, effort: Effort, examples: Examples, seconds_spent: float) -> Budget:

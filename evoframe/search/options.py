@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, ValidationInfo, WrapValidator, model_validator
+from pydantic import Field, NonNegativeFloat, ValidationInfo, WrapValidator, field_validator, model_validator
 
 from evoframe import limits
 from evoframe.api import (
+    ActivationFunction,
     AnyActivation,
     Backprop,
     Crossover,
@@ -54,6 +55,15 @@ def _as_teacher(given: Any, _: object, info: ValidationInfo) -> bool | Model:
     return Model.model_validate(given, context=info.context)
 
 
+def _with_defaults(given: Any, defaults: Any) -> list[Any]:
+    """The word "default" in a list stands for all that the list would hold."""
+
+    def listed(value: Any) -> list[Any]:
+        return list(value) if isinstance(value, list | tuple) else [value]
+
+    return [item for entry in listed(given) for item in (listed(defaults) if entry == "default" else [entry])]
+
+
 class SearchOptions(Model):
     default_normalizer = "bins"
 
@@ -73,7 +83,7 @@ class SearchOptions(Model):
     hidden: int | None = Field(None, ge=0)
     """The most hidden units. By default 64; 128 from 10,000 rows or for an ensemble."""
     activations: OneOrMore[AnyActivation] = Field(["tanh", "relu"], min_length=1)
-    """Those that a hidden unit may have."""
+    """Those that a hidden unit may have. "default" stands for the usual ones, as in ["default", "abs"]."""
     population: int = Field(10, ge=1)
     """The genomes in a generation. With neither a teacher nor inheritance, the default is 14."""
     initializer: Initializer = default("dense")
@@ -83,7 +93,7 @@ class SearchOptions(Model):
     crossover: Crossover = default("none")
     """Makes a child of two parents."""
     mutation: OneOrMore[Mutation] = default(["grow"])
-    """Applied in order."""
+    """Applied in order. "default" stands for the usual ones, as in ["default", "flip"]."""
     survival: Survival = default("plus")
     """Chooses the next parents among parents and children."""
     fitness: Fitness = default("expected_error")
@@ -144,7 +154,19 @@ class SearchOptions(Model):
         elif options["max_connections"] is not None:
             suited["fitness"] = {"use": "expected_error", "penalty": _PENALTY_UNDER_A_CAP}
         # A subclass keeps the defaults that it has changed.
-        return {name: suited[name] for name in suited if own[name] == SearchOptions.model_fields[name].default} | given
+        suited = {name: suited[name] for name in suited if own[name] == SearchOptions.model_fields[name].default}
+        lists = (name for name in ("mutation", "activations") if name in given)
+        return suited | given | {name: _with_defaults(given[name], (own | suited)[name]) for name in lists}
+
+    @field_validator("activations")
+    @classmethod
+    def _check_names(cls, activations: list[str | ActivationFunction]) -> list[str | ActivationFunction]:
+        """A genome knows an activation by its name alone."""
+        by_name: dict[str, ActivationFunction] = {}
+        for given in activations:
+            if not isinstance(given, str) and by_name.setdefault(given.name, given) != given:
+                raise ValueError(f'"{given.name}" is listed with two sets of options. Keep one')
+        return activations
 
     def check(self, problem: Problem) -> None:
         problem.check_class_weight(self.class_weight)

@@ -1,5 +1,6 @@
 """The bundled components. They load through the `evoframe` entry point, like any outside plugin."""
 
+from evoframe_plugins.activations import evoframe_activations as evoframe_activations
 from evoframe_plugins.crossovers import evoframe_crossovers as evoframe_crossovers
 from evoframe_plugins.encoders import evoframe_encoders as evoframe_encoders
 from evoframe_plugins.exporters import evoframe_exporters as evoframe_exporters

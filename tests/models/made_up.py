@@ -10,6 +10,7 @@ from evoframe.data.options import ReadOptions
 from evoframe.data.preparation import Input, Preparation
 from evoframe.data.target import Target
 from evoframe.networks import Codebook, Ensemble, Lattice, Network, RadialLayer, RbfNetwork, Topology
+from tests.networks.twins import BENT, HIDDEN
 
 _STEPS = [
     ("x", Impute(value=0.5), Affine(centre=1, scale=0.5, offset=-0.2), SoftClip(limit=4)),
@@ -49,6 +50,14 @@ def graph(inputs, outputs, output, hidden=7, density=0.4, seed=0):
     return Network(topology, rng.normal(size=topology.connections))
 
 
+def of_every_activation():
+    """Each unit reads the inputs and the unit before it."""
+    mask = np.hstack([np.ones((len(HIDDEN) + 2, INPUTS), bool), np.eye(len(HIDDEN) + 2, len(HIDDEN), -1, dtype=bool)])
+    mask[-2:, INPUTS:] = True
+    topology = Topology(mask, tuple(HIDDEN), "linear", (BENT,))
+    return Network(topology, np.random.default_rng(0).normal(0, 0.4, topology.connections))
+
+
 def reading_only(*inputs):
     weights = np.zeros((3, INPUTS))
     weights[:, inputs] = [[1], [-1], [0.3]]
@@ -73,6 +82,7 @@ def _models():
         "sigmoid": model(graph(INPUTS, 3, "sigmoid"), CLASSES),
         "costs": model(graph(INPUTS, 3, "softmax", density=0.7), COSTS),
         "regression": model(graph(INPUTS, 2, "linear", density=0.7), QUANTITIES),
+        "activations": model(of_every_activation(), QUANTITIES),
         "constant": model(reading_only(), CLASSES),
         "constant_after_matrix": model(graph(4, 2, "linear", density=0), QUANTITIES, matrix=matrix),
         "only_gaps": model(reading_only(3, 11), CLASSES),

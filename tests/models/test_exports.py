@@ -2,6 +2,7 @@
 
 import json
 import re
+import subprocess
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -9,9 +10,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evoframe import Affine, Export, Exporter, Impute
+from evoframe import Affine, Export, Exporter, Impute, Lookup, UsageError
 from evoframe.data.preparation import Input, Preparation
 from evoframe.networks import Network
+from evoframe.networks.activations import COMPILED
 from evoframe.orchestrator.exporting import exported
 from evoframe_plugins.exporters import C, Dot, Onnx, parts
 from tests.models.made_up import CLASSES, MODELS, QUANTITIES, new_rows, reading_only, with_texts
@@ -78,7 +80,52 @@ def test_exporters_know_the_cores_constants():
     from evoframe.data.spelling import GAPS_AMONG_LABELS
 
     assert parts.LARGEST_INPUT == LARGEST_INPUT
-    assert set(parts.gap_words(MODELS["graph"])["region"]) == GAPS_AMONG_LABELS - {"NA"} | {""}
+    assert set(parts.words_of(MODELS["graph"])["region"].gaps) == GAPS_AMONG_LABELS - {"NA"} | {""}
+
+
+@RUNTIMES
+@pytest.mark.parametrize(
+    ("levels", "written"),
+    [
+        (("false", "true"), ["False", "True", "FALSE", "TRUE", "0", "1", "0.0", "1.0"]),
+        (("0", "1"), ["0.0", "1.0", "False", "True"]),
+        (("-3", "12"), ["-3.0", "12.0"]),
+    ],
+)
+def test_levels_may_be_written_as_pandas_writes_them(runtime, levels, written, tmp_path):
+    inputs = [Input(name=level, column="k", source=Lookup(values={level: 1})) for level in levels]
+    network = Network.linear(np.array([[1, 2], [0, 3]]), np.ones(2), "linear")
+    model = replace(
+        MODELS["regression"], preparation=Preparation(columns={"k": "nominal"}, inputs=inputs), network=network
+    )
+    expected = model.predict(pd.DataFrame({"k": levels * (len(written) // 2)}))
+    assert_same(runtime(model, pd.DataFrame({"k": written}), tmp_path), expected)
+
+
+@pytest.mark.parametrize("flag", ["-Ofast", "-ffast-math", "-ffinite-math-only"])
+def test_c_refuses_a_build_that_would_ignore_gaps(flag, tmp_path):
+    write_c(MODELS["graph"], tmp_path)
+    tool("cc", "-fsyntax-only", flag, "-fno-finite-math-only", "m.c", folder=tmp_path)
+    refused = subprocess.run(["cc", "-fsyntax-only", flag, "m.c"], cwd=tmp_path, capture_output=True, text=True)
+    assert refused.returncode != 0
+    assert "Add -fno-finite-math-only" in refused.stderr
+
+
+def test_no_exporter_meets_an_activation_unawares():
+    class Silent(Exporter):
+        name = "mine"
+
+        def export(self, model, file_name):
+            return Export({file_name: b""})
+
+    class Limited(Silent):
+        known_activations = ("tanh", "sigmoid", "relu", "identity", "gaussian", "square", "abs")
+
+    with pytest.warns(UserWarning, match="has abs, bent, gaussian, identity, sine, square"):
+        exported(Silent(), MODELS["activations"], "m")
+    with pytest.raises(UsageError, match=r"cannot write this model's activations: bent, sine\."):
+        exported(Limited(), MODELS["activations"], "m")
+    assert set(parts.ACTIVATIONS) == {*COMPILED, "curve"}
 
 
 def test_c_leaves_out_what_is_unused(tmp_path):

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 
@@ -14,10 +16,15 @@ def some_topology(rng, output, shape):
         mask = Topology.layered([5, 14, 11, 5], "tanh", output).mask.copy()
         mask.flat[rng.choice(np.flatnonzero(mask), 3)] = False
         return Topology(mask, tuple(rng.choice(["tanh", "sigmoid", "relu"], 25)), output)
+    if shape == "every activation":
+        mask = Topology.layered([5, 9, 2, 3], "tanh", output).mask
+        return Topology(mask, (*rng.permutation(twins.HIDDEN), "sine", "bent"), output, (twins.BENT,))
     return twins.random_topology(rng, output, density=rng.uniform(0.1, 1))
 
 
-@pytest.fixture(params=[("graph", False), ("layers", False), ("layers", True), ("mended layers", True)], ids=str)
+@pytest.fixture(
+    params=[*product(["layers", "every activation"], [False, True]), ("graph", False), ("mended layers", True)], ids=str
+)
 def shape(request, monkeypatch):
     monkeypatch.setattr(graphs, "HAS_REGISTERS_FOR_TILES", request.param[1])
     return request.param[0]
@@ -63,12 +70,27 @@ def test_tiles_change_no_result(monkeypatch):
     np.testing.assert_array_equal(*results)
 
 
-@pytest.mark.parametrize("activation", ["tanh", "sigmoid", "relu"])
+@pytest.mark.parametrize("activation", twins.HIDDEN)
 def test_activations_are_accurate_from_subnormal_to_huge_values(activation):
     sizes = np.geomspace(1e-42, 1e30, 500)
-    inputs = np.concatenate([sizes, -sizes, np.linspace(-20, 20, 999)])[:, None]
-    network = Network(Topology.layered([1, 1, 1], activation, "linear"), [0, 1, 0, 1])
-    np.testing.assert_allclose(network.predict(inputs), twins.ACTIVATE[activation](inputs), atol=3e-6, rtol=1e-6)
+    inputs = np.concatenate([sizes, -sizes, np.linspace(-20, 20, 999)])[:, None].astype(np.float32)
+    topology = Topology.layered([1, 1, 1], twins.BENT if activation == "bent" else activation, "linear")
+    expected = twins.ACTIVATE[activation](inputs.astype(float))
+    np.testing.assert_allclose(Network(topology, [0, 1, 0, 1]).predict(inputs), expected, atol=3e-6, rtol=1e-6)
+    np.testing.assert_allclose(topology.function(activation).apply(inputs), expected, atol=3e-6, rtol=1e-6)
+
+
+@pytest.mark.parametrize("activation", twins.HIDDEN)
+def test_sensitivities_use_the_true_slopes(activation):
+    sums = np.random.default_rng(0).normal(0, 3, 300)
+    function = Topology(np.ones((2, 2), bool) * np.tri(2, dtype=bool), (activation,), "linear", (twins.BENT,)).function
+    np.testing.assert_allclose(function(activation).slope(sums), twins.slope(activation, sums), atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["swish", "linear", "softmax", "curve"])
+def test_an_activation_with_neither_a_kernel_nor_a_curve_is_refused(name):
+    with pytest.raises(ValueError, match=f"activations must be among .* not {{'{name}'}}"):
+        Topology.layered([1, 1, 1], name, "linear")
 
 
 def test_tanh_stays_within_one_so_that_its_slope_keeps_its_sign():

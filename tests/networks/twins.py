@@ -5,7 +5,7 @@ import itertools
 
 import numpy as np
 
-from evoframe.networks import Topology
+from evoframe.networks import ActivationCurve, Topology
 from evoframe.networks.backprop import StopFlag, TrainingRows, train
 
 NO_ROWS = np.arange(0)
@@ -14,8 +14,19 @@ ACTIVATE = {
     "sigmoid": lambda x: (1 + np.tanh(x / 2)) / 2,
     "relu": lambda x: np.maximum(x, 0),
     "linear": lambda x: x,
+    "identity": lambda x: x,
+    "sine": lambda x: np.sin(np.clip(x, -1e4, 1e4)),
+    "gaussian": lambda x: np.exp(-x * x),
+    "square": lambda x: np.minimum(x * x, 1e8),
+    "abs": np.abs,
+    "bent": lambda x: np.interp(x, [-1e4, -0.5, 1, 1e4], [-0.25 * (1e4 - 0.5) - 0.5, -0.5, 1, 1 - 0.5 * (1e4 - 1)]),
 }
-SLOPE = {"tanh": lambda y: 1 - y * y, "sigmoid": lambda y: y - y * y, "relu": lambda y: y > 0, "linear": lambda y: 1}
+BENT = ActivationCurve("bent", 2, tuple(ACTIVATE["bent"](np.linspace(-2, 2, 513))))
+HIDDEN = [name for name in ACTIVATE if name != "linear"]
+
+
+def slope(name, sums):
+    return (ACTIVATE[name](sums + 1e-7) - ACTIVATE[name](sums - 1e-7)) / 2e-7
 
 
 def random_topology(rng, output, inputs=5, hidden=7, outputs=3, density=0.5):
@@ -78,7 +89,7 @@ def gradient(topology, matrix, inputs, targets, weights):
     slopes, result = np.zeros_like(values), np.zeros_like(matrix)
     slopes[:, -topology.outputs :] = (values[:, -topology.outputs :] - targets) * weights[:, None]
     for unit, name in reversed(list(enumerate(_activations(topology)))):
-        delta = slopes[:, 1 + topology.inputs + unit] * SLOPE[name](values[:, 1 + topology.inputs + unit])
+        delta = slopes[:, 1 + topology.inputs + unit] * slope(name, values[:, : matrix.shape[1]] @ matrix[unit])
         result[unit] = delta @ values[:, : matrix.shape[1]]
         slopes[:, : matrix.shape[1]] += np.outer(delta, matrix[unit])
     return result * topology.with_biases()

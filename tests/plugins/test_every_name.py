@@ -17,7 +17,8 @@ PROMISED = {
     "reducer": "pca select",
     "splitter": "holdout kfold three_partition grouped time_series predefined",
     "model": "evolved random_search mlp rbf kohonen majority mean linear boosted_trees random_forest kmeans",
-    "strategy": "genetic random pruning",
+    "activation": "tanh sigmoid relu identity sine gaussian square abs",
+    "strategy": "genetic speciation random pruning",
     "initializer": "dense layered random minimal",
     "selection": "tournament roulette rank",
     "crossover": "uniform one_point two_point unit none",
@@ -59,7 +60,7 @@ def test_name_runs_from_an_experiment_file(kind, name, tmp_path):
         assert any(summary["mean"] is not None for summary in model["test"].values())
 
 
-@pytest.mark.parametrize("name", ["onnx", "c", "dot"])
+@pytest.mark.parametrize("name", ["onnx", "c", "formula", "dot"])
 def test_exporter_runs_from_the_command_line(name, command):
     model = Path(__file__).parents[1] / "models/format_1/graph.json"
     assert command("export", model, "--format", name, "--out", f"model.{name}").status == 0

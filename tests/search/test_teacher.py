@@ -12,8 +12,12 @@ from evoframe import EvolvedClassifier, EvolvedRegressor, UsageError
 from evoframe.api import RowFacts, Rows
 from evoframe.contracts.cases import plain_plan, prepared_for
 from evoframe.search.budget import Effort
+from evoframe.search.teacher.gaussian_process import GaussianProcess
 from evoframe.search.teacher.made_up_rows import made_up_inputs
 from evoframe.search.teacher.mixture import mixed
+from evoframe.training.context import ModelContext
+from evoframe.training.workshop import NoJournal, Workshop
+from evoframe_plugins.splitters import KFold
 from tests.samples import QUICK, mixed_table, run_one, write_table
 from tests.search.records import facts
 
@@ -37,6 +41,19 @@ class Spy(evoframe.Model):
 def evoframe_models():
     return [Spy]
 """
+
+
+def test_the_gaussian_process_finds_the_few_inputs_that_matter():
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(500, 40)).astype(np.float32)
+    targets = (np.sin(inputs[:, :1] * inputs[:, 1:2]) + inputs[:, 2:3] ** 2 / 2).astype(np.float32)
+    columns, noisy = tuple(range(40)), targets + rng.normal(0, 0.1, targets.shape).astype(np.float32)
+    facts = (), tuple(map(str, columns)), columns, (False,) * 40, RowFacts(200)
+    rows = Rows("regression", inputs[:200], noisy[:200], np.ones(200, np.float32), *facts)
+    with Workshop(1, NoJournal()) as workshop:
+        context = ModelContext("seed", KFold(), workshop, print)
+        fitted = GaussianProcess().fit(rows, context.splits(rows, 5), context)
+    assert np.mean((fitted.predict(inputs[200:]) - targets[200:]) ** 2) < 0.1 * targets.var()
 
 
 @pytest.fixture

@@ -20,6 +20,11 @@ _UNITS = {
     "tanh": ("o", "white"),
     "sigmoid": ("D", "#c5e8dc"),
     "relu": ("s", "#fbe3a8"),
+    "identity": ("o", "#d9dde2"),
+    "sine": ("v", "#bcdcf2"),
+    "gaussian": ("p", "#e9cfe0"),
+    "square": ("P", "#f6c9ae"),
+    "abs": ("X", "#fbe3a8"),
     "radial": ("h", "#e9cfe0"),
 }
 

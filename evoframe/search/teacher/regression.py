@@ -31,7 +31,9 @@ class Regression:
         read = np.flatnonzero(~np.array(rows.refines) | reads_bins)
         centre, mean = rows.inputs.mean(0)[read], np.average(rows.targets, axis=0, weights=rows.weights).astype("f")
         spread = float(np.sqrt(np.square(rows.targets - mean).mean())) or 1.0
-        return cls(rows, read, centre, _centred(rows.inputs, read, centre), mean, spread, (rows.targets - mean) / spread)
+        return cls(
+            rows, read, centre, _centred(rows.inputs, read, centre), mean, spread, (rows.targets - mean) / spread
+        )
 
     def take(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Inputs, targets and weights."""

@@ -3,9 +3,10 @@
 from evoframe.api import Exporter, hookimpl
 from evoframe_plugins.exporters.c import C
 from evoframe_plugins.exporters.dot import Dot
+from evoframe_plugins.exporters.formula import Formula
 from evoframe_plugins.exporters.onnx import Onnx
 
 
 @hookimpl
 def evoframe_exporters() -> list[type[Exporter]]:
-    return [Onnx, C, Dot]
+    return [Onnx, C, Formula, Dot]

@@ -7,16 +7,38 @@ from typing import Any
 from pydantic import field_validator
 
 from evoframe.api import Export, Exporter, TrainedModel, UsageError
-from evoframe.networks import Codebook, RbfNetwork
+from evoframe.networks import ActivationCurve, Codebook, RbfNetwork
 from evoframe_plugins.exporters.c_preparation import CPreparation
 from evoframe_plugins.exporters.c_text import Tables, comment, identifier, member_names
-from evoframe_plugins.exporters.parts import LARGEST_EXPONENT, LARGEST_INPUT, gap_words, graphs_of, trimmed, units_of
+from evoframe_plugins.exporters.parts import (
+    ACTIVATIONS,
+    LARGEST_EXPONENT,
+    LARGEST_INPUT,
+    LARGEST_SUM,
+    graphs_of,
+    trimmed,
+    units_of,
+    words_of,
+)
+
+_BOUNDED = f"within({LARGEST_SUM}f, sum)"
+_ACTIVATED = {
+    **dict.fromkeys(["identity", "linear", "softmax"], "sum"),
+    "tanh": "tanhf(sum)",
+    "sigmoid": f"1 / (1 + expf(-within({LARGEST_EXPONENT}f, sum)))",
+    "relu": "sum > 0 ? sum : 0",
+    "sine": f"sinf({_BOUNDED})",
+    "gaussian": f"expf(-fminf(sum * sum, {LARGEST_EXPONENT}f))",
+    "square": f"fminf(sum * sum, {LARGEST_SUM**2}f)",
+    "abs": "fabsf(sum)",
+}
 
 
 class C(Exporter):
     """C99 source and its header: constant tables, no heap, and no library but math.h and string.h."""
 
     name = "c"
+    known_activations = ACTIVATIONS
     prefix: str | None = None
     """How every public name begins. By default it is the file's stem."""
 
@@ -37,7 +59,7 @@ class C(Exporter):
         source = path.with_suffix(".c").name if path.suffix.lower() == ".h" else file_name
         prefix, small, tables = self.prefix or identifier(path.stem, "model"), trimmed(model), Tables()
         members = member_names(name for name in model.preparation.columns if name in small.preparation.columns)
-        preparation, network = CPreparation(small, members, gap_words(model), tables), _network(small, tables)
+        preparation, network = CPreparation(small, members, words_of(model), tables), _network(small, tables)
         _add_target_tables(small, tables)
 
         templates = jinja2.Environment(
@@ -48,7 +70,7 @@ class C(Exporter):
             keep_trailing_newline=True,
         )
         templates.filters["comment"] = comment
-        templates.globals.update(network, LARGEST_INPUT=LARGEST_INPUT, LARGEST_EXPONENT=LARGEST_EXPONENT)
+        templates.globals.update(network, LARGEST_INPUT=LARGEST_INPUT)
         facts = {
             "model": small,
             "levels": model.levels,
@@ -83,15 +105,24 @@ def _network(model: TrainedModel, tables: Tables) -> dict[str, Any]:
         tables.floats("centres", network.layer.centres)
         tables.floats("decays", 0.5 / network.layer.widths.astype(float) ** 2)
     units = [unit for graph in graphs for unit in units_of(graph)]
-    activations = sorted({unit.activation for unit in units})
+    activations = list(dict.fromkeys(unit.curve or unit.activation for unit in units))
+    cases = [_activated(activation, place, tables) for place, activation in enumerate(activations)]
     sizes = [len(graph.topology.mask) for graph in graphs]
     tables.counts("sizes", sizes)
-    tables.counts("activations", [activations.index(unit.activation) for unit in units])
+    tables.counts("activations", [activations.index(unit.curve or unit.activation) for unit in units])
     tables.counts("fan_in", [len(unit.sources) for unit in units])
     tables.counts("sources", [source for unit in units for source in unit.sources.tolist()])
     tables.floats("weights", [weight for unit in units for weight in (unit.bias, *unit.weights)])
     values = (centres or inputs) + max(sizes)
-    return {"inputs": inputs, "centres": centres, "graphs": len(graphs), "values": values, "activations": activations}
+    counts = {"inputs": inputs, "centres": centres, "graphs": len(graphs), "values": values}
+    return counts | {"activations": activations, "cases": cases}
+
+
+def _activated(activation: str | ActivationCurve, place: int, tables: Tables) -> str:
+    if isinstance(activation, str):
+        return _ACTIVATED[activation]
+    half, heights = len(activation.heights) // 2, tables.floats(f"curve_{place}", activation.heights)
+    return f"follow({heights}, {half}, {_BOUNDED} * {half / activation.reach}f)"
 
 
 def _add_target_tables(model: TrainedModel, tables: Tables) -> None:

@@ -2,14 +2,12 @@
 
 from evoframe.api import Affine, Curve, Impute, IsMissing, Log1p, Lookup, SoftClip, TrainedModel, Transform
 from evoframe_plugins.exporters.c_text import Tables, comment
-from evoframe_plugins.exporters.parts import gap_numbers
+from evoframe_plugins.exporters.parts import Words, gap_numbers
 
 
 class CPreparation:
-    def __init__(
-        self, model: TrainedModel, members: dict[str, str], gap_words: dict[str, list[str]], tables: Tables
-    ) -> None:
-        self._model, self._members, self._gap_words, self._tables = model, members, gap_words, tables
+    def __init__(self, model: TrainedModel, members: dict[str, str], words: dict[str, Words], tables: Tables) -> None:
+        self._model, self._members, self._words, self._tables = model, members, words, tables
         self._codes = {name: {level: code for code, level in enumerate(found)} for name, found in model.levels.items()}
         self.functions: set[str] = set()  # Compilers warn of an unused one, so the template writes only these.
         inputs = model.preparation.inputs
@@ -38,8 +36,16 @@ class CPreparation:
         if column not in self._codes:
             gaps = " || ".join(f"{value} == {number}" for number in gap_numbers(self._model, column))
             return f"const double {self._variable(column)} = {f'{gaps} ? (double)NAN : ' if gaps else ''}{value};"
-        words = [*self._codes[column], *(self._gap_words[column] if column in self._gaps_matter else [""])]
-        code = self._call("find", value, self._tables.texts(f"levels_{place}", words), len(words))
+        codes, (gap_words, spellings) = self._codes[column], self._words[column]
+        words = [*codes, *(gap_words if column in self._gaps_matter else [""])]
+        others = {text: codes[level] for text, level in spellings.items() if level in codes}
+        code = self._call(
+            "find", value, self._tables.texts(f"levels_{place}", [*words, *others]), len(words) + len(others)
+        )
+        if others:
+            code = self._call(
+                "respelled", code, len(words), self._tables.counts(f"same_{place}", [*others.values()], 32)
+            )
         return f"const long {self._variable(column)} = {code};"
 
     def _source(self, step: Lookup | IsMissing | Impute, column: str, tag: str) -> str:

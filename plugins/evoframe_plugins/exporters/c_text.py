@@ -74,8 +74,8 @@ class Tables:
     def doubles(self, name: str, values: Any) -> str:
         return self._add("double", name, list(map(repr, np.ravel(values).astype(float).tolist())))
 
-    def counts(self, name: str, values: Sequence[int]) -> str:
-        kind = next(f"uint{bits}_t" for bits in (8, 16, 32) if max(values, default=0) < 2**bits)
+    def counts(self, name: str, values: Sequence[int], least_bits: int = 8) -> str:
+        kind = next(f"uint{bits}_t" for bits in (8, 16, 32) if bits >= least_bits and max(values, default=0) < 2**bits)
         return self._add(kind, name, list(map(str, values)))
 
     def texts(self, name: str, values: Sequence[str]) -> str:

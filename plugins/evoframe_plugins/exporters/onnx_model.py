@@ -8,9 +8,10 @@ from onnx import ModelProto, TensorProto
 
 from evoframe.api import TrainedModel
 from evoframe.networks import Codebook, Network, RbfNetwork
+from evoframe_plugins.exporters.onnx_activations import activated
 from evoframe_plugins.exporters.onnx_graph import SECOND_AXIS, Graph
 from evoframe_plugins.exporters.onnx_preparation import prepared
-from evoframe_plugins.exporters.parts import LARGEST_EXPONENT, gap_words, graphs_of, trimmed, units_of
+from evoframe_plugins.exporters.parts import graphs_of, trimmed, units_of, words_of
 
 _COLUMNS = {
     "numeric": (TensorProto.DOUBLE, "a number; NaN for a gap"),
@@ -25,8 +26,8 @@ def onnx_model(model: TrainedModel) -> ModelProto:
     for name, kind in columns.items():
         graph.input(name, *_COLUMNS[kind])
     ones = graph("Unsqueeze", graph("Expand", np.float32(1), graph("Shape", next(iter(columns)))), SECOND_AXIS)
-    model, gaps = trimmed(model), gap_words(model)
-    network, target, inputs = model.network, model.target, prepared(graph, model, gaps, ones)
+    model, words = trimmed(model), words_of(model)
+    network, target, inputs = model.network, model.target, prepared(graph, model, words, ones)
     if isinstance(network, Codebook):
         _add_clusters(graph, model, network, _squared_distances(graph, inputs, network.vectors))
     else:
@@ -62,17 +63,9 @@ def _forward(graph: Graph, network: Network, ones: str, inputs: str | None) -> s
         weights = matrix[np.ix_(layer, held)]
         read = np.union1d(0, np.flatnonzero(weights.any(0))).astype(np.int64)
         sums = graph("MatMul", graph("Gather", values, read, axis=1), weights[:, read].T)
-        activated = _activated(graph, units[layer[0]].activation, sums)
-        values, held = graph("Concat", values, activated, axis=1), [*held, *(first_unit + unit for unit in layer)]
-    return activated
-
-
-def _activated(graph: Graph, activation: str, sums: str) -> str:
-    if activation == "sigmoid":
-        # Runtimes round their own Sigmoid's small values to 0, but probabilities are ratios of them.
-        bounded = graph("Clip", sums, np.float32(-LARGEST_EXPONENT), np.float32(LARGEST_EXPONENT))
-        return graph("Reciprocal", graph("Add", graph("Exp", graph("Neg", bounded)), np.float32(1)))
-    return sums if activation == "linear" else graph(activation.capitalize(), sums)
+        outputs = activated(graph, units[layer[0]], sums)
+        values, held = graph("Concat", values, outputs, axis=1), [*held, *(first_unit + unit for unit in layer)]
+    return outputs
 
 
 def _named(graph: Graph, numbers: str, names: tuple[str, ...]) -> str:

@@ -5,13 +5,13 @@ from onnx import TensorProto
 
 from evoframe.api import Affine, Curve, Impute, IsMissing, Log1p, Lookup, SoftClip, TrainedModel, Transform
 from evoframe_plugins.exporters.onnx_graph import SECOND_AXIS, Graph
-from evoframe_plugins.exporters.parts import LARGEST_INPUT, gap_numbers
+from evoframe_plugins.exporters.parts import LARGEST_INPUT, Words, gap_numbers
 
 
-def prepared(graph: Graph, model: TrainedModel, gap_words: dict[str, list[str]], ones: str) -> str | None:
+def prepared(graph: Graph, model: TrainedModel, words: dict[str, Words], ones: str) -> str | None:
     """float[rows, inputs], unless the network reads none. `ones` is float[rows, 1]."""
     preparation = model.preparation
-    columns = {name: _read(graph, model, name, gap_words.get(name, [])) for name in preparation.columns}
+    columns = {name: _read(graph, model, name, words.get(name)) for name in preparation.columns}
     inputs = []
     for item in preparation.inputs:
         value = _source(graph, item.source, *columns[item.column], model.levels.get(item.column, []))
@@ -30,17 +30,19 @@ def _bounded(graph: Graph, values: str) -> str:
     return graph("Clip", values, -LARGEST_INPUT, LARGEST_INPUT)
 
 
-def _read(graph: Graph, model: TrainedModel, column: str, gap_words: list[str]) -> tuple[str, str]:
+def _read(graph: Graph, model: TrainedModel, column: str, words: Words | None) -> tuple[str, str]:
     """The column's numbers, and where its gaps are. Known levels count from 0; then come "unknown" and "gap"."""
     values = graph("Unsqueeze", column, SECOND_AXIS)
-    if column not in model.levels:
+    if words is None:
         gaps = graph("IsNaN", values)
         for number in gap_numbers(model, column):
             gaps = graph("Or", gaps, graph("Equal", values, number))
         return values, gaps
-    levels = model.levels[column]
-    unknown, gap = len(levels), len(levels) + 1
-    table = {"keys_strings": [*levels, *gap_words], "values_int64s": [*range(unknown), *[gap] * len(gap_words)]}
+    places = {level: place for place, level in enumerate(model.levels[column])}
+    unknown, gap = len(places), len(places) + 1
+    places |= {text: places[level] for text, level in words.spellings.items() if level in places}
+    places |= dict.fromkeys(words.gaps, gap)
+    table = {"keys_strings": list(places), "values_int64s": list(places.values())}
     codes = graph("LabelEncoder", values, domain="ai.onnx.ml", default_int64=unknown, **table)
     return codes, graph("Equal", codes, np.int64(gap))
 

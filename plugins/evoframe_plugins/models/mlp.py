@@ -1,13 +1,14 @@
 """The multilayer perceptron."""
 
+from dataclasses import replace
 from math import isnan
 from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from evoframe.api import Backprop, Context, Design, Job, OneOrMore, Problem, Rows, UsageError, limits
-from evoframe.networks import Activation, Network, Topology
+from evoframe.api import AnyActivation, Backprop, Context, Design, Job, OneOrMore, Problem, Rows, UsageError, limits
+from evoframe.networks import Network, Topology
 from evoframe_plugins.models.weighting import Weighted
 
 _SHARE_HELD_OUT = 1 / 5
@@ -21,7 +22,7 @@ class Mlp(Weighted):
     name = "mlp"
     hidden: OneOrMore[PositiveInt] = [16]
     """The units in each hidden layer."""
-    activation: Activation = "tanh"
+    activation: AnyActivation = "tanh"
     """Of every hidden unit."""
     restarts: int = Field(1, ge=1, le=limits.REPLICATES.most)
     """Train this many from fresh weights, and keep the best."""
@@ -78,11 +79,11 @@ class Mlp(Weighted):
         sizes = [rows.inputs.shape[1], *self.hidden, rows.targets.shape[1]]
         dense = Topology.layered(
             sizes,
-            self.activation,
+            self.activation if isinstance(self.activation, str) else self.activation.curve(),
             "linear" if not rows.classes else "sigmoid" if self.loss == "squared_error" else "softmax",
         )
         if self.density == 1:
             return dense
         mask, cells = np.zeros_like(dense.mask), np.flatnonzero(dense.mask)
         mask.flat[context.rng("density").choice(cells, round(self.density * len(cells)), replace=False)] = True
-        return Topology(mask, dense.activations, dense.output).pruned()
+        return replace(dense, mask=mask).pruned()

@@ -1,11 +1,11 @@
-"""Strategies propose the genomes of a search."""
+"""The strategies that go down the ladder of sizes: the default, and its two controls."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from evoframe.api import Candidate, Genome, SearchState, Strategy, hookimpl
+from evoframe.api import Candidate, Genome, SearchState, Strategy
 
 
 class Genetic(Strategy):
@@ -67,8 +67,3 @@ class Pruning(Strategy):
 
     def tell(self, search: SearchState, candidates: Sequence[Candidate]) -> None:
         self._best[search.size] = sorted([*self._best.get(search.size, []), *_rivals(search, candidates)])[:2]
-
-
-@hookimpl
-def evoframe_strategies() -> list[type[Strategy]]:
-    return [Genetic, Random, Pruning]

@@ -1,0 +1,10 @@
+"""Strategies propose the genomes of a search."""
+
+from evoframe.api import Strategy, hookimpl
+from evoframe_plugins.strategies.ladder import Genetic, Pruning, Random
+from evoframe_plugins.strategies.speciation import Speciation
+
+
+@hookimpl
+def evoframe_strategies() -> list[type[Strategy]]:
+    return [Genetic, Speciation, Random, Pruning]
