@@ -23,6 +23,11 @@ def _scan_packages_once(monkeypatch):
     monkeypatch.setattr("evoframe.registry.discovery.entry_points", lambda group: _entry_points_on((*sys.path,), group))
 
 
+@pytest.fixture(autouse=True)
+def _own_ledger(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
+
+
 @pytest.fixture
 def no_report(monkeypatch):
     """Drawing takes longer than most tests' runs."""

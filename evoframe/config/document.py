@@ -1,12 +1,13 @@
 """Read an experiment file's text, and lay `[defaults]` under each experiment."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
 import tomli
 
 from evoframe import limits
-from evoframe.data.decoding import guess_encoding
+from evoframe.data.decoding import encoding_warning, guess_encoding
 from evoframe.errors import UsageError
 
 _DEEPEST = 32
@@ -16,7 +17,7 @@ def read_document(path: Path) -> dict[str, Any]:
     try:
         limits.EXPERIMENT_FILE_BYTES.check(path.stat().st_size, str(path))
         content = path.read_bytes()
-        document = tomli.loads(content.decode(guess_encoding(content) or "utf-8"))
+        document = tomli.loads(content.decode((encoding := guess_encoding(content)) or "utf-8"))
     except OSError as error:
         raise UsageError(
             f"cannot read {path}: {error.strerror}. `evoframe init DATA` writes an experiment file."
@@ -27,6 +28,8 @@ def read_document(path: Path) -> dict[str, Any]:
         backslash = "\\" in str(error) or "hex value" in str(error)
         hint = " Put a path with backslashes in single quotes." if backslash else ""
         raise UsageError(f"{path} is not valid TOML: {error}.{hint}") from None
+    if warning := encoding_warning(path, encoding, "save it as UTF-8"):
+        warnings.warn(f"{path}: {warning.removeprefix('Warning: ')}", stacklevel=1)
     if _nests_deeper(document, _DEEPEST):
         raise UsageError(f"{path} nests tables and lists more than {_DEEPEST} deep, which no option needs.")
     return document

@@ -11,6 +11,7 @@ from evoframe.errors import UsageError
 # With more candidates, chardet mistakes short Western files for other code pages.
 _CODE_PAGES = ("cp1252", "iso8859-1")
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", *_CODE_PAGES)
+_SET_ENCODING = "set `encoding` to the file's own, such as cp1251 or shift_jis"
 _AROUND = 25  # characters of a sample on each side
 
 
@@ -46,7 +47,7 @@ def read_utf8(path: Path, options: ReadOptions) -> tuple[bytes, str]:
     return content.removeprefix(codecs.BOM_UTF8), encoding
 
 
-def encoding_warning(path: Path, encoding: str | None) -> str | None:
+def encoding_warning(path: Path, encoding: str | None, remedy: str = _SET_ENCODING) -> str | None:
     """Any bytes are text in a code page, so only the user can tell whether a guessed one is right."""
     if encoding not in _CODE_PAGES:
         return None
@@ -54,7 +55,7 @@ def encoding_warning(path: Path, encoding: str | None) -> str | None:
     first = re.search(r"[^\0-\x7f]", text)
     return first and (
         f"Warning: the file is not UTF-8, and {encoding} is a guess: {_sample(text, first.start())}. "
-        "If that is garbled, set `encoding` to the file's own, such as cp1251 or shift_jis."
+        f"If that is garbled, {remedy}."
     )
 
 

@@ -44,19 +44,19 @@ def places_of(wanted: ColumnName, names: Sequence[str]) -> list[int]:
     if str(wanted) in names:
         return [names.index(str(wanted))]
     loose = loosely(str(wanted))
-    return [place for place, name in enumerate(names) if loosely(name) == loose]
+    places = [place for place, name in enumerate(names) if loosely(name) == loose]
+    is_number = isinstance(wanted, str) and wanted.isdecimal()  # A command line has only text.
+    return places_of(int(wanted), names) if is_number and not places else places
 
 
 def find_column(wanted: ColumnName, names: Sequence[str], subject: str) -> int:
     places = places_of(wanted, names)
-    if not places and isinstance(wanted, str) and wanted.isdecimal():  # a command line has only text
-        return find_column(int(wanted), names, subject)
     if len(places) == 1:
         return places[0]
     if places:
         candidates = some(quoted(names[place]) for place in places)
         raise UsageError(f"{subject}: {quoted(str(wanted))} could be any of {candidates}. Write it exactly.")
-    if isinstance(wanted, int):
+    if isinstance(wanted, int) or wanted.isdecimal():
         raise UsageError(f"{subject}: there is no column {wanted}. They are numbered from 1 to {len(names):,}.")
     headless = all(map(is_default_name, names))
     remedy = " No header was found: give the column's number, or set `names` or header = true." if headless else ""

@@ -53,7 +53,7 @@ def _candidates(names: Sequence[str], options: ReadOptions) -> list[int]:
     for wanted in aside:
         if wanted in exact:
             places.discard(exact[str(wanted)])
-        elif found := places_of(int(wanted) if str(wanted).isdecimal() else wanted, names):
+        elif found := places_of(wanted, names):
             places -= {*found}
         else:  # these are not the table's names, or the option is a mistake that has a message of its own
             return []

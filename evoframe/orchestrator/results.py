@@ -107,6 +107,10 @@ def run(
         out = default_folder(plan.file) if plan.file else (temporary := _TemporaryFolder()).path
     names = [only] if isinstance(only, str) else only
     record = run_plan(plan, Path(out), workers=workers, scheduler=scheduler, only=names, report=temporary is None)
+    for name, experiment in record.experiments.items():
+        for notice in experiment.data.notices:
+            if notice.startswith("Warning: "):
+                warnings.warn(printable(f"{name}: {notice.removeprefix('Warning: ')}"), stacklevel=2)
     for name, why in record.failures.items():
         warnings.warn(printable(f"the experiment {name} failed: {why}"), stacklevel=2)
     return Results(record, Path(out), temporary)

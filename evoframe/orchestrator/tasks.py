@@ -58,7 +58,8 @@ class SearchTask:
 def material_digest(material: Material) -> str:
     dataset, groups = material.dataset, material.facts.groups
     columns = [*dataset.inputs, *dataset.targets, *filter(None, [dataset.key])]
-    parts = (part for c in columns for part in (c.name, c.kind, c.levels, c.declared, c.values))
+    facts = ((c.name, c.kind, c.levels, c.declared, c.unit, sorted(c.spellings.items())) for c in columns)
+    parts = [*facts, *(column.values for column in columns)]
     roles = dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive
     return digest(*roles, settings_of(dataset.reading), groups, *parts)
 

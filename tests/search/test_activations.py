@@ -43,7 +43,11 @@ def test_an_outside_activation_learns_and_is_saved_without_its_plugin(model, tmp
     x = np.random.default_rng(0).uniform(-2, 2, 300)
     (table := pd.DataFrame({"x": x, "y": np.cos(2 * x)})).to_csv(tmp_path / "t.csv", index=False)
     (tmp_path / "wave.py").write_text(PLUGIN)
-    experiment = {"data": {"path": str(tmp_path / "t.csv")}, "splitter": "holdout", "models": {"m": model}}
+    experiment = {
+        "data": {"path": str(tmp_path / "t.csv"), "target": "y"},
+        "splitter": "holdout",
+        "models": {"m": model},
+    }
     evoframe.run({"plugins": [str(tmp_path / "wave.py")], "experiments": {"e": experiment}}, out=tmp_path / "run")
     saved = evoframe.load(tmp_path / "run/models/e/m.json")
     assert set(saved.network.topology.activations) == {"wave"}
