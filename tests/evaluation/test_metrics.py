@@ -35,6 +35,10 @@ def diagnoses():
         ("accuracy", 0.7),
         ("balanced_accuracy", (5 / 6 + 2 / 4) / 2),
         ("f1", 4 / 7),
+        ("precision", 2 / 3),
+        ("recall", 2 / 4),
+        ("average_precision", 0.5 * 2 / 3 + 0.5 * 0.4),
+        ("brier", 0.7 * 0.2**2 + 0.3 * 0.8**2),
         ("log_loss", -0.7 * np.log(0.8) - 0.3 * np.log(0.2)),
         ("roc_auc", (2 * 5 + (2 * 1 + 2 * 5) / 2) / 24),  # of 24 pairs, 10 are in order and 12 tie
         ("cost", 0.3),
@@ -61,10 +65,16 @@ def test_classification_agrees_with_scikit_learn(classes, positive):
     actual, given = rng.integers(classes, size=200), rng.dirichlet(np.ones(classes), 200)
     predicted = given.argmax(1)
     outcome = Outcome(actual, predicted, given, tuple("abcde"[:classes]), positive)
+    averaging = {"average": "macro"} if classes > 2 else {"pos_label": positive}
+    is_class, scored = np.eye(classes)[actual], slice(None) if classes > 2 else positive
     expected = {
         "accuracy": sk.accuracy_score(actual, predicted),
         "balanced_accuracy": sk.balanced_accuracy_score(actual, predicted),
-        "f1": sk.f1_score(actual, predicted, **({"average": "macro"} if classes > 2 else {"pos_label": positive})),
+        "f1": sk.f1_score(actual, predicted, **averaging),
+        "precision": sk.precision_score(actual, predicted, **averaging),
+        "recall": sk.recall_score(actual, predicted, **averaging),
+        "average_precision": sk.average_precision_score(is_class[:, scored], given[:, scored]),
+        "brier": sum(map(sk.brier_score_loss, is_class.T, given.T)) / (2 if classes == 2 else 1),
         "log_loss": sk.log_loss(actual, given),
         "roc_auc": sk.roc_auc_score(actual, given if classes > 2 else given[:, 1], multi_class="ovr"),
     }
@@ -135,7 +145,7 @@ def test_no_metric_builds_a_rows_by_units_matrix(name):
 
 def test_undefined_scores_are_none_and_left_out_of_the_mean():
     one_class = Outcome(np.zeros(3, int), np.zeros(3, int), np.full((3, 2), 0.5), ("a", "b"), 1, np.eye(3))
-    names = ("roc_auc", "f1", "separation", "silhouette", "topographic_error")
-    assert [number(name, one_class) for name in names] == [None] * 5
+    names = ("roc_auc", "average_precision", "f1", "precision", "recall", "separation", "silhouette")
+    assert {number(name, one_class) for name in (*names, "topographic_error")} == {None}
     assert number("r2", Outcome(np.full((3, 1), 0.1), np.ones((3, 1)))) is None
     assert summarise([1, None, 3]).model_dump() == {"mean": 2, "sd": pytest.approx(2**0.5), "folds": [1, None, 3]}

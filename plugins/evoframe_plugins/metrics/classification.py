@@ -1,6 +1,6 @@
 """Metrics of classifiers. The predicted class is the output with the highest activation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -17,6 +17,18 @@ def _confusion(outcome: Outcome) -> np.ndarray:
     count = len(outcome.classes)
     cells = outcome.actual.astype(np.int64) * count + outcome.predicted
     return np.bincount(cells, minlength=count**2).reshape(count, count)
+
+
+def _scored_classes(outcome: Outcome) -> list[int]:
+    """The positive class or, if there is none, all; but only those that some row has."""
+    return [place for place in np.unique(outcome.actual) if outcome.positive in (None, place)]
+
+
+def _mean_against_the_rest(area: Callable[..., float], outcome: Outcome) -> float | None:
+    assert outcome.probabilities is not None
+    if len(np.unique(outcome.actual)) < 2:
+        return None
+    return float(np.mean([area(outcome.actual == i, outcome.probabilities[:, i]) for i in _scored_classes(outcome)]))
 
 
 class Accuracy(_OfClasses):
@@ -100,6 +112,43 @@ class F1(_OfClasses):
         return float(np.mean(2 * matrix.diagonal()[scored] / mentions[scored])) if scored else None
 
 
+class Precision(_OfClasses):
+    """The share of the rows predicted positive that are so; with more than two classes, its mean as in `f1`."""
+
+    name = "precision"
+
+    def score(self, outcome: Outcome) -> float | None:
+        matrix = _confusion(outcome)
+        claimed = matrix.sum(0)
+        shares = matrix.diagonal() / np.where(claimed, claimed, 1)
+        if outcome.positive is None:
+            return float(shares[claimed + matrix.sum(1) > 0].mean())
+        return float(shares[outcome.positive]) if claimed[outcome.positive] else None
+
+
+class Recall(_OfClasses):
+    """The share of the positive rows that are found; with more than two classes, its mean over those present."""
+
+    name = "recall"
+
+    def score(self, outcome: Outcome) -> float | None:
+        matrix = _confusion(outcome)
+        scored = _scored_classes(outcome)
+        return float(np.mean(matrix.diagonal()[scored] / matrix.sum(1)[scored])) if scored else None
+
+
+class Brier(_OfClasses):
+    """The mean squared error of the positive class's probability; with more than two classes, their sum."""
+
+    name = "brier"
+    higher_is_better = False
+
+    def score(self, outcome: Outcome) -> float:
+        assert outcome.probabilities is not None
+        misses = outcome.probabilities - (outcome.actual[:, None] == np.arange(len(outcome.classes)))
+        return float(np.mean(np.square(misses[:, 1:] if len(outcome.classes) == 2 else misses).sum(1)))
+
+
 class LogLoss(_OfClasses):
     """The mean of minus the natural logarithm of the actual class's probability."""
 
@@ -120,11 +169,31 @@ class RocAuc(_OfClasses):
     def score(self, outcome: Outcome) -> float | None:
         from sklearn.metrics import roc_auc_score
 
-        assert outcome.probabilities is not None
-        if len(present := np.unique(outcome.actual)) < 2:
-            return None
-        scored = present if outcome.positive is None else [outcome.positive]
-        return float(np.mean([roc_auc_score(outcome.actual == i, outcome.probabilities[:, i]) for i in scored]))
+        return _mean_against_the_rest(roc_auc_score, outcome)
 
 
-METRICS: list[type[Metric]] = [Accuracy, BalancedAccuracy, ClassAccuracy, Confusion, Cost, F1, LogLoss, RocAuc]
+class AveragePrecision(_OfClasses):
+    """The area under the precision-recall curve; with more than two classes, its mean as in `roc_auc`."""
+
+    name = "average_precision"
+
+    def score(self, outcome: Outcome) -> float | None:
+        from sklearn.metrics import average_precision_score
+
+        return _mean_against_the_rest(average_precision_score, outcome)
+
+
+METRICS: list[type[Metric]] = [
+    Accuracy,
+    AveragePrecision,
+    BalancedAccuracy,
+    Brier,
+    ClassAccuracy,
+    Confusion,
+    Cost,
+    F1,
+    LogLoss,
+    Precision,
+    Recall,
+    RocAuc,
+]
