@@ -20,6 +20,9 @@ def predict(
     model: ModelFile,
     data: DataFile,
     out: Annotated[Path | None, typer.Option(help="[default: standard output]", metavar="FILE")] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(help="Copy a column to the output as it is. Repeatable.", metavar="COLUMN")
+    ] = None,
     plugin: Plugins = None,
     **flags: Any,
 ) -> None:
@@ -28,7 +31,6 @@ def predict(
     from evoframe.data.options import ReadOptions
     from evoframe.data.wording import counted
     from evoframe.orchestrator.predicting import predict_file
-    from evoframe.store.files import csv_bytes
     from evoframe.store.models import load
 
     trained, readers = load(model), registry_with(plugin).components("reader")
@@ -37,14 +39,14 @@ def predict(
     if out:
         destination.check(out)
     with hinting_at_flags():
-        predictions, notices = predict_file(trained, Path(data).expanduser(), flags, readers)
-    for notice in notices:
+        predictions = predict_file(trained, Path(data).expanduser(), flags, readers, keep or ())
+    for notice in predictions.notices:
         say(notice)
     if out:
-        destination.write({out: csv_bytes(predictions)})
-        say(f"Wrote {counted(len(predictions), 'prediction')} to {out}.")
+        destination.write({out: predictions.csv()})
+        say(f"Wrote {counted(len(predictions.columns), 'prediction')} to {out}.")
     else:
-        put(csv_bytes(predictions))
+        put(predictions.csv())
 
 
 def export(

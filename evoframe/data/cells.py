@@ -47,7 +47,7 @@ def as_text(column: Column) -> Column:
         return column
     codes, distinct = pd.factorize(column.values)
     if column.kind == "date":
-        levels = [_spell_moment(moment) for moment in pd.to_datetime(distinct, unit="D").round("ms")]
+        levels = [spell_moment(moment) for moment in pd.to_datetime(distinct, unit="D").round("ms")]
     else:
         levels = [spell_number(number) for number in distinct.tolist()]
     return relabel(Column(column.name, "text", codes.astype(np.int32)), levels)
@@ -93,11 +93,11 @@ def _spell(value: object) -> str:
     if isinstance(value, Real | Decimal):
         return spell_number(float(value))
     if isinstance(value, datetime.datetime):
-        return _spell_moment(value)
+        return spell_moment(value)
     return tidy(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
 
 
-def _spell_moment(moment: datetime.datetime) -> str:
+def spell_moment(moment: datetime.datetime) -> str:
     return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 

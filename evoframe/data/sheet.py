@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 if TYPE_CHECKING:
-    import numpy as np
     import pandas as pd
 
 
@@ -15,7 +16,7 @@ class Sheet:
 
     frame: "pd.DataFrame"
     _: KW_ONLY
-    lines: "Sequence[int] | np.ndarray | None" = None  # [row] its line in the file; by default its number from 1
+    lines: Sequence[int] | np.ndarray | None = None  # [row] its line in the file; by default its number from 1
     bad_rows: Mapping[int, str] = field(default_factory=dict)  # line: why it is not in the frame
     # People lay out such a file as they like: look for empty rows, repeated headers, totals and mistyped labels.
     # Its categorical columns are only compact text.
@@ -34,3 +35,6 @@ class Sheet:
             raise TypeError("a Sheet's `bad_rows` and `reading` are dicts")
         if not isinstance(self.notices, list | tuple):
             raise TypeError("a Sheet's `notices` are a list")
+
+    def _line_numbers(self) -> np.ndarray:
+        return np.arange(1, len(self.frame) + 1) if self.lines is None else np.asarray(self.lines, np.int64)

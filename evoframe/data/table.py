@@ -63,6 +63,7 @@ class Table:
     lines: np.ndarray  # [row] its line in the file, from 1
     reading: dict[str, str] = field(default_factory=dict)  # what was chosen or guessed: encoding, separator, ...
     notices: tuple[str, ...] = ()
+    header: tuple[str, ...] = ()  # the names of all the file's columns, where only some were read
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -83,7 +83,7 @@ def tabulate_columns(
             columns.append(replace(with_plain_levels(column, options.letter_case), name=name))
         if sheet.free_form:
             flag_totals([], columns, (), findings)
-        return _finish(columns, options, findings)
+        return replace(_finish(columns, options, findings), header=tuple(names))
     except UsageError as error:
         raise ValuesError(error) from None
 
@@ -93,7 +93,7 @@ def _cells(sheet: Sheet, options: ReadOptions, source: str, needed: Collection[s
     frame = sheet.frame
     findings = Findings(
         source,
-        lines=np.arange(1, len(frame) + 1) if sheet.lines is None else np.asarray(sheet.lines, np.int64),
+        lines=sheet._line_numbers(),
         unit="row" if sheet.lines is None else "line",
         faults={
             line: Fault(None, why, _SHAPE_REMEDY if sheet.free_form else "") for line, why in sheet.bad_rows.items()

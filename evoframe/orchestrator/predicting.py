@@ -1,11 +1,11 @@
 """Predict the rows of a file, which may be saved like the training file or in any other way."""
 
 import codecs
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,35 +14,67 @@ from evoframe import limits
 from evoframe.api import TrainedModel
 from evoframe.data.carrying import changed, meanings_of
 from evoframe.data.compression import unpacked
-from evoframe.data.naming import is_default_name
+from evoframe.data.copying import copied_columns
+from evoframe.data.naming import find_column, is_default_name
 from evoframe.data.new_rows import conformed
 from evoframe.data.options import ReadOptions
 from evoframe.data.table import Table
 from evoframe.data.tabulation import ColumnsError, ValuesError
-from evoframe.data.wording import counted, quoted, some
+from evoframe.data.wording import columns_named, counted, quoted, some
 from evoframe.errors import EvoframeError, UsageError
-from evoframe.orchestrator.reading import Readers, read_columns
+from evoframe.orchestrator.reading import Readers, read_columns, read_sheet
+from evoframe.store.files import as_identifier, csv_bytes
+
+_Reading = tuple[Table, ReadOptions]  # and the way in which it was read
+
+
+class Predictions(NamedTuple):
+    kept: pd.DataFrame  # the file's own columns, as text
+    columns: pd.DataFrame
+    notices: list[str]
+
+    def csv(self) -> bytes:
+        return csv_bytes(pd.concat([self.kept, self.columns], axis=1), identifiers=list(self.kept))
 
 
 def predict_file(
-    model: TrainedModel, path: Path, given: Mapping[str, Any], readers: Readers
-) -> tuple[pd.DataFrame, list[str]]:
-    """The predictions and the notices. `given` holds reading options, which overrule the model's."""
+    model: TrainedModel, path: Path, given: Mapping[str, Any], readers: Readers, keep: Sequence[str] = ()
+) -> Predictions:
+    """`given` holds reading options, which overrule the model's."""
     bad_rows = given.get("bad_rows", model.reading.bad_rows)
     if "names" in given:  # They may be for a file without a header, whatever the training file had.
         given = {"header": None, **given}
     ways = list(dict.fromkeys(changed(way, **{**given, "bad_rows": "stop"}) for way in _ways_to_read(model, path)))
     try:
-        table = _first_that_fits(model, path, ways, readers)
+        table, way = _first_that_fits(model, path, ways, readers)
     except UsageError:
         if bad_rows == "stop" or not (tables := list(_without_bad_rows(model, path, ways, readers))):
             raise
-        table = max(tables, key=len)
+        table, way = max(tables, key=lambda found: len(found[0]))
     table = conformed(table, model.preparation)
     predictions = model._predict_table(table)
     if bad_rows == "skip" or (np.diff(table.lines) != 1).any():  # The output could not be pasted beside the input.
         predictions["line"] = table.lines
-    return predictions, list(table.notices)
+    kept = _kept(keep, table, path, way, readers) if keep else pd.DataFrame()
+    if taken := [name for name in kept if name in predictions]:
+        raise UsageError(f"--keep: the output has its own {columns_named(taken)}. Rename the one in {path}.")
+    return Predictions(kept, predictions, [*table.notices, *_formula_notices(kept)])
+
+
+def _kept(keep: Sequence[str], table: Table, path: Path, way: ReadOptions, readers: Readers) -> pd.DataFrame:
+    """The file is read again, since a column may be both a number for the model and text to keep."""
+    places = [find_column(wanted, table.header, f"{path}: --keep") for wanted in keep]
+    as_text = changed(way, text=[place + 1 for place in places])
+    return copied_columns(read_sheet(path, str(path), as_text, readers), places, table)
+
+
+def _formula_notices(kept: pd.DataFrame) -> Iterator[str]:
+    for name, cells in kept.items():
+        if formulas := [cell for cell in cells if as_identifier(cell) != cell]:
+            yield (
+                f"In {columns_named([name])}, a spreadsheet would run {counted(len(formulas), 'cell')}, such as "
+                f"{quoted(formulas[0])}. An apostrophe is put before each."
+            )
 
 
 def _ways_to_read(model: TrainedModel, path: Path) -> Iterator[ReadOptions]:
@@ -75,11 +107,11 @@ def _read(model: TrainedModel, path: Path, options: ReadOptions, readers: Reader
     )
 
 
-def _first_that_fits(model: TrainedModel, path: Path, ways: list[ReadOptions], readers: Readers) -> Table:
+def _first_that_fits(model: TrainedModel, path: Path, ways: list[ReadOptions], readers: Readers) -> _Reading:
     errors: list[tuple[ReadOptions, EvoframeError]] = []
     for way in ways:
         try:
-            return _read(model, path, way, readers)
+            return _read(model, path, way, readers), way
         except EvoframeError as error:
             errors.append((way, error))
     # The last way assumes least. Its error is the one to show, unless another way got as far as the values.
@@ -93,7 +125,7 @@ def _first_that_fits(model: TrainedModel, path: Path, ways: list[ReadOptions], r
     raise shown
 
 
-def _without_bad_rows(model: TrainedModel, path: Path, ways: list[ReadOptions], readers: Readers) -> Iterator[Table]:
+def _without_bad_rows(model: TrainedModel, path: Path, ways: list[ReadOptions], readers: Readers) -> Iterator[_Reading]:
     for way in ways:
         with suppress(EvoframeError):
-            yield _read(model, path, changed(way, bad_rows="skip"), readers)
+            yield _read(model, path, changed(way, bad_rows="skip"), readers), way

@@ -29,7 +29,7 @@ def read_table(options: DataOptions, readers: Readers, folder: Path) -> Table:
     if options.builtin:
         return tabulate(builtin_sheet(options.builtin), options, options.builtin)
     source = str(options.path)
-    return tabulate(_read_sheet(folder / Path(source).expanduser(), source, options, readers), options, source)
+    return tabulate(read_sheet(folder / Path(source).expanduser(), source, options, readers), options, source)
 
 
 def load_dataset(options: DataOptions, readers: Readers, folder: Path, key: ColumnName | None = None) -> Dataset:
@@ -56,7 +56,7 @@ def read_columns(
         settled["header"] = not all(map(is_default_name, kinds))
     options = options.model_copy(update=settled)
     return tabulate_columns(
-        _read_sheet(Path(path), str(path), options, readers), kinds, options, str(path), levels or {}
+        read_sheet(Path(path), str(path), options, readers), kinds, options, str(path), levels or {}
     )
 
 
@@ -89,7 +89,7 @@ def _choose_reader(file_name: str, options: ReadOptions, readers: Readers) -> ty
     return readers[name]
 
 
-def _read_sheet(path: Path, source: str, options: ReadOptions, readers: Readers) -> Sheet:
+def read_sheet(path: Path, source: str, options: ReadOptions, readers: Readers) -> Sheet:
     try:
         if not path.is_file():
             raise UsageError("this is not a file." if path.exists() else f"there is no such file ({path.absolute()}).")

@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _DEVICES = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³])(\.|$)", re.IGNORECASE)
 _FORMULA = re.compile(r"[\t\r]|\s*[=@]|\s*[-+](?![-+]*$|[\d.,]+([eE][-+]?\d+)?%?$)")
+_HARMLESS_CODE = re.compile(r"[-+@][\w .-]*|\+[\d ()./-]+")  # such as -A12, @name or +1 (555) 010-0199
 
 
 def file_name(name: str) -> str:
@@ -51,14 +53,20 @@ def as_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def csv_bytes(frame: "pd.DataFrame") -> bytes:
+def as_identifier(cell: str) -> str:
+    """It must still match its source, so it is changed only if a spreadsheet would do more than misread it."""
+    return cell if _HARMLESS_CODE.fullmatch(cell) else as_text(cell)
+
+
+def csv_bytes(frame: "pd.DataFrame", identifiers: Collection[str] = ()) -> bytes:
     """A cell that a spreadsheet would run as a formula gets a leading apostrophe."""
     import pandas as pd
 
-    columns = [
-        column if column.dtype.kind in "biuf" else column.map({cell: as_text(cell) for cell in column.unique()})
-        for _, column in frame.reset_index(drop=True).items()
-    ]
+    def guarded(column: pd.Series) -> pd.Series:
+        guard = as_identifier if column.name in identifiers else as_text
+        return column if column.dtype.kind in "biuf" else column.map({cell: guard(cell) for cell in column.unique()})
+
+    columns = [guarded(column) for _, column in frame.reset_index(drop=True).items()]
     safe = pd.concat(columns, axis=1) if columns else frame
     # With this line end the csv module also quotes a lone carriage return.
     return safe.to_csv(index=False, header=list(map(as_text, frame.columns)), lineterminator="\r\n").encode()

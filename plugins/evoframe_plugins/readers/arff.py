@@ -127,6 +127,8 @@ def _read_data(data: list[_Statement], attributes: list[_Attribute], split: Spli
                     bad_rows.setdefault(
                         int(lines[row]), f'"{written[row]}" in column "{attribute.name}" is not {fault}'
                     )
+    # A text column keeps its spelling, such as 007, whatever its declared type.
+    columns |= {place: cells[:, place] for place, name in enumerate(names) if {name, place + 1} & {*options.text}}
     frame = pd.DataFrame(columns, index=lines).drop(index=list(bad_rows), errors="ignore")
     notices = [
         f'In column "{attribute.name}", two-digit years are read as {pattern.first_year} to {pattern.first_year + 99}.'
