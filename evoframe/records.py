@@ -115,6 +115,11 @@ class ModelRecord(Record):
     final: FinalRecord | None
     notices: list[str]
 
+    @property
+    def size(self) -> float | None:
+        """The mean number of connections over the folds."""
+        return self.connections.mean if self.connections else None
+
 
 class FoldRecord(Record):
     repeat: int  # from 1

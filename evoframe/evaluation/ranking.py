@@ -1,9 +1,10 @@
 """Compare the models that several experiments share: mean ranks, Friedman's test, then Wilcoxon's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from math import ceil, log2
 
 import numpy as np
+import pandas as pd
 
 from evoframe.evaluation.significance import LEVEL, holm, outcome, pairs_to_compare
 from evoframe.records import ExperimentRecord, Ranking, RankTest
@@ -25,19 +26,18 @@ def rank_models(experiments: Mapping[str, ExperimentRecord]) -> list[Ranking]:
     return rankings
 
 
-def ranking(names: list[str], labels: list[str], gains: np.ndarray, baseline: str | None) -> Ranking:
-    """From gains[experiment, model]."""
+def relative(gains: pd.DataFrame) -> pd.DataFrame:
+    """Each row over its largest size, since each table's errors have their own units. A rounding error is no lead."""
+    return gains.div(gains.abs().max(axis=1).clip(lower=1e-300), axis=0).round(14)
+
+
+def rank_tests(gains: pd.DataFrame, pairs: Sequence[tuple[str, str]], friedman: float | None) -> list[RankTest]:
+    """From relative gains[experiment, model]. The pairs are one family."""
     from scipy import stats
 
-    friedman = None
-    if len(labels) > 2:
-        friedman = float(stats.friedmanchisquare(*gains.T).pvalue) if np.ptp(gains, axis=1).any() else 1.0
-    # Differences are taken relative to the scores' size, since each table's errors have their own units.
-    relative = dict(zip(labels, (gains / np.abs(gains).max(1, keepdims=True).clip(1e-300)).T, strict=True))
-    pairs = pairs_to_compare(labels, baseline)
-    leads = [relative[a] - relative[b] for a, b in pairs]
+    leads = [(gains[a] - gains[b]).to_numpy() for a, b in pairs]
     corrected = holm([float(stats.wilcoxon(lead[lead != 0]).pvalue) if lead.any() else 1.0 for lead in leads])
-    tests = [
+    return [
         RankTest(
             model=a,
             against=b,
@@ -48,6 +48,18 @@ def ranking(names: list[str], labels: list[str], gains: np.ndarray, baseline: st
         )
         for (a, b), lead, p in zip(pairs, leads, corrected, strict=True)
     ]
+
+
+def ranking(names: list[str], labels: list[str], gains: np.ndarray, baseline: str | None) -> Ranking:
+    """From gains[experiment, model]."""
+    from scipy import stats
+
+    table, pairs, friedman = relative(pd.DataFrame(gains, columns=labels)), pairs_to_compare(labels, baseline), None
+    if len(labels) > 2:
+        friedman = (
+            float(stats.friedmanchisquare(*table.to_numpy().T).pvalue) if table.nunique(axis=1).max() > 1 else 1.0
+        )
+    tests = rank_tests(table, pairs, friedman)
     needed = ceil(log2(2 * len(pairs) / LEVEL))
     if decided := [f"{t.model} is {t.outcome} than {t.against}" for t in tests if t.outcome != "undecided"]:
         text = f"Over {len(names)} experiments, {'; '.join(decided)}."
@@ -57,5 +69,5 @@ def ranking(names: list[str], labels: list[str], gains: np.ndarray, baseline: st
         )
     else:
         text = f"Too little evidence of a difference over {len(names)} experiments."
-    ranks = dict(zip(labels, stats.rankdata(-gains, axis=1).mean(0).tolist(), strict=True))
+    ranks = table.rank(axis=1, ascending=False).mean().to_dict()
     return Ranking(experiments=names, mean_ranks=ranks, friedman_p=friedman, tests=tests, text=text)

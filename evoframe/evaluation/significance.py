@@ -78,10 +78,13 @@ def once_per_fold(scores: Sequence[float | None], folds: Sequence[FoldRecord]) -
 
 
 def compare_models(
-    models: Mapping[str, ModelRecord], metrics: Mapping[str, bool], folds: Sequence[FoldRecord], baseline: str | None
+    models: Mapping[str, ModelRecord],
+    metrics: Mapping[str, bool],
+    folds: Sequence[FoldRecord],
+    pairs: Sequence[tuple[str, str]],
 ) -> list[Comparison]:
     """Each metric's comparisons are one family."""
-    pairs, ratio, comparisons = pairs_to_compare(list(models), baseline), overlap(folds), []
+    ratio, comparisons = overlap(folds), []
     for metric, higher in metrics.items():
         scores = {label: once_per_fold(model.test[metric].folds, folds) for label, model in models.items()}
         tests = [corrected_t_test(scores[a], scores[b], ratio) for a, b in pairs]

@@ -12,7 +12,7 @@ from evoframe.digests import digest
 from evoframe.evaluation import verdicts
 from evoframe.evaluation.dependence import copy_factor, evidence
 from evoframe.evaluation.scores import Scores, combined_details, summarise
-from evoframe.evaluation.significance import compare_models
+from evoframe.evaluation.significance import compare_models, pairs_to_compare
 from evoframe.orchestrator.arranging import Setup
 from evoframe.orchestrator.tasks import FitResult, SearchResult
 from evoframe.records import (
@@ -78,7 +78,9 @@ class Summariser:
             classes=list(dataset.classes),
             higher_is_better=self._numbers,
             models=models,
-            comparisons=compare_models(models, self._numbers, folds, setup.options.baseline),
+            comparisons=compare_models(
+                models, self._numbers, folds, pairs_to_compare(list(models), setup.options.baseline)
+            ),
             folds=folds,
             data=self._data(),
             predictions=predictions_file(setup.name),

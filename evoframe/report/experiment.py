@@ -12,6 +12,7 @@ import pandas as pd
 
 from evoframe.api import TrainedModel
 from evoframe.errors import UsageError
+from evoframe.evaluation.standings import Standings, over_folds
 from evoframe.records import ExperimentRecord, Summary
 from evoframe.report.wording import number
 from evoframe.store import tables
@@ -38,6 +39,9 @@ class Experiment:
     def best(self, metric: str) -> list[str]:
         """The models that share the best mean on test rows."""
         return [label for label, gain in self.record.gains(metric).items() if isclose(gain, self._best_gains[metric])]
+
+    def standings(self, metric: str) -> Standings:
+        return self._standings[metric]
 
     def written(self, score: float | None, metric: str) -> str:
         """All of a metric's scores get the decimals that suit the best, so that they line up."""
@@ -106,6 +110,10 @@ class Experiment:
         """The final one, if it was saved."""
         final = self.record.models[label].final
         return load(self.folder / model_file(self.name, label)) if final and final.file else None
+
+    @cached_property
+    def _standings(self) -> dict[str, Standings]:
+        return {metric: over_folds(self.record, metric) for metric in self.record.higher_is_better}
 
     @cached_property
     def _best_gains(self) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""Choose an experiment's figures and draw them. One that fails leaves a gap, and costs none of the others."""
+"""Choose the figures and draw them. One that fails leaves a gap, and costs none of the others."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,11 +9,22 @@ from typing import NamedTuple
 from evoframe.errors import EvoframeError
 from evoframe.networks import Codebook
 from evoframe.report.experiment import Experiment
-from evoframe.report.figures import canvas, maps, network, predictions, progress, scores
+from evoframe.report.figures import canvas, maps, network, predictions, progress, ranks, scores, work
+from evoframe.report.study import Study
 from evoframe.store.files import csv_bytes, file_name
 from evoframe.store.folder import figures_folder
 
 Draw = Callable[[], canvas.Drawing | None]
+_COMPARING = (
+    scores.scores,
+    scores.differences,
+    ranks.ranks,
+    scores.folds,
+    progress.generations,
+    work.work,
+    scores.sizes,
+)
+_STUDIES_FOLDER = "figures/@all"  # No experiment's folder has an @.
 
 
 class Picture(NamedTuple):
@@ -26,16 +37,55 @@ class Picture(NamedTuple):
 
 
 @dataclass
-class Gallery:
-    experiment: Experiment
+class Figures:
+    """Those of one folder."""
+
+    folder: str
     comparison: list[Picture] = field(default_factory=list)
-    portraits: dict[str, list[Picture]] = field(default_factory=dict)  # of single models
     files: dict[str, bytes] = field(default_factory=dict)
     gaps: list[str] = field(default_factory=list)  # why a figure is missing
 
+    def _pictures(self, name: str, draw: Draw) -> list[Picture]:
+        """One, or none."""
+        path = f"{self.folder}/{name}"
+        with self._guarded(path):
+            if drawing := draw():
+                picture = Picture(drawing.title, drawing.caption, path, *canvas.to_svg(drawing.figure))
+                self.files |= {f"{path}.svg": picture.svg, f"{path}.csv": csv_bytes(drawing.numbers)}
+                return [picture]
+        return []
+
+    @contextmanager
+    def _guarded(self, what: str) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            why = str(error) if isinstance(error, EvoframeError) else f"{what}: {type(error).__name__}: {error}"
+            if why not in self.gaps:
+                self.gaps.append(why)
+
+
+class StudyGallery(Figures):
+    def __init__(self, study: Study, number: int) -> None:
+        """`number` counts a run's studies from 1."""
+        super().__init__(_STUDIES_FOLDER)
+        self.study, self._suffix = study, f"-{number}" if number > 1 else ""
+
+    def draw(self) -> None:
+        with canvas.styled():
+            for name, draw in (("ranks", ranks.ranks_across), ("work", work.work_across)):
+                self.comparison += self._pictures(name + self._suffix, partial(draw, self.study))
+
+
+class Gallery(Figures):
+    def __init__(self, experiment: Experiment) -> None:
+        super().__init__(figures_folder(experiment.name))
+        self.experiment = experiment
+        self.portraits: dict[str, list[Picture]] = {}  # of single models
+
     def draw(self, featured: list[str]) -> None:
         with canvas.styled():
-            for draw in (scores.scores, scores.differences, scores.folds, progress.generations, scores.sizes):
+            for draw in _COMPARING:
                 self.comparison += self._pictures(draw.__name__, partial(draw, self.experiment))
             for label in featured:
                 self.portraits[label] = [
@@ -61,22 +111,3 @@ class Gallery:
             return {"centres": partial(maps.centres, model, codebook)}
         chart = maps.Map(model, codebook, codebook.lattice)
         return {"umatrix": chart.u_matrix, "hits": partial(chart.hits, final.hits or []), "planes": chart.planes}
-
-    def _pictures(self, name: str, draw: Draw) -> list[Picture]:
-        """One, or none."""
-        path = f"{figures_folder(self.experiment.name)}/{name}"
-        with self._guarded(path):
-            if drawing := draw():
-                picture = Picture(drawing.title, drawing.caption, path, *canvas.to_svg(drawing.figure))
-                self.files |= {f"{path}.svg": picture.svg, f"{path}.csv": csv_bytes(drawing.numbers)}
-                return [picture]
-        return []
-
-    @contextmanager
-    def _guarded(self, what: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            why = str(error) if isinstance(error, EvoframeError) else f"{what}: {type(error).__name__}: {error}"
-            if why not in self.gaps:
-                self.gaps.append(why)

@@ -9,13 +9,14 @@ import jinja2
 
 from evoframe.data.wording import counted, some
 from evoframe.records import ResultsRecord
-from evoframe.report import summary, wording
+from evoframe.report import latex, summary, wording
 from evoframe.report.experiment import Experiment, mean_at
-from evoframe.report.gallery import Gallery
+from evoframe.report.gallery import Gallery, StudyGallery
+from evoframe.report.study import Study
 from evoframe.store.files import csv_bytes
 from evoframe.store.inline_toml import toml_value
 
-_MOST_OPEN_EXPERIMENTS = 8  # a larger run is a study, whose sections start folded
+_MOST_OPEN_EXPERIMENTS = 8  # a larger run's sections start folded
 
 
 class Report(NamedTuple):
@@ -27,24 +28,29 @@ def build_report(results: ResultsRecord, folder: Path, labels: Sequence[str] = (
     """`labels` names the models to show in detail, in place of the best."""
     experiments = [Experiment(name, record, folder) for name, record in results.experiments.items()]
     galleries = [Gallery(experiment) for experiment in experiments]
-    study = len(experiments) > _MOST_OPEN_EXPERIMENTS
-    count = 1 if study else 2 if len(experiments) > 2 else 4  # each model in detail costs time and length
+    folded = len(experiments) > _MOST_OPEN_EXPERIMENTS
+    count = 1 if folded else 2 if len(experiments) > 2 else 4  # each model in detail costs time and length
     for experiment, gallery in zip(experiments, galleries, strict=True):
         gallery.draw(experiment.in_order(labels) or experiment.featured(count))
-    gaps = [gap for gallery in galleries for gap in gallery.gaps]
+    studies = [Study(r, [e for e in experiments if e.name in r.experiments]) for r in results.rankings]
+    overviews = [StudyGallery(study, number) for number, study in enumerate(studies, 1)]
+    for overview in overviews:
+        overview.draw()
+    gaps = [gap for gallery in (*overviews, *galleries) for gap in gallery.gaps]
     page = _template().render(
         title=Path(results.run.file).name if results.run.file else "Experiments",
         results=results,
         galleries=galleries,
         anchors={name: f"experiment-{place}" for place, name in enumerate(results.experiments, 1)},
         blocks=summary.blocks(experiments),
-        study=study,
+        overviews=overviews,
+        folded=folded,
         gaps=gaps,
     )
     files = {
-        **{path: content for gallery in galleries for path, content in gallery.files.items()},
+        **{path: content for gallery in (*overviews, *galleries) for path, content in gallery.files.items()},
         "summary.csv": csv_bytes(summary.summary_frame(experiments)),
-        "summary.tex": summary.summary_latex(experiments).encode(),
+        "summary.tex": latex.summary_latex(experiments, studies).encode(),
         "report.html": page.encode(errors="replace"),  # a path need not be Unicode
     }
     return Report(files, gaps)
@@ -58,8 +64,7 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (wording.number, wording.probability, wording.standing)
+    filters = (wording.number, wording.probability, wording.standing, wording.mean_rank, wording.tally, wording.whole)
     environment.filters |= {function.__name__: function for function in (*filters, counted, some, mean_at, toml_value)}
     environment.filters["base64"] = lambda content: b64encode(content).decode()
-    environment.filters["whole"] = lambda value: f"{value:,.0f}" if value else wording.MISSING
     return environment.get_template("page.html")

@@ -1,6 +1,5 @@
-"""The summary of tables by models, for the page, as CSV and as LaTeX."""
+"""The summary of tables by models, in blocks and as CSV."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,23 +7,6 @@ import pandas as pd
 
 from evoframe.records import Summary
 from evoframe.report.experiment import Experiment
-from evoframe.report.wording import printable
-
-_LATEX = str.maketrans(
-    {letter: "\\" + letter for letter in "#$%&_{}"}
-    | {letter: "{" + letter + "}" for letter in "[]*"}  # at the start of a row they would belong to the `\\` before
-    | {
-        "\\": r"\textbackslash{}",
-        "^": r"\textasciicircum{}",
-        "~": r"\textasciitilde{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "`": r"\textasciigrave{}",
-        "'": r"\textquotesingle{}",
-        '"': r"\texttt{\char34}",
-    }
-)
 
 
 class Block(NamedTuple):
@@ -65,51 +47,3 @@ def _measures(experiment: Experiment) -> Iterator[tuple[str, dict[str, Summary |
     for metric in experiment.record.higher_is_better:
         yield metric, {label: model.test[metric] for label, model in models.items()}
     yield "connections", {label: model.connections for label, model in models.items()}
-
-
-def latex_text(text: str) -> str:
-    return re.sub(r"([-,])(?=\1)", r"\1{}", printable(text).translate(_LATEX))  # doubled, they would be ligatures
-
-
-def summary_latex(experiments: Sequence[Experiment]) -> str:
-    lines = [
-        "% Mean and standard deviation over the folds, on test rows. The best mean of a row is bold.",
-        r"% Needs \usepackage{booktabs}.",
-    ]
-    for block in blocks(experiments):
-        lines += [
-            rf"\begin{{tabular}}{{ll{'r' * len(block.labels)}}}",
-            r"\toprule",
-            _row(["Experiment", "Metric", *map(latex_text, block.labels)]),
-            r"\midrule",
-            *(_scores_row(experiment, block.labels) for experiment in block.experiments),
-            r"\bottomrule",
-            r"\end{tabular}",
-            "",
-        ]
-    return "\n".join(lines) + "\n"
-
-
-def _row(cells: Sequence[str]) -> str:
-    return " & ".join(cells) + r" \\"
-
-
-def _scores_row(experiment: Experiment, labels: Sequence[str]) -> str:
-    metric, models = experiment.metric, experiment.record.models
-    arrow = r"$\uparrow$" if experiment.record.higher_is_better[metric] else r"$\downarrow$"
-    cells = [_score(experiment, label) if label in models else "" for label in labels]
-    return _row([latex_text(experiment.name), f"{latex_text(metric)} {arrow}", *cells])
-
-
-def _score(experiment: Experiment, label: str) -> str:
-    def mathematical(score: float) -> str:
-        text = experiment.written(score, experiment.metric)
-        return re.sub(r"e\+?(-?)0?(\d+)", r"\\cdot 10^{\1\2}", text).replace(",", "{,}")
-
-    test = experiment.record.models[label].test[experiment.metric]
-    if test.mean is None:
-        return "--"
-    mean = mathematical(test.mean)
-    if label in experiment.best(experiment.metric):
-        mean = rf"\mathbf{{{mean}}}"
-    return f"${mean}$" if test.sd is None else rf"${mean} \pm {mathematical(test.sd)}$"

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from math import ceil, log10
 
 from evoframe.data.wording import some
+from evoframe.evaluation.standings import Standings
 from evoframe.records import ExperimentRecord
 
 MISSING = "\N{EN DASH}"
@@ -37,6 +38,24 @@ def number(value: float | None, like: float | None = None) -> str:
     if not 1e-5 <= size < 1e9:
         return f"{value:.2e}"
     return f"{value:z,.{max(0, 3 - ceil(log10(size)))}f}"
+
+
+def whole(value: float | None) -> str:
+    return f"{value:,.0f}" if value else MISSING
+
+
+def mean_rank(standings: Standings, label: str) -> str:
+    rank = standings.mean_ranks.dropna().get(label)
+    return MISSING if rank is None else f"{rank:.2f}"
+
+
+def tally(standings: Standings, label: str, against: str) -> str:
+    """Wins, ties and losses."""
+    return (
+        "/".join(map(str, standings.tally(label, against)))
+        if label != against and label in standings.order
+        else MISSING
+    )
 
 
 def probability(p: float | None) -> str:

@@ -48,7 +48,7 @@ def test_it_opens_with_the_verdict_and_ends_with_the_versions(finished):
 
 def test_each_kind_of_model_gets_its_figures(finished):
     assert figures_of(finished.folder, "ring") == {
-        *("scores", "differences", "folds", "generations", "sizes"),
+        *("scores", "differences", "ranks", "folds", "generations", "work", "sizes"),
         *("network-evolved", "curve-evolved", "front-evolved", "confusion-evolved", "network-rbf", "confusion-rbf"),
     }
     assert figures_of(finished.folder, "amounts") == {"scores", "folds", "network-mlp", "curve-mlp", "predicted-mlp"}
@@ -129,7 +129,7 @@ def test_null_scores_are_dashes(copied, command, labels, verdict):
     assert verdict in words
     assert "evolved \N{EN DASH} \N{EN DASH}" in words
     assert not {"nan", "None"} & set(words.split())
-    assert r"accuracy $\uparrow$ & -- &" in (folder / "summary.tex").read_text()
+    assert "evolved & -- &" in (folder / "summary.tex").read_text()
 
 
 def test_an_experiment_without_a_number_for_a_metric_is_reported(copied, command):

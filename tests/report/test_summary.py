@@ -4,6 +4,7 @@ import pytest
 from evoframe.records import ResultsRecord
 from evoframe.report import summary
 from evoframe.report.experiment import Experiment
+from evoframe.report.latex import summary_latex
 from evoframe.report.wording import number, shortened_apart
 
 
@@ -28,23 +29,14 @@ def test_the_csv_file_has_a_column_for_each_model(finished):
     assert table.xs("ring")["mlp"].isna().all()
 
 
-def test_latex_has_the_best_in_bold(finished):
-    text = summary.summary_latex(
-        [
-            experiment(finished, "one", a=(0.91234, 0.0123), b=(1.0, 0.0)),
-            experiment(finished, "two", b=(12345.6, None), c=(-3.21e12, None)),
-        ]
-    )
-    assert text.splitlines()[2:-1] == [
-        r"\begin{tabular}{llrrr}",
-        r"\toprule",
-        r"Experiment & Metric & a & b & c \\",
-        r"\midrule",
-        r"one & accuracy $\uparrow$ & $0.912 \pm 0.012$ & $\mathbf{1.000} \pm 0.000$ &  \\",
-        r"two & accuracy $\uparrow$ &  & $\mathbf{12{,}346}$ & $-3.21\cdot 10^{12}$ \\",
-        r"\bottomrule",
-        r"\end{tabular}",
+def test_latex_writes_large_numbers_and_leaves_gaps_for_absent_models(finished):
+    experiments = [
+        experiment(finished, "one", a=(0.91234, 0.0123), b=(1.0, 0.0)),
+        experiment(finished, "two", b=(12345.6, None), c=(-3.21e12, None)),
     ]
+    lines = summary_latex(experiments, []).splitlines()
+    assert r"one & $0.912\,{\scriptstyle\pm 0.012}$ & $\mathbf{1.000}\,{\scriptstyle\pm 0.000}$ &  \\" in lines
+    assert r"two &  & $\mathbf{12{,}346}$ & $-3.21\cdot 10^{12}$ \\" in lines
 
 
 def test_experiments_share_a_table_if_models_link_them(finished):

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 
 from evoframe.data.wording import counted
-from evoframe.records import CurveRecord, SearchRecord
+from evoframe.records import FitRecord, SearchRecord
 from evoframe.report.experiment import Experiment
 from evoframe.report.figures import canvas
 from evoframe.report.figures.canvas import BLUE, INK, ORANGE, Drawing, Look
@@ -57,15 +57,17 @@ def generations(experiment: Experiment) -> Drawing | None:
     return Drawing("Cost per generation", caption, figure, numbers)
 
 
-def _curve_of(experiment: Experiment, label: str) -> tuple[CurveRecord | None, str]:
+def _fit_of(experiment: Experiment, label: str) -> tuple[FitRecord, bool, str]:
+    """With whether it learnt from a teacher, and whose it is."""
     model = experiment.record.models[label]
-    if model.final:
-        return model.final.fit.curve, "The final model"
-    return model.fits[0].curve, "The first fold's model"
+    fit, searches = (model.final.fit, [model.final.search]) if model.final else (model.fits[0], model.searches[:1])
+    is_taught = fit.teacher_trainings > 0 or any(search.facts.get("teacher_error") is not None for search in searches)
+    return fit, is_taught, "The final model" if model.final else "The first fold's model"
 
 
 def curve(experiment: Experiment, label: str) -> Drawing | None:
-    errors, whose = _curve_of(experiment, label)
+    fit, is_taught, whose = _fit_of(experiment, label)
+    errors, step = fit.curve, "stage" if is_taught else "epoch"
     if errors is None or all(error is None for error in errors.training):
         return None
     series = {"training": errors.training, **({"validation": errors.validation} if errors.validation else {})}
@@ -75,21 +77,24 @@ def curve(experiment: Experiment, label: str) -> Drawing | None:
     entries: dict[str, Artist] = {}
     for name, colour in zip(series, (BLUE, ORANGE), strict=False):
         (entries[name],) = axes.plot(epochs, numbers[name], color=colour, marker="o" if len(epochs) == 1 else "")
-    entries[f"kept: epoch {errors.kept}"] = axes.axvline(errors.kept, color=INK, linestyle=":", linewidth=1)
+    entries[f"kept: {step} {errors.kept}"] = axes.axvline(errors.kept, color=INK, linestyle=":", linewidth=1)
     canvas.log_if_wide(axes, "y", numbers.to_numpy().ravel())
     canvas.count_along(axes.xaxis)
-    axes.set(xlabel="epoch", ylabel="quantization error" if experiment.record.task == "clustering" else "squared error")
+    axes.set_xlabel("stage of the training against the teacher" if is_taught else "epoch")
+    axes.set_ylabel("quantization error" if experiment.record.task == "clustering" else "squared error")
     axes.grid(axis="y")
     canvas.legend(axes, entries)
     caption = f"{whose} trained for {counted(len(epochs), 'epoch')}, and kept the weights at the dotted line."
-    if label in experiment.searched:
+    if is_taught:
         caption = (
-            f"{whose} took several trainings. This one kept the weights at the dotted line. "
-            "The training error is on the rows that it learned from, with any that a teacher made up."
+            f"{whose} took several trainings. This one is cut into stages of equally many batches, and kept the "
+            "weights at the dotted line. The training error is on real rows and those that the teacher made up."
         )
+    elif label in experiment.searched:
+        caption = f"{whose} took several trainings. This one kept the weights at the dotted line."
     caption += " The validation error is an estimate of the error on new rows." * bool(errors.validation)
     numbers.insert(0, "epoch", epochs)
-    return Drawing("Error per epoch", caption, figure, numbers.assign(kept=epochs == errors.kept))
+    return Drawing(f"Error per {step}", caption, figure, numbers.assign(kept=epochs == errors.kept))
 
 
 def front(experiment: Experiment, label: str) -> Drawing | None:
