@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from evoframe.data.compression import plain_name
@@ -45,6 +46,8 @@ def write_starter(file: Path, dataset: Dataset, options: DataOptions) -> None:
     except FileExistsError:
         raise UsageError(f"{file} already exists. Remove it, or name another file with --out.") from None
     except OSError as error:
+        with suppress(OSError):
+            file.unlink()  # It did not exist before.
         raise UsageError(f"{file} cannot be written: {error.strerror}.") from None
 
 

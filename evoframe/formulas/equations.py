@@ -55,9 +55,8 @@ class _Writer:
 
     def write_outputs(self) -> None:
         topology, target, write = self._topology, self._target, self._write
-        for unit in np.flatnonzero(
-            live_units(topology.mask, topology.hidden)
-        ):  # in order, since a deep network would overflow the stack
+        # In order, since a deep network would pass the limit on recursion.
+        for unit in np.flatnonzero(live_units(topology.mask, topology.hidden)).tolist():
             self._source(topology.inputs + unit)
         sums = [self._unit(topology.hidden + output) for output in range(topology.outputs)]
         if target.task == "regression":
@@ -87,8 +86,8 @@ class _Writer:
 
     def _new_source(self, place: int) -> _Sum:
         if (unit := place - self._topology.inputs) >= 0:
-            activation, total = self._topology.activations[unit], self._spelled(self._unit(unit))
-            return _alone(self._defined("h", self._call(activation, total), self.lines))
+            value = self._call(self._topology.activations[unit], self._spelled(self._unit(unit)))
+            return _alone(self._defined("h", value, self.lines))
         if (matrix := self._preparation.matrix) is None:
             return self._input(self._preparation.inputs[place])
         weights = zip((row[place] for row in matrix.weights), self._preparation.inputs, strict=True)
