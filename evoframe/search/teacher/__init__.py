@@ -21,11 +21,10 @@ _ONE_GROUP = "A search had no group to hold out, so its expected error holds onl
 _BUILT_IN: list[Member] = [
     networks.Layers((), "tanh", False, 0.01, 0.1, 0.0),
     networks.Layers((64, 32), "relu", True, 0.01, 0.03, 0.05),
-    kernel_ridge.KernelRidge(False, rounds=2),
+    kernel_ridge.KernelRidge(),
     networks.Layers((16, 16), "tanh", True, 0.02, 0.01, 1.5, steps=1500),
     gaussian_process.GaussianProcess(),
     networks.Layers((32, 16), "relu", False, 0.02, 0.01, 0.4, steps=2000),
-    kernel_ridge.KernelRidge(True, rounds=1),
     networks.Layers((16,), "tanh", False, 0.02, 0.01, 4.0, steps=600),
 ]
 

@@ -46,7 +46,7 @@ class _Covariance(NamedTuple):
 class GaussianProcess:
     def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
         try:
-            return self._fit(Regression.of(rows, reads_bins=False), splits, context)
+            return self._fit(Regression.of(rows), splits, context)
         except LinAlgError:
             return None
 
@@ -61,7 +61,7 @@ class GaussianProcess:
 
         def predict(new: np.ndarray) -> np.ndarray:
             best = min(covariances, key=lambda covariance: _surprise(covariance, problem, order[:_ROWS_TO_COMPARE]))
-            return problem.outputs(_predictor(best, problem, order[: 2 * _MOST_ROWS])(problem.placed(new)), sharpness)
+            return problem.outputs(_predictor(best, problem, order[:_MOST_ROWS])(problem.placed(new)), sharpness)
 
         return Fitted([problem.outputs(held, sharpness) for held in scores], predict)
 

@@ -1,4 +1,4 @@
-"""The teacher's kernel ridge regressions. They are smooth where networks are not, and learn much from few rows.
+"""The teacher's kernel ridge regression. It is smooth where networks are not, and learns much from few rows.
 
 Each input is stretched by how much the fit depends on it, and the fit is made again, as in Radhakrishnan and others'
 recursive feature machines.
@@ -12,7 +12,6 @@ from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from evoframe.api import Rows, Split
 from evoframe.search.teacher.mixture import Fitted
-from evoframe.search.teacher.networks import MOST_INPUTS_WITH_BINS
 from evoframe.search.teacher.regression import Regression, in_parts, squared_distances
 from evoframe.training.context import ModelContext
 
@@ -23,14 +22,9 @@ _RIDGES = (0.01, 0.1, 1.0)
 
 @dataclass(frozen=True)
 class KernelRidge:
-    reads_bins: bool
-    rounds: int  # of stretching
-
     def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
-        if self.reads_bins and not (any(rows.refines) and len(rows.refines) <= MOST_INPUTS_WITH_BINS):
-            return None
         try:
-            return self._fit(Regression.of(rows, self.reads_bins), splits, context)
+            return self._fit(Regression.of(rows), splits, context)
         except LinAlgError:
             return None
 
@@ -39,7 +33,7 @@ class KernelRidge:
         for training, held in splits:
             context.check_stop()
             some = rng.permutation(training)[:_MOST_ROWS]
-            stretches.append(stretch := self._stretch(*problem.take(some[:_ROWS_FOR_RELEVANCE])))
+            stretches.append(stretch := _stretch(*problem.take(some[:_ROWS_FOR_RELEVANCE])))
             scores.append(np.hsplit(_scores(problem, some, stretch, _RIDGES, problem.inputs[held]), len(_RIDGES)))
         by_ridge = list(zip(*scores, strict=True))
         (_, sharpness), ridge = min((problem.best_sharpness(held, splits), n) for n, held in enumerate(by_ridge))
@@ -51,22 +45,19 @@ class KernelRidge:
 
         return Fitted([problem.outputs(held, sharpness) for held in by_ridge[ridge]], predict)
 
-    def _stretch(self, inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """[input] by the root of its mean squared slope, and so that the mean squared distance between rows is 2."""
 
-        def scaled(stretch: np.ndarray) -> np.ndarray:
-            return (stretch / np.sqrt(stretch**2 @ inputs.var(0, dtype=float) + 1e-12)).astype(np.float32)
+def _stretch(inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """[input] by the root of its mean squared slope, and so that the mean squared distance between rows is 2."""
 
-        stretch = scaled(np.ones(inputs.shape[1]))
-        for _ in range(self.rounds):
-            points = inputs * stretch
-            among, slopes = _matern(points, points)
-            squares = np.zeros(len(stretch))
-            for fit in _solve(among, targets, weights, _RIDGES[1]).T[:10]:
-                gradient = slopes @ (points * fit[:, None]) - points * (slopes @ fit)[:, None]
-                squares += np.square(gradient * stretch, dtype=float).mean(0)
-            stretch = scaled(np.sqrt(squares / (squares.max() + 1e-300) + 1e-9))
-        return stretch
+    def scaled(stretch: np.ndarray) -> np.ndarray:
+        return (stretch / np.sqrt(stretch**2 @ inputs.var(0, dtype=float) + 1e-12)).astype(np.float32)
+
+    points, squares = inputs * scaled(np.ones(inputs.shape[1])), np.zeros(inputs.shape[1])
+    among, slopes = _matern(points, points)
+    for fit in _solve(among, targets, weights, _RIDGES[1]).T[:10]:
+        gradient = slopes @ (points * fit[:, None]) - points * (slopes @ fit)[:, None]
+        squares += np.square(gradient, dtype=float).mean(0)
+    return scaled(np.sqrt(squares / (squares.max() + 1e-300) + 1e-9))
 
 
 def _matern(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

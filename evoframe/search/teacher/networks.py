@@ -12,7 +12,7 @@ from evoframe.networks.topology import Output
 from evoframe.search.teacher.mixture import Fitted
 from evoframe.training.context import ModelContext
 
-MOST_INPUTS_WITH_BINS = 1_500
+_MOST_INPUTS_WITH_BINS = 1_500
 _MOST_WORK = 2.5e10  # connections times rows visited in one training: a few seconds
 _BATCH = 64
 _LONG = 10_000  # rows, from which layers are twice as wide
@@ -45,7 +45,7 @@ class Layers:
             [inputs, *hidden, 1 if classes == 2 else rows.targets.shape[1]], self.activation, output
         )
         mask = dense.mask.copy()
-        if not self.reads_bins or inputs > MOST_INPUTS_WITH_BINS:
+        if not self.reads_bins or inputs > _MOST_INPUTS_WITH_BINS:
             mask[:, np.flatnonzero(rows.refines)] = False
         return Topology(mask, dense.activations, output)
 

@@ -16,7 +16,7 @@ _SHARPNESS = (2.0, 3.0, 4.5, 7.0, 10.0, 16.0)  # of the softmax that turns score
 
 @dataclass(frozen=True, eq=False)
 class Regression:
-    """Centred inputs, and targets with a mean of 0 and a variance of 1."""
+    """Centred inputs without the bins, and targets with a mean of 0 and a variance of 1."""
 
     rows: Rows
     read: np.ndarray  # the inputs' places
@@ -27,8 +27,8 @@ class Regression:
     targets: np.ndarray
 
     @classmethod
-    def of(cls, rows: Rows, reads_bins: bool) -> Self:
-        read = np.flatnonzero(~np.array(rows.refines) | reads_bins)
+    def of(cls, rows: Rows) -> Self:
+        read = np.flatnonzero(~np.array(rows.refines, bool))
         centre, mean = rows.inputs.mean(0)[read], np.average(rows.targets, axis=0, weights=rows.weights).astype("f")
         spread = float(np.sqrt(np.square(rows.targets - mean).mean())) or 1.0
         return cls(
