@@ -10,7 +10,7 @@ from evoframe.data.dataset import Dataset
 from evoframe.data.labels import with_plain_levels
 from evoframe.data.naming import chosen_kinds, find_column
 from evoframe.data.options import ColumnName, DataOptions
-from evoframe.data.screening import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, extreme_sizes, gives_away, why_useless
+from evoframe.data.screening import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, extreme_sizes, leaking_columns, why_useless
 from evoframe.data.table import Column, Table
 from evoframe.data.tasks import choose_positive, infer_task, settle_targets
 from evoframe.data.wording import columns_named, counted, numbered, quoted, some
@@ -120,8 +120,7 @@ def _no_inputs(table: Table, left_out: Mapping[str, str], remedies: Mapping[str,
 
 
 def _leak_warnings(inputs: Sequence[Column], targets: Sequence[Column]) -> list[str]:
-    leaks = [column.name for column in inputs if any(gives_away(column, target) for target in targets)]
-    if not leaks:
+    if not (leaks := leaking_columns(inputs, targets)):
         return []
     return [
         f"Warning: the target is given away by {columns_named(leaks)}, which alone predicts it almost perfectly. "

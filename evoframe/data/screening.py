@@ -65,6 +65,16 @@ def extreme_sizes(inputs: Sequence[Column], *, has_options: bool = True) -> Iter
         yield f"In {columns_named(tiny)}, numbers are below {1 / LARGEST_INPUT:g}. Without a normalizer they act as 0."
 
 
+def leaking_columns(inputs: Sequence[Column], targets: Sequence[Column]) -> list[str]:
+    """A row that comes again is no more evidence, unless the table has so few distinct rows that most must."""
+    suspects = [(column, target) for column in inputs for target in targets if gives_away(column, target)]
+    if suspects:
+        rows = pd.DataFrame(dict(enumerate(column.values for column in (*inputs, *targets))))
+        if len(distinct := np.flatnonzero(~rows.duplicated())) >= _FEWEST_ROWS and len(inputs) > 1:
+            suspects = [pair for pair in suspects if gives_away(*(column.take(distinct) for column in pair))]
+    return list(dict.fromkeys(column.name for column, _ in suspects))
+
+
 def gives_away(column: Column, target: Column) -> bool:
     """Whether this input alone predicts the target all but perfectly."""
     count = len(column.values)

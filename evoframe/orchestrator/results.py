@@ -111,6 +111,9 @@ def run(
         for notice in experiment.data.notices:
             if notice.startswith("Warning: "):
                 warnings.warn(printable(f"{name}: {notice.removeprefix('Warning: ')}"), stacklevel=2)
+        for label, model in experiment.models.items():
+            for notice in model.notices:
+                warnings.warn(printable(f"{name}: {label}: {notice}"), stacklevel=2)
     for name, why in record.failures.items():
         warnings.warn(printable(f"the experiment {name} failed: {why}"), stacklevel=2)
     return Results(record, Path(out), temporary)

@@ -6,15 +6,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from evoframe.api import TrainedModel
 from evoframe.errors import EvoframeError
-from evoframe.networks import Codebook
+from evoframe.networks import Codebook, Network
 from evoframe.report.experiment import Experiment
 from evoframe.report.figures import canvas, maps, network, predictions, progress, ranks, scores, work
 from evoframe.report.study import Study
 from evoframe.store.files import csv_bytes, file_name
 from evoframe.store.folder import figures_folder
+from evoframe.store.layout import STUDY_FIGURES
 
 Draw = Callable[[], canvas.Drawing | None]
+_MOST_CONNECTIONS_IN_A_FORMULA = 50
 _COMPARING = (
     scores.scores,
     scores.differences,
@@ -24,7 +27,6 @@ _COMPARING = (
     work.work,
     scores.sizes,
 )
-_STUDIES_FOLDER = "figures/@all"  # No experiment's folder has an @.
 
 
 class Picture(NamedTuple):
@@ -68,7 +70,7 @@ class Figures:
 class StudyGallery(Figures):
     def __init__(self, study: Study, number: int) -> None:
         """`number` counts a run's studies from 1."""
-        super().__init__(_STUDIES_FOLDER)
+        super().__init__(STUDY_FIGURES)
         self.study, self._suffix = study, f"-{number}" if number > 1 else ""
 
     def draw(self) -> None:
@@ -82,6 +84,7 @@ class Gallery(Figures):
         super().__init__(figures_folder(experiment.name))
         self.experiment = experiment
         self.portraits: dict[str, list[Picture]] = {}  # of single models
+        self.formulas: dict[str, str] = {}
 
     def draw(self, featured: list[str]) -> None:
         with canvas.styled():
@@ -101,11 +104,16 @@ class Gallery(Figures):
         of_records = (progress.curve, progress.front, predictions.confusion, predictions.predicted)
         return drawings | {draw.__name__: partial(draw, self.experiment, label) for draw in of_records}
 
+    def _add_formula(self, label: str, model: TrainedModel) -> None:
+        if isinstance(model.network, Network) and model.network.connections <= _MOST_CONNECTIONS_IN_A_FORMULA:
+            self.formulas[label] = model.formula(digits=4)
+
     def _of_saved_model(self, label: str) -> dict[str, Draw]:
         model, final = self.experiment.model(label), self.experiment.record.models[label].final
         if model is None or final is None:
             return {}
         if not isinstance(codebook := model.network, Codebook):
+            self._add_formula(label, model)
             return {"network": partial(network.network, model)}
         if codebook.lattice is None:
             return {"centres": partial(maps.centres, model, codebook)}

@@ -1,13 +1,13 @@
 """`summary.tex`: a table for a paper, which needs no package but booktabs."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 
+from evoframe.data.latex import latex_text
 from evoframe.report.experiment import Experiment
 from evoframe.report.study import Study
 from evoframe.report.summary import Block, blocks
-from evoframe.report.wording import MISSING, mean_rank, printable, probability, tally, whole
+from evoframe.report.wording import MISSING, mean_rank, probability, tally, whole
 
 _HEAD = r"""% Mean and standard deviation over the folds, on test rows.
 % Bold: the best, and what is not significantly worse than it at 5%. With a single fold there is no test: only the best.
@@ -16,35 +16,6 @@ _HEAD = r"""% Mean and standard deviation over the folds, on test rows.
 % Connections include biases. Needs \usepackage{booktabs}.
 """
 _MOST_LISTED_SIZES = 15  # With more experiments, their sizes would push the table off the page.
-_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau phi chi psi omega"
-_CAPITALS = "Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
-
-
-def _greek(name: str) -> str:
-    case = "SMALL" if name.islower() else "CAPITAL"
-    return unicodedata.lookup(f"GREEK {case} LETTER {name.upper().replace('LAMBDA', 'LAMDA')}")
-
-
-_LATEX = str.maketrans(
-    {letter: "\\" + letter for letter in "#$%&_{}"}
-    | {letter: "{" + letter + "}" for letter in "[]*"}  # at the start of a row they would belong to the `\\` before
-    | {_greek(name): rf"$\{name}$" for name in f"{_GREEK} {_CAPITALS}".split()}  # pdfLaTeX lacks them in text
-    | {
-        "\\": r"\textbackslash{}",
-        "^": r"\textasciicircum{}",
-        "~": r"\textasciitilde{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "`": r"\textasciigrave{}",
-        "'": r"\textquotesingle{}",
-        '"': r"\texttt{\char34}",
-    }
-)
-
-
-def latex_text(text: str) -> str:
-    return re.sub(r"([-,])(?=\1)", r"\1{}", printable(text).translate(_LATEX))  # doubled, they would be ligatures
 
 
 def summary_latex(experiments: Sequence[Experiment], studies: Sequence[Study]) -> str:

@@ -13,7 +13,8 @@ Labels = Mapping[str, Sequence[str]]  # of each experiment's models
 RESULTS, JOURNAL, LEDGER, PREVIOUS = "results.json", "journal.sqlite", ".evoframe-ledger", "previous"
 TABLES = {"scores.csv": tables.scores, "history.csv": tables.history, "curves.csv": tables.curves}
 REPORT = ("report.html", "summary.csv", "summary.tex")
-_COMPARING_FIGURES = ("scores", "differences", "folds", "generations", "sizes")
+_COMPARING_FIGURES = ("scores", "differences", "ranks", "folds", "generations", "work", "sizes")
+STUDY_FIGURES = "figures/@all"  # No experiment's folder has an @.
 
 _MODEL = rb'\{\s*"format": ?\d+,\s*"(target|checksum)"'
 OPENINGS = {
@@ -84,6 +85,9 @@ def result_files(folder: Path, labels: Labels) -> Iterator[str]:
 def report_files(folder: Path, labels: Labels) -> Iterator[str]:
     """What a report may write. Of the figures, only those whose names are taken."""
     yield from REPORT
+    for file in (folder / STUDY_FIGURES).glob("*"):
+        if file.stem.partition("-")[0] in _COMPARING_FIGURES and file.suffix in (".svg", ".csv"):
+            yield f"{STUDY_FIGURES}/{file.name}"
     for experiment, models in labels.items():
         figures, portrayed = figures_folder(experiment), set(map(file_name, models))
         for file in (folder / figures).glob("*"):

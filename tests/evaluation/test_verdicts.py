@@ -82,7 +82,8 @@ def test_a_run_counts_groups_and_not_rows(tmp_path):
 @pytest.mark.parametrize("target", [lambda noise: noise > 0, lambda noise: noise], ids=["classes", "numbers"])
 def test_repeated_rows_are_neither_evidence_nor_a_leak(tmp_path, target):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 21)).round(3)).add_prefix("x")
-    table = pd.concat([table.assign(x0=target(table.x0))] * 4)
+    towns = [f"town {row}" for row in range(40)]
+    table = pd.concat([table.assign(x0=target(table.x0), town=towns)] * 4)
     experiment = run_one(write_table(tmp_path, "x0", table), {"linear": {}}, splitter="kfold")
     assert "luck could give. 100% of the test rows are copies" in experiment["models"]["linear"]["verdict"]["text"]
     assert not [notice for notice in experiment["data"]["notices"] if "given away" in notice]

@@ -1,4 +1,6 @@
+import html
 import json
+import re
 from base64 import b64decode
 from urllib.parse import unquote
 
@@ -164,3 +166,9 @@ def test_a_study_starts_folded_and_shows_one_model_of_each_experiment(finished, 
     assert featured == [["evolved"]] * 30
     assert not Page(tmp_path).values("open")
     assert files["summary.tex"].count(b"\\toprule") == 1
+
+
+def test_a_short_formula_is_shown(finished):
+    page, small = (finished.folder / "report.html").read_text("utf-8"), finished.folder / "models/amounts/mlp.json"
+    shown = [html.unescape(text) for text in re.findall(r'<pre class="formula">(.*?)</pre>', page, re.DOTALL)]
+    assert evoframe.load(small).formula(digits=4) in shown
