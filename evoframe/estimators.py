@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
@@ -25,7 +26,7 @@ from evoframe.data.naming import distinct_names
 from evoframe.data.options import ReadOptions
 from evoframe.data.screening import extreme_sizes, why_useless
 from evoframe.data.table import Column
-from evoframe.data.wording import columns_named
+from evoframe.data.wording import columns_named, some
 from evoframe.errors import UsageError
 from evoframe.networks.stored import AnyNetwork
 from evoframe.orchestrator.fitting import fit_on_all_rows
@@ -33,7 +34,7 @@ from evoframe.store.files import write_atomically
 from evoframe.store.models import model_bytes
 from evoframe.training.workshop import available_cores
 
-_NOT_MODEL_OPTIONS = ("random_state", "n_jobs", "options")
+_NOT_MODEL_OPTIONS = ("random_state", "n_jobs", "options", "pos_label")
 _KIND_HINT = 'For an estimator, settle a column\'s kind by its type: astype("category"), to_numeric or to_datetime.'
 
 
@@ -78,7 +79,7 @@ class _Evolved(BaseEstimator):
     def save(self, path: str | Path) -> None:
         """Write a model file, for `evoframe predict`, `evoframe export` and `evoframe.load`."""
         check_is_fitted(self)
-        preparation, predictor, target, _ = self._fitted
+        preparation, predictor, target, *_ = self._fitted
         if not isinstance(predictor, AnyNetwork):
             raise UsageError("only evoframe's networks can be saved, and `options` chose another kind of model.")
         write_atomically(Path(path), model_bytes(TrainedModel(preparation, predictor, target, self._reading)))
@@ -98,11 +99,13 @@ class _Evolved(BaseEstimator):
         if y is None:
             raise UsageError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
 
-    def _fit(self, X: Any, task: Task, targets: Sequence[Column], **translated: Any) -> Self:
+    def _fit(
+        self, X: Any, task: Task, targets: Sequence[Column], positive: str | None = None, **translated: Any
+    ) -> Self:
         self.__dict__.pop("connections_", None)  # A fit that fails must not leave the last model under new columns.
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, targets[0].values)
-        dataset = _dataset(frame, task, targets)
+        dataset = replace(_dataset(frame, task, targets), positive=positive)
         options = self._model_options(translated)
         self._fitted = fit_on_all_rows(dataset, options, type(self).__name__, self._seed(), self._workers())
         self._reading = dataset.reading
@@ -138,7 +141,7 @@ class _Evolved(BaseEstimator):
 
     def _decoded(self, X: Any) -> tuple[np.ndarray, Any]:
         check_is_fitted(self)
-        frame, (preparation, predictor, target, _) = self._frame(X, reset=False), self._fitted
+        frame, (preparation, predictor, target, *_) = self._frame(X, reset=False), self._fitted
         table = read_new_rows(frame, preparation, self._reading, stacklevel=4)
         with np.errstate(all="ignore"):
             outputs = np.reshape(predictor.predict(inputs_of(table, preparation)), (len(frame), -1))
@@ -173,7 +176,9 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
     The parameters are the options of the model `evolved`, and None is that model's default. `options` takes its
     other options, and `use`, `encoder`, `normalizer` and `reducer`. `teacher` may be any scikit-learn estimator.
     `n_jobs` threads train, with the same result for any number.
-    After `fit`, `connections_` counts the weights, biases included.
+    With two classes, `threshold` is the probability from which `pos_label` (by default the second class) is predicted,
+    or a wish such as {"recall": 0.95}.
+    After `fit`, `connections_` counts the weights, biases included, and `threshold_` is the threshold or None.
     """
 
     def __init__(
@@ -189,6 +194,8 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         activations: str | Sequence[str] | None = None,
         teacher: Any = None,
         class_weight: str | Mapping[Any, float] | None = None,
+        threshold: float | Mapping[str, float] | None = None,
+        pos_label: Any = None,
         options: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
@@ -208,6 +215,8 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
             n_jobs=n_jobs,
         )
         self.class_weight = class_weight
+        self.threshold = threshold
+        self.pos_label = pos_label
 
     def fit(self, X: Any, y: Any) -> Self:
         self._check_target_given(y)
@@ -222,9 +231,16 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         levels, weights = tuple(map(str, classes)), self.class_weight
         if isinstance(weights, Mapping):
             weights = dict(zip(levels, compute_class_weight(dict(weights), classes=classes, y=y).tolist(), strict=True))
-        self._fit(X, "classification", [Column("y", "nominal", labels.astype(np.int32), levels)], class_weight=weights)
-        self.classes_ = classes
+        target = Column("y", "nominal", labels.astype(np.int32), levels)
+        self._fit(X, "classification", [target], self._positive(classes), class_weight=weights)
+        self.classes_, self.threshold_ = classes, self._fitted.threshold
         return self
+
+    def _positive(self, classes: np.ndarray) -> str | None:
+        if self.pos_label is not None and self.pos_label not in classes.tolist():
+            raise UsageError(f"`pos_label` is {self.pos_label!r}, but the classes are {some(classes.tolist())}.")
+        place = 1 if self.pos_label is None else classes.tolist().index(self.pos_label)
+        return str(classes[place]) if len(classes) == 2 else None
 
     def predict(self, X: Any) -> np.ndarray:
         labels, _ = self._decoded(X)

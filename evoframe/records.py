@@ -72,6 +72,7 @@ class FitRecord(Record):
     teacher_trainings: int = 0
     curve: CurveRecord | None = None
     front: list[FrontPoint] = []
+    threshold: float | None = None  # the positive class is predicted from this probability up, if one was asked for
     facts: dict[str, Any] = {}
 
 

@@ -12,8 +12,9 @@ from evoframe.api import Encoder, Model, Normalizer, Reducer
 from evoframe.config.document import merged, read_document
 from evoframe.config.grid import Variant, variants
 from evoframe.config.mistakes import KeyPath, Mistakes, as_toml
-from evoframe.config.schema import DEFAULT_ENCODER, ExperimentOptions, FileOptions, PreparationOptions
+from evoframe.config.schema import DEFAULT_ENCODER, ExperimentOptions, FileOptions, InheritedOptions
 from evoframe.errors import UsageError, unknown
+from evoframe.evaluation.thresholds import Wish
 from evoframe.options import Options
 from evoframe.registry import PluginFile, Registry
 
@@ -28,6 +29,7 @@ class ModelPlan:
     encoder: Encoder
     normalizer: Normalizer
     reducer: Reducer | None
+    threshold: float | Wish | None = None
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class Plan:
                 expanded += [((*path, "models", label), variant) for variant in found]
         labels = tuple(variant.label for _, variant in expanded)
         self._check_distinct(labels, (*path, "models"))
-        models = [self.model(variant, options or PreparationOptions(), place) for place, variant in expanded]
+        models = [self.model(variant, options or InheritedOptions(), place) for place, variant in expanded]
         if labels:
             self.check_baseline(name, table.get("baseline"), labels)
         return ExperimentPlan(name, options, tuple(filter(None, models))) if options else None
@@ -114,12 +116,12 @@ class Plan:
             message = unknown("model of this experiment", baseline, labels)
             self.mistakes.add(("experiments", experiment, "baseline"), message)
 
-    def model(self, variant: Variant, inherited: PreparationOptions, path: KeyPath) -> ModelPlan | None:
+    def model(self, variant: Variant, inherited: InheritedOptions, path: KeyPath) -> ModelPlan | None:
         options = dict(variant.options)
-        overrides = {key: options.pop(key) for key in PreparationOptions.model_fields if key in options}
+        overrides = {key: options.pop(key) for key in InheritedOptions.model_fields if key in options}
         own = model = None
         with self.mistakes.at(*path, given=overrides, moved=variant.moved):
-            own = PreparationOptions.model_validate(overrides, context=self.registry.build)
+            own = InheritedOptions.model_validate(overrides, context=self.registry.build)
         with self.mistakes.at(*path, given=options, moved=variant.moved):
             model = self.component(Model, options)
         if path and path[-1] == options["use"] and path[-1] not in self.registry.components("model"):
@@ -131,7 +133,8 @@ class Plan:
         # A model's own default may make several inputs of one column, which a reducer would take for separate ones.
         usual = (Model if reducer else model).default_normalizer
         normalizer = own.normalizer or inherited.normalizer or self.component(Normalizer, usual)
-        return ModelPlan(variant.label, path, model, encoder, normalizer, reducer)
+        threshold = own.threshold or inherited.threshold
+        return ModelPlan(variant.label, path, model, encoder, normalizer, reducer, threshold)
 
     def component(self, base: type[Options], choice: Any) -> Any:
         return base.model_validate(choice, context=self.registry.build)

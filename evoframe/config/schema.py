@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from evoframe.api import Encoder, Metric, Normalizer, OneOrMore, Reducer, Splitter, default
 from evoframe.data.options import DataOptions
 from evoframe.data.wording import literal
+from evoframe.evaluation.thresholds import Wish
 from evoframe.options import Options
 
 DEFAULT_ENCODER = "one_hot"
@@ -34,10 +35,11 @@ class ColumnOptions(Options):
     normalizer: Normalizer | None = None
 
 
-class PreparationOptions(ColumnOptions):
+class InheritedOptions(ColumnOptions):
     """What a model may override."""
 
     reducer: Reducer | None = None
+    threshold: float | Wish | None = None
 
     @field_validator("reducer", mode="before")
     @classmethod
@@ -45,8 +47,17 @@ class PreparationOptions(ColumnOptions):
         """TOML has no null with which to switch an inherited reducer off."""
         return None if given in ("none", {"use": "none"}) else given
 
+    @field_validator("threshold", mode="before")
+    @classmethod
+    def _take_number_or_wish(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return Wish.model_validate(given)
+        if given is not None and not (isinstance(given, float) and 0 < given < 1):
+            raise ValueError("give a probability between 0 and 1, or a wish such as { recall = 0.95 }")
+        return given
 
-class ExperimentOptions(PreparationOptions):
+
+class ExperimentOptions(InheritedOptions):
     data: DataOptions
     splitter: Splitter = default("kfold")
     metrics: OneOrMore[Metric] = []

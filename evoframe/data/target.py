@@ -38,6 +38,14 @@ class Target(Stored):
             costs=None if costs is None else costs.tolist(),
         )
 
+    def with_threshold(self, threshold: float, positive: str) -> Self:
+        """With the costs under which `positive` is predicted from this probability up."""
+        # A hair lower, since a tie would go to the first class, whichever that is.
+        false_alarm = threshold * (1 - 1e-12) - 1e-300
+        miss = 1 - false_alarm
+        costs = ((0, miss), (false_alarm, 0)) if positive == self.classes[0] else ((0, false_alarm), (miss, 0))
+        return self.model_copy(update={"costs": tuple(tuple(map(float, row)) for row in costs)})
+
     @property
     def outputs(self) -> int:
         return len(self.classes) if self.task == "classification" else len(self.scales)

@@ -1,6 +1,6 @@
 """Read each experiment's table, settle what depends on it, and find the mistakes that only it can show."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -13,10 +13,11 @@ from evoframe.api.component import settings_of
 from evoframe.api.faults import call
 from evoframe.config.grid import Variant
 from evoframe.config.plan import ExperimentPlan, ModelPlan, Plan
-from evoframe.config.schema import DEFAULT_METRICS, DEFAULT_MODELS, ColumnOptions, ExperimentOptions
+from evoframe.config.schema import DEFAULT_METRICS, DEFAULT_MODELS, ColumnOptions, ExperimentOptions, InheritedOptions
 from evoframe.data.dataset import Dataset
 from evoframe.data.target import Target
 from evoframe.errors import UsageError
+from evoframe.evaluation.scores import checked_costs
 from evoframe.orchestrator.preparing import Material
 from evoframe.orchestrator.reading import load_dataset
 from evoframe.orchestrator.rehearsing import column_options, rehearse
@@ -42,7 +43,7 @@ class Setup:
 
     def settings(self) -> dict[str, Any]:
         """Everything that the file said or left to a default."""
-        inherited = ("encoder", "normalizer", "reducer")
+        inherited = InheritedOptions.model_fields
         models = {
             plan.label: settings_of(plan.model) | {key: settings_of(getattr(plan, key)) for key in inherited}
             for plan in self.models
@@ -80,6 +81,9 @@ def _arrange(plan: Plan, experiment: ExperimentPlan) -> Setup | None:
     sizes = [len(rows) for _, fold in splitting.folds for rows in (fold.search, fold.train)] if splitting else []
     problem = problem_of(dataset, min(sizes, default=len(dataset)))
     metrics, models = _metrics(plan, experiment, problem), _models(plan, experiment, problem)
+    for place in dict.fromkeys(path if m.threshold is options.threshold else m.path for m in models if m.threshold):
+        with plan.mistakes.at(*place, "threshold"):
+            check_threshold(problem, metrics)
     with plan.mistakes.at(*path, "data"):
         limits.OUTPUT_CELLS.check(len(dataset) * problem.outputs)
         Target.fit(dataset, np.arange(len(dataset)), None)
@@ -96,6 +100,14 @@ def _arrange(plan: Plan, experiment: ExperimentPlan) -> Setup | None:
 def problem_of(dataset: Dataset, rows: int) -> Problem:
     classes = dataset.classes if dataset.task == "classification" else ()
     return Problem(dataset.task, classes, len(classes) or len(dataset.targets), rows)
+
+
+def check_threshold(problem: Problem, metrics: Sequence[Metric] = ()) -> None:
+    if len(problem.classes) != 2:
+        found = f"there are {len(problem.classes):,}" if problem.classes else f"the task is {problem.task}"
+        raise UsageError(f"`threshold` needs two classes, but {found}.")
+    if checked_costs(metrics, problem.classes) is not None:
+        raise UsageError("a metric's costs already decide the class. Remove `threshold`, or `decide = true`.")
 
 
 def _check_suits(component: Model | Metric, problem: Problem, others: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """Score a fitted predictor and, if it is the final one, turn it into a model file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -58,6 +58,11 @@ class Assessor:
             predicted=outcome.predicted,
             columns=prediction_columns(self.prepared.target, predictor, inputs, outputs),
         )
+
+    def outcome(self, predictor: Predictor, positions: np.ndarray) -> Outcome:
+        """Without the inputs and the predictor, which are large."""
+        outcome, _ = self._outcome(predictor, positions, self.prepared.inputs(positions))
+        return replace(outcome, inputs=None, predictor=None)
 
     def _outcome(self, predictor: Predictor, positions: np.ndarray, inputs: np.ndarray) -> tuple[Outcome, np.ndarray]:
         dataset, outputs = self.prepared.material.dataset, self._outputs(predictor, inputs)

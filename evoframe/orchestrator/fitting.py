@@ -14,7 +14,7 @@ from evoframe.data.dataset import Dataset
 from evoframe.data.preparation import Preparation
 from evoframe.data.target import Target
 from evoframe.errors import UsageError
-from evoframe.orchestrator.arranging import problem_of
+from evoframe.orchestrator.arranging import check_threshold, problem_of
 from evoframe.orchestrator.preparing import Material
 from evoframe.orchestrator.searching import Search
 from evoframe.orchestrator.splitting import row_facts
@@ -28,6 +28,7 @@ class Fitted(NamedTuple):
     predictor: Predictor
     target: Target
     notices: list[str]
+    threshold: float | None = None
 
 
 def fit_on_all_rows(dataset: Dataset, options: Mapping[str, Any], source: str, seed: int, workers: int) -> Fitted:
@@ -35,11 +36,9 @@ def fit_on_all_rows(dataset: Dataset, options: Mapping[str, Any], source: str, s
     task = _search_task(dataset, options, source, seed)
     with restrain_libraries(), Workshop(workers, NoJournal()) as workshop:
         search = Search(task, Material(dataset, row_facts(dataset)), workshop, lambda hook, event: None)
-        prepared = search.prepare()
-        rows = prepared.rows(task.search)
-        design, _ = search.design(rows)
-        predictor, _ = search.fit(design, rows, task.search)
-    return Fitted(prepared.preparation, predictor, prepared.target, search.notices)
+        prepared, predictor = search.build()
+        prepared, threshold = search.decide(prepared, task.search)
+    return Fitted(prepared.preparation, predictor, prepared.target, search.notices, threshold)
 
 
 def _search_task(dataset: Dataset, options: Mapping[str, Any], source: str, seed: int) -> SearchTask:
@@ -52,7 +51,9 @@ def _search_task(dataset: Dataset, options: Mapping[str, Any], source: str, seed
         with plan.mistakes.at():
             if dataset.task not in chosen.model.tasks:
                 raise UsageError(f'"{chosen.model.name}" is not for {dataset.task}.')
-            call(chosen.model.check, problem_of(dataset, len(dataset)))
+            call(chosen.model.check, problem := problem_of(dataset, len(dataset)))
+            if chosen.threshold:
+                check_threshold(problem)
     plan.mistakes.raise_any()
     assert chosen
     everything = np.arange(len(dataset))

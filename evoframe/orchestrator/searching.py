@@ -3,23 +3,25 @@
 import copy
 import dataclasses
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
-from evoframe.api import Design, Generation, GenerationEvent, Predictor, Rows
+from evoframe.api import Design, Generation, GenerationEvent, Outcome, Predictor, Rows
 from evoframe.api.component import settings_of
 from evoframe.api.faults import call, nonsense
 from evoframe.digests import digest, generator
 from evoframe.evaluation.scores import checked_costs
+from evoframe.evaluation.thresholds import Wish, settle
 from evoframe.executors import Emit
 from evoframe.orchestrator.assessing import Assessor
 from evoframe.orchestrator.preparing import Material, Prepared, prepare
 from evoframe.orchestrator.tasks import SearchResult, SearchTask
 from evoframe.records import SearchRecord, plain
-from evoframe.training.context import ModelContext
+from evoframe.training.context import ModelContext, checked_inner_splits
 from evoframe.training.workshop import Workshop, core_digest
 
 
@@ -29,6 +31,7 @@ class Search:
         fresh = {name: copy.deepcopy(getattr(task, name)) for name in ("plan", "columns", "splitter", "metrics")}
         self._task, self._workshop, self._emit = dataclasses.replace(task, **fresh), workshop, emit
         self._material, self._model = material, self._task.plan.model
+        self._spent = Counter[str]()  # the trainings of `build`, also in cross-validation
         self.notices: list[str] = []
 
     @contextmanager
@@ -94,16 +97,53 @@ class Search:
         self.notices += context.notices
         return predictor, context
 
+    def build(self) -> tuple[Prepared, Predictor]:
+        """Design and fit on the search rows."""
+        prepared = self.prepare()
+        design, record = self.design(rows := prepared.rows(self._task.search))
+        predictor, context = self.fit(design, rows, self._task.search)
+        for work in (record, context):
+            self._spent.update(trainings=work.trainings, teacher_trainings=work.teacher_trainings)
+        return prepared, predictor
+
+    def cross_validate(self, positions: np.ndarray, folds: int) -> list[Outcome]:
+        """Predict each of these rows by a model that is prepared, designed and fitted on others of them."""
+        task, facts, outcomes = self._task, self._material.facts.take(positions), []
+        rng = generator(task.seed, "cross-validation", positions)
+        for training, held in checked_inner_splits(task.splitter, facts, folds, rng):
+            if len(held):
+                inner = dataclasses.replace(task, search=np.sort(positions[training]), fits=[])
+                search = Search(inner, self._material, self._workshop, lambda hook, event: None)
+                prepared, predictor = search.build()
+                outcomes.append(Assessor(prepared, (), search._model).outcome(predictor, positions[held]))
+                self._spent += search._spent
+        return outcomes
+
+    def decide(self, prepared: Prepared, positions: np.ndarray) -> tuple[Prepared, float | None]:
+        """With the threshold in its target, if there is one. A wish is settled on these rows alone."""
+        threshold, positive = self._task.plan.threshold, self._material.dataset.positive
+        if threshold is None or positive is None:
+            return prepared, None
+        if isinstance(threshold, Wish):
+            threshold, notice = settle(threshold, self.cross_validate(positions, threshold.folds))
+            self.notices += filter(None, [notice])
+        return dataclasses.replace(prepared, target=prepared.target.with_threshold(threshold, positive)), threshold
+
     def run(self) -> SearchResult:
         task, prepared = self._task, self.prepare()
         search_rows = prepared.rows(task.search)
         design, record = self.design(search_rows)
-        assessor, results = Assessor(prepared, task.metrics, self._model), []
+        results = []
         for fit in task.fits:
             rows = search_rows if np.array_equal(fit.train, task.search) else prepared.rows(fit.train)
             predictor, context = self.fit(design, rows, fit.train)
+            spent = self._spent.copy()
+            deciding, threshold = self.decide(prepared, fit.train)
             with self.stage("score"):
-                results.append(assessor.assess(predictor, context, fit, rows.inputs))
+                result = Assessor(deciding, task.metrics, self._model).assess(predictor, context, fit, rows.inputs)
+            counts = {name: getattr(result.record, name) + count for name, count in (self._spent - spent).items()}
+            fitted = result.record.model_copy(update={"threshold": threshold, **counts})
+            results.append(result.model_copy(update={"record": fitted}))
         return SearchResult(search=record, fits=results, notices=self.notices)
 
 

@@ -47,6 +47,7 @@ class SearchTask:
             plan.encoder,
             plan.normalizer,
             plan.reducer,
+            plan.threshold,
             self.columns,
             self.splitter,
             self.metrics,

@@ -81,6 +81,7 @@ def _models():
         "sparse": model(graph(INPUTS, 3, "softmax", hidden=12, density=0.15, seed=3), CLASSES),
         "sigmoid": model(graph(INPUTS, 3, "sigmoid"), CLASSES),
         "costs": model(graph(INPUTS, 3, "softmax", density=0.7), COSTS),
+        "threshold": model(graph(INPUTS, 2, "softmax", density=0.7), TWO_CLASSES.with_threshold(0.3, "yes")),
         "regression": model(graph(INPUTS, 2, "linear", density=0.7), QUANTITIES),
         "activations": model(of_every_activation(), QUANTITIES),
         "constant": model(reading_only(), CLASSES),

@@ -16,7 +16,7 @@ from evoframe.networks import Network
 from evoframe.networks.activations import COMPILED
 from evoframe.orchestrator.exporting import exported
 from evoframe_plugins.exporters import C, Dot, Onnx, parts
-from tests.models.made_up import CLASSES, MODELS, QUANTITIES, new_rows, reading_only, with_texts
+from tests.models.made_up import CLASSES, INPUTS, MODELS, QUANTITIES, TWO_CLASSES, new_rows, reading_only, with_texts
 from tests.models.runtimes import STRICT, assert_same, through_c, through_onnx, tool, write_c
 
 RUNTIMES = pytest.mark.parametrize("runtime", [through_onnx, through_c])
@@ -55,6 +55,16 @@ def test_the_made_up_models_tell_rows_apart():
     predicted = {name: model.predict(new_rows()).iloc[:, 0] for name, model in MODELS.items()}
     assert {name for name in predicted if predicted[name].nunique() == 1} == {"constant", "constant_after_matrix"}
     assert (predicted["costs"] != predicted["graph"]).any()
+
+
+@RUNTIMES
+@pytest.mark.parametrize("positive", ["no", "yes"])
+def test_a_probability_at_the_threshold_is_positive(runtime, positive, tmp_path):
+    even = Network.linear(np.zeros((2, INPUTS)), np.zeros(2), "softmax")
+    model = replace(MODELS["graph"], network=even, target=TWO_CLASSES.with_threshold(0.5, positive))
+    expected = model.predict(new_rows())
+    assert set(expected["prediction"]) == {positive}
+    assert_same(runtime(model, new_rows(), tmp_path), expected)
 
 
 @RUNTIMES

@@ -1,4 +1,4 @@
-"""Metrics of classifiers. The predicted class is the output with the highest activation."""
+"""Metrics of classifiers."""
 
 from collections.abc import Callable, Sequence
 
