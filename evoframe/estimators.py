@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,6 +26,7 @@ from evoframe.data.naming import distinct_names
 from evoframe.data.options import ReadOptions
 from evoframe.data.screening import extreme_sizes, why_useless
 from evoframe.data.table import Column
+from evoframe.data.weights import checked_weights
 from evoframe.data.wording import columns_named, some
 from evoframe.errors import UsageError
 from evoframe.networks.stored import AnyNetwork
@@ -100,12 +101,21 @@ class _Evolved(BaseEstimator):
             raise UsageError(f"{type(self).__name__} requires y to be passed, but the target y is None.")
 
     def _fit(
-        self, X: Any, task: Task, targets: Sequence[Column], positive: str | None = None, **translated: Any
+        self,
+        X: Any,
+        task: Task,
+        targets: Sequence[Column],
+        sample_weight: Any,
+        positive: str | None = None,
+        **translated: Any,
     ) -> Self:
         self.__dict__.pop("connections_", None)  # A fit that fails must not leave the last model under new columns.
         frame = self._frame(X, reset=True)
         check_consistent_length(frame, targets[0].values)
-        dataset = replace(_dataset(frame, task, targets), positive=positive)
+        if (weights := _row_weights(sample_weight, len(frame))) is not None:
+            rows = np.flatnonzero(weights)
+            frame, targets, weights = frame.iloc[rows], [target.take(rows) for target in targets], weights[rows]
+        dataset = replace(_dataset(frame, task, targets), positive=positive, weights=weights)
         options = self._model_options(translated)
         self._fitted = fit_on_all_rows(dataset, options, type(self).__name__, self._seed(), self._workers())
         self._reading = dataset.reading
@@ -148,6 +158,18 @@ class _Evolved(BaseEstimator):
             predicted, probabilities = target.decode(outputs)
         refuse_overflow(table, predicted if probabilities is None else probabilities)
         return predicted, probabilities
+
+
+def _row_weights(given: Any, rows: int) -> np.ndarray | None:
+    if given is None:
+        return None
+    given = np.full(rows, given) if isinstance(given, Real) else given
+    weights = check_array(given, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="sample_weight")
+    if weights.shape != (rows,):
+        raise UsageError(
+            f"`sample_weight` needs a number for each of {rows:,} rows, but has the shape {weights.shape}."
+        )
+    return checked_weights(weights, "`sample_weight`", np.arange(1, rows + 1), "row")
 
 
 def _dataset(frame: pd.DataFrame, task: Task, targets: Sequence[Column]) -> Dataset:
@@ -218,7 +240,7 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         self.threshold = threshold
         self.pos_label = pos_label
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_target_given(y)
         y = column_or_1d(y, warn=True)
         if gaps := int(pd.isna(y).sum()):
@@ -232,7 +254,7 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         if isinstance(weights, Mapping):
             weights = dict(zip(levels, compute_class_weight(dict(weights), classes=classes, y=y).tolist(), strict=True))
         target = Column("y", "nominal", labels.astype(np.int32), levels)
-        self._fit(X, "classification", [target], self._positive(classes), class_weight=weights)
+        self._fit(X, "classification", [target], sample_weight, self._positive(classes), class_weight=weights)
         self.classes_, self.threshold_ = classes, self._fitted.threshold
         return self
 
@@ -259,12 +281,12 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
         tags.target_tags.multi_output = True
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_target_given(y)
         y = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
         self._target_shape = y.shape[1:]
         targets = [Column(f"y{place}", "numeric", values) for place, values in enumerate(y.reshape(len(y), -1).T)]
-        return self._fit(X, "regression", targets)
+        return self._fit(X, "regression", targets, sample_weight)
 
     def predict(self, X: Any) -> np.ndarray:
         return self._decoded(X)[0].reshape(-1, *self._target_shape)

@@ -173,6 +173,7 @@ class ExperimentRecord(Record):
     data: DataRecord
     predictions: str  # the file within the run folder
     settings: dict[str, Any]
+    positive: str | None = None  # of two classes
 
     @property
     def headline(self) -> str:

@@ -13,6 +13,7 @@ from evoframe.api.splitting import RowFacts
 from evoframe.data.dataset import Task
 from evoframe.data.preparation import RawRows
 from evoframe.data.steps import Affine
+from evoframe.data.weights import relative
 from evoframe.errors import UsageError, unknown
 from evoframe.networks.backprop import Backprop, Split, Training
 from evoframe.networks.network import Network
@@ -49,7 +50,7 @@ class Rows:
     task: Task
     inputs: np.ndarray  # float32[row, input]
     targets: np.ndarray  # float32[row, output]: 1 for the row's class, or standardised values; none in clustering
-    weights: np.ndarray  # [row]
+    weights: np.ndarray  # [row] how much it counts
     classes: tuple[str, ...]
     names: tuple[str, ...]  # [input]
     columns: tuple[int, ...]  # [input] as in `Space`
@@ -77,16 +78,16 @@ class Rows:
         return self.replace(**arrays, _facts=self._facts.take(rows), _raw=self._raw and self._raw.take(rows))
 
     def weighted(self, class_weight: _ClassWeight) -> "Rows":
-        """With "balanced" every class weighs the same; a dict gives weights by class."""
+        """With "balanced" every class weighs the same; a dict gives weights by class. Both multiply the rows' own."""
         if class_weight is None:
             return self
         if isinstance(class_weight, str):
-            weights = 1 / np.bincount(self.labels)[self.labels]
+            weights = self.weights / np.bincount(self.labels, self.weights)[self.labels]
         else:
             by_class = np.array([class_weight.get(name, 1.0) for name in self.classes])
             # Next to nothing stands for 0, so that a split with only such rows still has a mean.
-            weights = np.maximum(by_class, 1e-18 * by_class.max())[self.labels]
-        return self.replace(weights=(weights / weights.mean()).astype(np.float32))
+            weights = self.weights * np.maximum(by_class, 1e-18 * by_class.max())[self.labels]
+        return self.replace(weights=relative(weights))
 
     def constant_network(self) -> Network:
         """The classes' shares, or the targets' means, whatever the inputs."""

@@ -25,6 +25,7 @@ class Outcome:
     positive: int | None = None  # index into `classes`
     inputs: np.ndarray | None = None  # [row, input], prepared
     predictor: Predictor | None = None
+    weights: np.ndarray | None = None  # [row] above 0, if the table has any
 
 
 class Metric(Component):

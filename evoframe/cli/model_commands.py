@@ -15,7 +15,7 @@ ModelFile = Annotated[
 ]
 
 
-@with_data_flags("target", "task", "positive", "drop", "nominal", "text")
+@with_data_flags("target", "task", "positive", "drop", "weight", "nominal", "text")
 def predict(
     model: ModelFile,
     data: DataFile,

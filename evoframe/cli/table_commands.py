@@ -29,7 +29,7 @@ def inspect(
         try:
             dataset = assign_roles(table, options)
         except UsageError:
-            if options.target or options.task or options.positive:
+            if options.target or options.task or options.positive or options.weight:
                 raise
             dataset = None  # a table that nothing can be learnt from can still be shown
     if as_json:

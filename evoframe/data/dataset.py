@@ -13,7 +13,7 @@ Task = Literal["classification", "regression", "clustering"]
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Every column here has the same rows: those of the table that have a target."""
+    """Every column here has the same rows: those of the table that have a target, and some weight."""
 
     table: Table  # all columns, used or not
     task: Task
@@ -25,9 +25,13 @@ class Dataset:
     positive: str | None = None  # set whenever there are two classes
     notices: tuple[str, ...] = ()  # the table's, then those about roles
     reading: ReadOptions = field(default_factory=ReadOptions)  # what a saved model carries over to new rows
+    weights: np.ndarray | None = None  # [row] above 0, as the user gave them
 
     def __len__(self) -> int:
         return len(self.row_numbers)
+
+    def weights_of(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.weights is None else self.weights[rows]
 
     @property
     def classes(self) -> tuple[str, ...]:

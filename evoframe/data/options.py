@@ -91,6 +91,8 @@ class DataOptions(ReadOptions):
     """Which of two classes is the positive one. By default "yes", "true" or "1", or else the rarer class."""
     drop: ColumnNames = ()
     """Columns that are not inputs, whatever is in them."""
+    weight: ColumnName | None = None
+    """The column that says how much each row counts, in training and in the scores. It is never an input."""
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:

@@ -13,6 +13,7 @@ from evoframe.data.options import ColumnName, DataOptions
 from evoframe.data.screening import CONSTANT, EMPTY, FREE_TEXT, IDENTIFIER, extreme_sizes, leaking_columns, why_useless
 from evoframe.data.table import Column, Table
 from evoframe.data.tasks import choose_positive, infer_task, settle_targets
+from evoframe.data.weights import table_weights
 from evoframe.data.wording import columns_named, counted, numbered, quoted, some
 from evoframe.errors import UsageError
 
@@ -33,6 +34,12 @@ def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = No
             raise UsageError(f"{source}: the target {quoted(names[place])} is also {clash}.")
     if key_place is not None:
         left_out[names[key_place]] = "read by the splitter"
+    weight = None
+    if options.weight is not None:
+        weight = table.columns[place := find_column(options.weight, names, f"{source}: weight")]
+        if place in target_places:
+            raise UsageError(f"{source}: the target {quoted(weight.name)} is also the `weight`.")
+        left_out[weight.name] = "weight"
 
     notices = list(table.notices)
     targets = [table.columns[place] for place in target_places]
@@ -44,8 +51,10 @@ def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = No
         raise UsageError(f"{source}: {task} needs a `target`. The columns are {some(map(quoted, names))}.")
 
     rows = _rows_with_targets(table, [] if task == "clustering" else targets, notices)
+    rows, weights = _rows_with_weight(table, weight, rows, notices)
     if len(rows) < len(table):
-        table = replace(table, columns=tuple(column.take(rows) for column in table.columns), lines=table.lines[rows])
+        columns = tuple(column.take(rows) for column in table.columns)
+        table = replace(table, columns=columns, lines=table.lines[rows], weights=None)
     settled = settle_targets([table.columns[place] for place in target_places], task, source)
     positive = choose_positive(settled[0] if task == "classification" else None, options, source)
     if positive is not None and options.positive is None:
@@ -64,7 +73,9 @@ def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = No
         notices += _leak_warnings(inputs, settled)
     key_column = None if key_place is None else table.columns[key_place]
     reading = carried_options(table, options)
-    return Dataset(table, task, inputs, settled, rows + 1, left_out, key_column, positive, tuple(notices), reading)
+    return Dataset(
+        table, task, inputs, settled, rows + 1, left_out, key_column, positive, tuple(notices), reading, weights
+    )
 
 
 def _rows_with_targets(table: Table, targets: Sequence[Column], notices: list[str]) -> np.ndarray:
@@ -84,6 +95,22 @@ def _rows_with_targets(table: Table, targets: Sequence[Column], notices: list[st
         found = counted(len(rows), "row") + (" with a target" if lacking.any() else "")
         raise UsageError(f"{table.source} has {found}: too few to learn from.")
     return rows
+
+
+def _rows_with_weight(
+    table: Table, column: Column | None, rows: np.ndarray, notices: list[str]
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Those of these rows that count, and their weights."""
+    if (weights := table_weights(table, column, rows)) is None:
+        return rows, None
+    origins = [columns_named([column.name])] if column else []
+    origins += [] if table.weights is None else ["the file's own weights"]
+    notices.append(f"Training and scores weigh the rows by {' times '.join(origins)}.")
+    if len(idle := rows[weights == 0]):
+        notices.append(f"Left out {counted(len(idle), 'row')} of weight 0: {numbered('line', table.lines[idle])}.")
+    if len(rows) - len(idle) < _FEWEST_ROWS:
+        raise UsageError(f"{table.source} has 1 row with a weight above 0: too few to learn from.")
+    return rows[weights > 0], weights[weights > 0]
 
 
 def _screen(candidates: Sequence[Column], kind_was_set: Collection[str]) -> dict[str, str]:

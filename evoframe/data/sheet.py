@@ -23,14 +23,16 @@ class Sheet:
     free_form: bool = False
     reading: Mapping[str, str] = field(default_factory=dict)  # option: what was chosen for it
     notices: Sequence[str] = ()
+    weights: Sequence[float] | np.ndarray | None = None  # [row] if the format has them outside its columns
 
     def __post_init__(self) -> None:
         import pandas as pd
 
         if not isinstance(self.frame, pd.DataFrame):
             raise TypeError(f"a Sheet holds a pandas data frame, not {type(self.frame).__name__}")
-        if self.lines is not None and len(self.lines) != len(self.frame):
-            raise ValueError("a Sheet needs one line number for each row")
+        for noun, values in (("line number", self.lines), ("weight", self.weights)):
+            if values is not None and len(values) != len(self.frame):
+                raise ValueError(f"a Sheet needs one {noun} for each row")
         if not (isinstance(self.bad_rows, Mapping) and isinstance(self.reading, Mapping)):
             raise TypeError("a Sheet's `bad_rows` and `reading` are dicts")
         if not isinstance(self.notices, list | tuple):

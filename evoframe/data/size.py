@@ -49,6 +49,8 @@ def _candidates(names: Sequence[str], options: ReadOptions) -> list[int]:
     aside = [*options.text, *((*options.target, *options.drop) if isinstance(options, DataOptions) else ())]
     if isinstance(options, TrainingOptions) and options.key is not None:
         aside.append(options.key)
+    if isinstance(options, DataOptions) and options.weight is not None:
+        aside.append(options.weight)
     exact, places = {name: place for place, name in enumerate(names)}, set(range(len(names)))
     for wanted in aside:
         if wanted in exact:

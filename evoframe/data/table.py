@@ -64,6 +64,7 @@ class Table:
     reading: dict[str, str] = field(default_factory=dict)  # what was chosen or guessed: encoding, separator, ...
     notices: tuple[str, ...] = ()
     header: tuple[str, ...] = ()  # the names of all the file's columns, where only some were read
+    weights: np.ndarray | None = None  # [row] if the file gives them outside its columns
 
     def __len__(self) -> int:
         return len(self.lines)

@@ -51,7 +51,10 @@ def tabulate(sheet: Sheet, options: ReadOptions, source: str, *, has_options: bo
         place = find_column(roles.target[0], names, f"{source}: target")
         if roles.task or names[place] not in kinds:
             columns[place] = _spelled_classes(cells[place], columns[place], roles, findings)
-    return _finish(columns, options, findings)
+    table = _finish(columns, options, findings)
+    if sheet.weights is None:
+        return table
+    return replace(table, weights=np.asarray(sheet.weights, float)[np.isin(sheet._line_numbers(), table.lines)])
 
 
 def tabulate_columns(

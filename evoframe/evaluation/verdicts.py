@@ -21,13 +21,17 @@ _FEWEST_FLIPPED = 8  # Fewer have too few patterns of signs to show much.
 _LUCK = "by no more than luck could give"
 
 
-def classifier_verdict(actual: np.ndarray, predicted: np.ndarray, evidence: Evidence) -> Verdict:
+def classifier_verdict(
+    actual: np.ndarray, predicted: np.ndarray, evidence: Evidence, weights: np.ndarray | None = None
+) -> Verdict:
     """From the test rows of all folds."""
-    counts, hits = np.bincount(actual), (actual == predicted).astype(float)
+    weights = _with_mean_one(weights, len(actual))
+    counts, hits = np.bincount(actual, weights), (actual == predicted) * weights
     classes = np.count_nonzero(counts)
-    above_chance, above_majority = hits.sum() * classes > len(actual), hits.sum() > counts.max()
-    beats_majority = bool(above_majority) and _p_value(hits - (actual == counts.argmax()), evidence) < LEVEL
-    beats_chance = beats_majority or (bool(above_chance) and _p_value(hits - 1 / classes, evidence) < _LEVEL_FOR_CHANCE)
+    over_chance, over_majority = hits - weights / classes, hits - weights * (actual == counts.argmax())
+    above_chance, above_majority = (bool(leads.mean() > 1e-12) for leads in (over_chance, over_majority))
+    beats_majority = above_majority and _p_value(over_majority, evidence) < LEVEL
+    beats_chance = beats_majority or (above_chance and _p_value(over_chance, evidence) < _LEVEL_FOR_CHANCE)
     chance, majority = f"chance ({1 / classes:.1%})", f"the majority class ({counts.max() / len(actual):.1%})"
     if beats_majority:
         text = f"beats {chance} and {majority}."
@@ -44,9 +48,12 @@ def classifier_verdict(actual: np.ndarray, predicted: np.ndarray, evidence: Evid
     return Verdict(beats_chance=beats_chance, beats_majority=beats_majority, text=f"Accuracy {hits.mean():.1%} {text}")
 
 
-def regressor_verdict(actual: np.ndarray, predicted: np.ndarray, means: np.ndarray, evidence: Evidence) -> Verdict:
+def regressor_verdict(
+    actual: np.ndarray, predicted: np.ndarray, means: np.ndarray, evidence: Evidence, weights: np.ndarray | None = None
+) -> Verdict:
     """All are [row, target], and `means` are those of its fold's training rows. Each target counts equally."""
-    errors, guessed = ((actual - guess) ** 2 for guess in (predicted, means))
+    weights = _with_mean_one(weights, len(actual))[:, None]
+    errors, guessed = (weights * (actual - guess) ** 2 for guess in (predicted, means))
     leads = np.divide(guessed - errors, guessed.mean(0), out=np.zeros_like(errors), where=guessed.mean(0) > 0).mean(1)
     share = f"squared error is {max(0, 1 - leads.mean()):.1%} of the mean's"
     if not leads.mean() > _ROUNDING:
@@ -54,6 +61,11 @@ def regressor_verdict(actual: np.ndarray, predicted: np.ndarray, means: np.ndarr
     if _p_value(leads, evidence) < LEVEL:
         return Verdict(beats_mean=True, text=f"Beats the mean: its {share}.")
     return Verdict(beats_mean=False, text=f"Its {share}, but that is lower {_LUCK}.{_copies(evidence)}")
+
+
+def _with_mean_one(weights: np.ndarray | None, rows: int) -> np.ndarray:
+    """A weight scales a row's lead. The row is still one piece of evidence."""
+    return np.ones(rows) if weights is None else weights / weights.mean()
 
 
 def _p_value(leads: np.ndarray, evidence: Evidence) -> float:

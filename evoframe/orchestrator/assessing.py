@@ -75,6 +75,7 @@ class Assessor:
             positive=None if dataset.positive is None else dataset.classes.index(dataset.positive),
             inputs=inputs,
             predictor=predictor,
+            weights=None if dataset.weights is None else frozen(dataset.weights[positions]),
         )
         return outcome, outputs
 
@@ -131,8 +132,12 @@ class Assessor:
         dataset, target = self.prepared.material.dataset, self.prepared.target
         if dataset.labels is None or not (labelled := dataset.labels >= 0).any():
             return target
-        votes = np.zeros((len(codebook.vectors), len(dataset.classes)), np.int32)
-        np.add.at(votes, (units[labelled], dataset.labels[labelled]), 1)
+        votes = np.zeros((len(codebook.vectors), len(dataset.classes)))
+        np.add.at(
+            votes,
+            (units[labelled], dataset.labels[labelled]),
+            1 if dataset.weights is None else dataset.weights[labelled],
+        )
         won = np.flatnonzero(votes.any(1))
         nearest = won[Codebook(codebook.vectors[won], np.arange(len(won))).nearest(codebook.vectors).unit]
         return target.model_copy(update={"unit_labels": tuple(dataset.classes[i] for i in votes[nearest].argmax(1))})

@@ -16,6 +16,7 @@ from evoframe.data.profile import Profile
 from evoframe.data.steps import Affine, Impute, IsMissing, Lookup, Matrix, towards_one
 from evoframe.data.table import Column
 from evoframe.data.target import Target, actual_values
+from evoframe.data.weights import relative
 from evoframe.networks.topology import frozen
 
 Refining = tuple[Input, bool]  # an input, and whether it only refines another
@@ -46,13 +47,14 @@ class Prepared:
 
     def rows(self, positions: np.ndarray) -> Rows:
         dataset, preparation = self.material.dataset, self.preparation
+        weights = dataset.weights_of(positions)
         numbers = {name: number for number, name in enumerate(preparation.columns)}
         columns = range(len(self.refines)) if preparation.matrix else (numbers[i.column] for i in preparation.inputs)
         return Rows(
             task=dataset.task,
             inputs=self.inputs(positions),
             targets=frozen(self.target.encode(actual_values(dataset, positions))),
-            weights=frozen(np.ones(len(positions), np.float32)),
+            weights=frozen(np.ones(len(positions), np.float32) if weights is None else relative(weights)),
             classes=dataset.classes if dataset.task == "classification" else (),
             names=preparation.names,
             columns=tuple(columns),

@@ -40,6 +40,7 @@ def fold_records(dataset: Dataset, folds: Sequence[tuple[int, Fold]], originals:
             digest=digest(
                 *(rows.astype("<i8") for rows in (fold.search, fold.train, fold.test)),
                 actual_values(dataset, fold.test).astype("<f8"),
+                *([] if dataset.weights is None else [dataset.weights[fold.test].astype("<f8")]),
             ),
             search_rows=len(fold.search),
             train_rows=len(fold.train),
@@ -85,6 +86,7 @@ class Summariser:
             data=self._data(),
             predictions=predictions_file(setup.name),
             settings=setup.settings(),
+            positive=dataset.positive,
         )
 
     def _data(self) -> DataRecord:
@@ -136,13 +138,15 @@ class Summariser:
         }
 
     def _verdict(self, fits: Sequence[FitResult]) -> Verdict:
-        actual = actual_values(self._dataset, self._tested)
-        predicted = np.concatenate([fit.predicted for fit in fits])
-        if self._dataset.task == "classification":
-            return verdicts.classifier_verdict(actual, predicted, self._evidence)
-        if self._dataset.task == "regression":
-            means = np.array([actual_values(self._dataset, fold.train).mean(0) for fold in self._folds])
-            return verdicts.regressor_verdict(actual, predicted, means[self._fold_of_tested], self._evidence)
+        dataset, predicted = self._dataset, np.concatenate([fit.predicted for fit in fits])
+        actual, weights = actual_values(dataset, self._tested), dataset.weights_of(self._tested)
+        if dataset.task == "classification":
+            return verdicts.classifier_verdict(actual, predicted, self._evidence, weights)
+        if dataset.task == "regression":
+            means = np.array(
+                [np.average(actual_values(dataset, f.train), 0, dataset.weights_of(f.train)) for f in self._folds]
+            )
+            return verdicts.regressor_verdict(actual, predicted, means[self._fold_of_tested], self._evidence, weights)
         return verdicts.clustering_verdict(actual, predicted, self._fold_of_tested)
 
     def _final(self, label: str, result: SearchResult) -> FinalRecord:
@@ -166,6 +170,8 @@ class Summariser:
         shared = {"fold": self._fold_of_tested + 1, "row": self._dataset.row_numbers[rows]}
         for column in targets:
             shared["actual" if len(targets) == 1 else f"actual_{column.name}"] = column.take(rows).cells()
+        if self._dataset.weights is not None:
+            shared["weight"] = self._dataset.weights[rows]
         return pd.concat(
             pd.DataFrame({"model": label, **shared}).join(
                 pd.concat((pd.DataFrame(fit.columns) for fit in fits), ignore_index=True)

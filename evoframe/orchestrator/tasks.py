@@ -62,7 +62,7 @@ def material_digest(material: Material) -> str:
     facts = ((c.name, c.kind, c.levels, c.declared, c.unit, sorted(c.spellings.items())) for c in columns)
     parts = [*facts, *(column.values for column in columns)]
     roles = dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive
-    return digest(*roles, settings_of(dataset.reading), groups, *parts)
+    return digest(*roles, settings_of(dataset.reading), groups, dataset.weights, *parts)
 
 
 def trimmed(material: Material) -> Material:

@@ -112,7 +112,7 @@ def test_a_two_digit_year_is_at_most_80_years_ago(read, cells):
     ("content", "cause"),
     [
         (arff("{x}", "1,x,x\n2,x,x"), "every row is bad, starting with line 5: 3 fields"),
-        (arff("{x}", "1,x,{2}"), "weight"),
+        (arff("{x}", "1,x,{-2}"), "its weight is -2"),
         (arff("{x}", "{0 1,0 2}"), "each index once"),
         (arff("date yyyy-MM-dd", "1,2021-02-30"), "not a date"),
         (arff("{x", "1,x"), "line 3: .* closing brace"),

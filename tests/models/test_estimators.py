@@ -23,7 +23,11 @@ def quick(kind, **parameters):
     return kind(**small | {"random_state": 0} | parameters)
 
 
-@parametrize_with_checks([quick(EvolvedClassifier), quick(EvolvedRegressor)])
+def unequal_by_chance(_):
+    return {"check_sample_weight_equivalence_on_dense_data": "Repeated rows draw other random numbers than weights do."}
+
+
+@parametrize_with_checks([quick(EvolvedClassifier), quick(EvolvedRegressor)], expected_failed_checks=unequal_by_chance)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

@@ -12,11 +12,15 @@ class _OfClasses(Metric):
     tasks = ("classification",)
 
 
+def _mean(values: np.ndarray, outcome: Outcome) -> float:
+    return float(np.average(values, weights=outcome.weights))
+
+
 def _confusion(outcome: Outcome) -> np.ndarray:
-    """[actual, predicted]."""
+    """[actual, predicted] the number of rows, or their weight."""
     count = len(outcome.classes)
     cells = outcome.actual.astype(np.int64) * count + outcome.predicted
-    return np.bincount(cells, minlength=count**2).reshape(count, count)
+    return np.bincount(cells, outcome.weights, minlength=count**2).reshape(count, count)
 
 
 def _scored_classes(outcome: Outcome) -> list[int]:
@@ -28,7 +32,8 @@ def _mean_against_the_rest(area: Callable[..., float], outcome: Outcome) -> floa
     assert outcome.probabilities is not None
     if len(np.unique(outcome.actual)) < 2:
         return None
-    return float(np.mean([area(outcome.actual == i, outcome.probabilities[:, i]) for i in _scored_classes(outcome)]))
+    pairs = ((outcome.actual == place, outcome.probabilities[:, place]) for place in _scored_classes(outcome))
+    return float(np.mean([area(*pair, sample_weight=outcome.weights) for pair in pairs]))
 
 
 class Accuracy(_OfClasses):
@@ -37,7 +42,7 @@ class Accuracy(_OfClasses):
     name = "accuracy"
 
     def score(self, outcome: Outcome) -> float:
-        return float(np.mean(outcome.actual == outcome.predicted))
+        return _mean(outcome.actual == outcome.predicted, outcome)
 
 
 class BalancedAccuracy(_OfClasses):
@@ -74,7 +79,13 @@ class Confusion(_OfClasses):
         return {"classes": outcome.classes, "matrix": _confusion(outcome)}
 
     def combine(self, details: Sequence[Details]) -> Details:
-        return {"classes": details[0]["classes"], "matrix": np.sum([fold["matrix"] for fold in details], axis=0)}
+        matrix = np.sum([fold["matrix"] for fold in details], axis=0)
+        return {"classes": details[0]["classes"], "matrix": [list(map(_readable, row)) for row in matrix.tolist()]}
+
+
+def _readable(total: float) -> float:
+    """A sum of weights is shown as a count is, so it loses its long tail of decimals."""
+    return round(total) if total >= 1e5 or total == round(total) else float(f"{total:.6g}")
 
 
 class Cost(_OfClasses):
@@ -94,7 +105,7 @@ class Cost(_OfClasses):
         return np.array([[self.matrix.get(a, {}).get(p, float(a != p)) for p in classes] for a in classes])
 
     def score(self, outcome: Outcome) -> float:
-        return float(self._costs(outcome.classes)[outcome.actual, outcome.predicted].mean())
+        return _mean(self._costs(outcome.classes)[outcome.actual, outcome.predicted], outcome)
 
     def decision_costs(self, classes: Sequence[str]) -> np.ndarray | None:
         return self._costs(classes) if self.decide else None
@@ -146,7 +157,7 @@ class Brier(_OfClasses):
     def score(self, outcome: Outcome) -> float:
         assert outcome.probabilities is not None
         misses = outcome.probabilities - (outcome.actual[:, None] == np.arange(len(outcome.classes)))
-        return float(np.mean(np.square(misses[:, 1:] if len(outcome.classes) == 2 else misses).sum(1)))
+        return _mean(np.square(misses[:, 1:] if len(outcome.classes) == 2 else misses).sum(1), outcome)
 
 
 class LogLoss(_OfClasses):
@@ -158,7 +169,7 @@ class LogLoss(_OfClasses):
     def score(self, outcome: Outcome) -> float:
         assert outcome.probabilities is not None
         given = outcome.probabilities[np.arange(len(outcome.actual)), outcome.actual]
-        return float(-np.log(given.clip(np.finfo(float).eps)).mean())
+        return _mean(-np.log(given.clip(np.finfo(float).eps)), outcome)
 
 
 class RocAuc(_OfClasses):

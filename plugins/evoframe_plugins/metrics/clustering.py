@@ -15,8 +15,13 @@ class _OfClusters(Metric):
 def _groups(outcome: Outcome) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The clusters that have members, each row's place among them, and their centres."""
     assert outcome.inputs is not None
-    names, group, sizes = np.unique(outcome.predicted, return_inverse=True, return_counts=True)
-    return names, group, np.column_stack([np.bincount(group, values) / sizes for values in outcome.inputs.T])
+    names, group = np.unique(outcome.predicted, return_inverse=True)
+    return names, group, np.column_stack([_group_means(values, group, outcome) for values in outcome.inputs.T])
+
+
+def _group_means(values: np.ndarray, group: np.ndarray, outcome: Outcome) -> np.ndarray:
+    weights = outcome.weights
+    return np.bincount(group, values if weights is None else values * weights) / np.bincount(group, weights)
 
 
 class Cohesion(_OfClusters):
@@ -28,8 +33,8 @@ class Cohesion(_OfClusters):
     def score(self, outcome: Outcome) -> Details:
         names, group, centres = _groups(outcome)
         distances = np.linalg.norm(outcome.inputs - centres[group], axis=1)
-        means = np.bincount(group, distances) / np.bincount(group)
-        return {"overall": distances.mean(), "groups": dict(zip(map(str, names), means, strict=True))}
+        overall, means = np.average(distances, weights=outcome.weights), _group_means(distances, group, outcome)
+        return {"overall": overall, "groups": dict(zip(map(str, names), means, strict=True))}
 
 
 class Separation(_OfClusters):
@@ -49,12 +54,15 @@ class Silhouette(_OfClusters):
     name = "silhouette"
 
     def score(self, outcome: Outcome) -> float | None:
-        from sklearn.metrics import silhouette_score
+        from sklearn.metrics import silhouette_samples
 
         assert outcome.inputs is not None
         rows = slice(None, None, -(-len(outcome.inputs) // _MOST_ROWS_FOR_SILHOUETTE))
         inputs, clusters = outcome.inputs[rows], outcome.predicted[rows]
-        return float(silhouette_score(inputs, clusters)) if 1 < len(set(clusters)) < len(clusters) else None
+        if not 1 < len(set(clusters)) < len(clusters):
+            return None
+        weights = None if outcome.weights is None else outcome.weights[rows]
+        return float(np.average(silhouette_samples(inputs, clusters), weights=weights))
 
 
 class QuantizationError(_OfClusters):
@@ -66,7 +74,7 @@ class QuantizationError(_OfClusters):
     def score(self, outcome: Outcome) -> float | None:
         if not isinstance(outcome.predictor, Codebook) or outcome.inputs is None:
             return None
-        return float(outcome.predictor.nearest(outcome.inputs).distance.mean())
+        return float(np.average(outcome.predictor.nearest(outcome.inputs).distance, weights=outcome.weights))
 
 
 class TopographicError(_OfClusters):
@@ -82,7 +90,8 @@ class TopographicError(_OfClusters):
         if not (lattice := codebook.lattice) or lattice.units < 2:
             return None
         nearest, places = codebook.nearest(outcome.inputs), lattice.places()
-        return float(np.mean(np.linalg.norm(places[nearest.unit] - places[nearest.second], axis=1) > lattice.reach))
+        are_apart = np.linalg.norm(places[nearest.unit] - places[nearest.second], axis=1) > lattice.reach
+        return float(np.average(are_apart, weights=outcome.weights))
 
 
 METRICS: list[type[Metric]] = [Cohesion, Separation, Silhouette, QuantizationError, TopographicError]

@@ -10,8 +10,13 @@ class _OfNumbers(Metric):
     higher_is_better = False
 
 
+def _means(values: np.ndarray, outcome: Outcome) -> np.ndarray:
+    """[target] over the rows."""
+    return np.average(values, axis=0, weights=outcome.weights)
+
+
 def _mean_squares(outcome: Outcome) -> np.ndarray:
-    return np.mean((outcome.actual - outcome.predicted) ** 2, axis=0)
+    return _means((outcome.actual - outcome.predicted) ** 2, outcome)
 
 
 class Mse(_OfNumbers):
@@ -38,7 +43,7 @@ class Mae(_OfNumbers):
     name = "mae"
 
     def score(self, outcome: Outcome) -> float:
-        return float(np.abs(outcome.actual - outcome.predicted).mean())
+        return float(_means(np.abs(outcome.actual - outcome.predicted), outcome).mean())
 
 
 class R2(_OfNumbers):
@@ -50,7 +55,8 @@ class R2(_OfNumbers):
     def score(self, outcome: Outcome) -> float | None:
         if not np.ptp(outcome.actual, axis=0).all():
             return None
-        return float(np.mean(1 - _mean_squares(outcome) / outcome.actual.var(0)))
+        variances = _means((outcome.actual - _means(outcome.actual, outcome)) ** 2, outcome)
+        return float(np.mean(1 - _mean_squares(outcome) / variances))
 
 
 METRICS: list[type[Metric]] = [Mse, Rmse, Mae, R2]

@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt
 from evoframe.api import Context, Design, Model, Problem, Rows, UsageError, limits
 from evoframe.networks import Codebook, Lattice, train_map
 from evoframe_plugins.models.centres import cluster_centres
+from evoframe_plugins.models.weighting import sample_weight
 
 _ROWS_FOR_THE_CURVE = 1000
 
@@ -40,6 +41,8 @@ class Kohonen(Model):
     def fit(self, design: Design, train: Rows, context: Context) -> Codebook:
         lattice, errors = Lattice(self.shape, self.lattice), []
         limits.CELLS.check(lattice.units * len(train.names))
+        if sample_weight(train) is not None:
+            train = _drawn_by_weight(train, context.rng("rows"))
         sample = train.inputs[:: -(-len(train) // _ROWS_FOR_THE_CURVE)].copy()
         for codebook in train_map(
             train.inputs,
@@ -60,6 +63,12 @@ class Kohonen(Model):
         return Codebook(codebook.vectors, Codebook(centres, np.arange(len(centres))).predict(codebook.vectors), lattice)
 
 
+def _drawn_by_weight(rows: Rows, rng: np.random.Generator) -> Rows:
+    """As many rows, each repeated in proportion to its weight, to within one copy."""
+    ends = rows.weights.cumsum(dtype=float)
+    return rows.take(np.searchsorted(ends, (np.arange(len(rows)) + rng.random()) / len(rows) * ends[-1]))
+
+
 class KMeans(Model):
     """scikit-learn's k-means, as a yardstick."""
 
@@ -71,5 +80,7 @@ class KMeans(Model):
     """Start this many times, and keep the best."""
 
     def fit(self, design: Design, train: Rows, context: Context) -> Codebook:
-        centres = cluster_centres(train.inputs, self.clusters, context.rng("centres"), self.restarts)
+        centres = cluster_centres(
+            train.inputs, self.clusters, context.rng("centres"), self.restarts, sample_weight(train)
+        )
         return Codebook(centres, np.arange(len(centres)))

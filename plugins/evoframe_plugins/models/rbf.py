@@ -7,7 +7,7 @@ from evoframe.api import Context, Design, Problem, Rows, limits
 from evoframe.networks import RadialLayer, RbfNetwork
 from evoframe_plugins.models.baselines import linear_network
 from evoframe_plugins.models.centres import cluster_centres
-from evoframe_plugins.models.weighting import Weighted
+from evoframe_plugins.models.weighting import Weighted, sample_weight
 
 
 class Rbf(Weighted):
@@ -31,7 +31,7 @@ class Rbf(Weighted):
         from scipy.spatial.distance import cdist
 
         limits.CELLS.check(len(train) * self.centres)
-        centres = cluster_centres(train.inputs, self.centres, context.rng("centres"), restarts=1)
+        centres = cluster_centres(train.inputs, self.centres, context.rng("centres"), 1, sample_weight(train))
         others = np.sort(cdist(centres, centres))[:, 1 : 1 + self.neighbours] if len(centres) > 1 else np.ones((1, 1))
         layer = RadialLayer(centres, self.spread * others.mean(1).clip(1e-9, 1e15))
         activated = train.weighted(self.class_weight).replace(inputs=layer.activate(train.inputs))

@@ -8,7 +8,7 @@ from pydantic import Field
 from threadpoolctl import threadpool_limits
 
 from evoframe.api import Context, Design, Predictor, Rows
-from evoframe_plugins.models.weighting import Weighted
+from evoframe_plugins.models.weighting import Weighted, sample_weight
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def _fitted(classifier: type, regressor: type, rows: Rows, context: Context, **s
     if rows.classes and len(np.unique(rows.labels)) < 2:
         return rows.constant_network()
     kind, targets = (classifier, [rows.labels]) if rows.classes else (regressor, list(rows.targets.T))
-    seed, weights = int(context.rng("trees").integers(2**32)), rows.weights if np.ptp(rows.weights) else None
+    seed, weights = int(context.rng("trees").integers(2**32)), sample_weight(rows)
     with threadpool_limits(1, "openmp"):  # The folds already fill the cores.
         estimators = [
             kind(random_state=seed, **settings).fit(rows.inputs, target, sample_weight=weights) for target in targets

@@ -1,10 +1,11 @@
-"""The option that gives some classes more weight in training."""
+"""Rows and classes that count for more in training."""
 
 from typing import Literal
 
+import numpy as np
 from pydantic import NonNegativeFloat
 
-from evoframe.api import Model, Problem
+from evoframe.api import Model, Problem, Rows
 
 
 class Weighted(Model):
@@ -13,3 +14,8 @@ class Weighted(Model):
 
     def check(self, problem: Problem) -> None:
         problem.check_class_weight(self.class_weight)
+
+
+def sample_weight(rows: Rows) -> np.ndarray | None:
+    """None if all rows count alike, which scikit-learn handles faster."""
+    return rows.weights if np.ptp(rows.weights) else None

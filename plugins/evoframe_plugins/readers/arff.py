@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -113,7 +114,7 @@ def _read_data(data: list[_Statement], attributes: list[_Attribute], split: Spli
 
     names = [attribute.name for attribute in attributes]
     check_size(names, list(_read_rows(data[:_TOP_ROWS], attributes, split)[0].values()), len(data), options)
-    rows, bad_rows = _read_rows(data, attributes, split)
+    rows, weights, bad_rows = _read_rows(data, attributes, split)
     lines, cells = np.array(list(rows), int), np.array(list(rows.values()), object).reshape(-1, len(attributes))
     gaps = {None, *map(str, options.missing or ())}
     columns = {}
@@ -137,37 +138,53 @@ def _read_data(data: list[_Statement], attributes: list[_Attribute], split: Spli
     ]
     if split is split_at_commas:
         notices.append("Weka would refuse this file. Only commas are taken to separate values; an empty one is a gap.")
-    return Sheet(frame.set_axis(names, axis=1), lines=frame.index.to_numpy(), bad_rows=bad_rows, notices=notices)
+    return Sheet(
+        frame.set_axis(names, axis=1),
+        lines=frame.index.to_numpy(),
+        bad_rows=bad_rows,
+        notices=notices,
+        weights=[weights.get(line, 1) for line in frame.index] if weights else None,
+    )
 
 
 def _read_rows(
     data: list[_Statement], attributes: list[_Attribute], split: Splitter
-) -> tuple[dict[int, Sequence[object]], dict[int, str]]:
+) -> tuple[dict[int, Sequence[object]], dict[int, float], dict[int, str]]:
+    """By line: the rows, the weights of those that have one, and why the others are bad."""
     unstated = [attribute.unstated for attribute in attributes]
-    rows, bad_rows = {}, {}
+    rows, weights, bad_rows = {}, {}, {}
     for line, text in data:
         try:
-            rows[line] = _read_row(text, unstated, split)
+            rows[line], weight = _read_row(text, unstated, split)
+            if weight is not None:
+                weights[line] = weight
         except ValueError as error:
             bad_rows[line] = str(error)
-    return rows, bad_rows
+    return rows, weights, bad_rows
 
 
-def _read_row(text: str, unstated: list[object], split: Splitter) -> Sequence[object]:
+def _read_row(text: str, unstated: list[object], split: Splitter) -> tuple[Sequence[object], float | None]:
     is_sparse = text.lstrip(" \t,").startswith("{")
-    values = split_as_weka(text) if is_sparse else split(text)
+    values, weight = split_as_weka(text) if is_sparse else split(text), None
     if "{" in text or "}" in text:
         if len(values) > 3 and values[-3] is Brace.OPEN and values[-1] is Brace.CLOSE:
-            raise ValueError("a row's weight in braces is not supported")
+            values, weight = values[:-3], _weight(values[-2])
         if is_sparse and values[-1] is Brace.CLOSE:
             values = values[1:-1]
         if any(isinstance(value, Brace) for value in values):
             raise ValueError("its braces are not valid ARFF")
     if is_sparse:
-        return _filled(values, unstated)
+        return _filled(values, unstated), weight
     if len(values) != len(unstated):
         raise ValueError(f"{len(values)} field{'s' * (len(values) != 1)} where the table has {len(unstated)}")
-    return values
+    return values, weight
+
+
+def _weight(written: object) -> float:
+    with suppress(ValueError):
+        if 0 <= (weight := float(str(written))) < inf:
+            return weight
+    raise ValueError(f"its weight is {'missing' if written is None else written}, but must be a number from 0 up")
 
 
 def _filled(pairs: Sequence[object], unstated: list[object]) -> list[object]:
