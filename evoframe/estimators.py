@@ -35,7 +35,7 @@ from evoframe.store.files import write_atomically
 from evoframe.store.models import model_bytes
 from evoframe.training.workshop import available_cores
 
-_NOT_MODEL_OPTIONS = ("random_state", "n_jobs", "options", "pos_label")
+_NOT_MODEL_OPTIONS = ("random_state", "n_jobs", "options", "pos_label", "interval_folds")
 _KIND_HINT = 'For an estimator, settle a column\'s kind by its type: astype("category"), to_numeric or to_datetime.'
 
 
@@ -117,7 +117,9 @@ class _Evolved(BaseEstimator):
             frame, targets, weights = frame.iloc[rows], [target.take(rows) for target in targets], weights[rows]
         dataset = replace(_dataset(frame, task, targets), positive=positive, weights=weights)
         options = self._model_options(translated)
-        self._fitted = fit_on_all_rows(dataset, options, type(self).__name__, self._seed(), self._workers())
+        self._fitted = fit_on_all_rows(
+            dataset, options, type(self).__name__, self._seed(), self._workers(), self._interval_folds()
+        )
         self._reading = dataset.reading
         for notice in (*dataset.notices, *self._fitted.notices):
             warnings.warn(notice, stacklevel=3)
@@ -135,6 +137,9 @@ class _Evolved(BaseEstimator):
         if twice := sorted(given.keys() & (self.options or {})):
             raise UsageError(f"`{twice[0]}` is given both as a parameter and in `options`. Remove one.")
         return {"use": "evolved", **given, **(self.options or {})}
+
+    def _interval_folds(self) -> int | None:
+        return None
 
     def _seed(self) -> int:
         if isinstance(self.random_state, Integral):
@@ -274,7 +279,49 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
 
 
 class EvolvedRegressor(RegressorMixin, _Evolved):
-    """Evolve a small neural network that predicts one or more quantities. The parameters are `EvolvedClassifier`'s."""
+    """Evolve a small neural network that predicts one or more quantities. The parameters are `EvolvedClassifier`'s.
+
+    With `interval_folds`, `fit` builds so many more models, and keeps their errors on the rows that each did not see.
+    `predict_interval` needs those.
+    """
+
+    def __init__(
+        self,
+        *,
+        population: int | None = None,
+        generations: int | None = None,
+        trainings: int | None = None,
+        ensemble: int | None = None,
+        max_connections: int | None = None,
+        max_trainings: int | None = None,
+        max_seconds: float | None = None,
+        activations: str | Sequence[str] | None = None,
+        teacher: Any = None,
+        interval_folds: int | None = None,
+        options: Mapping[str, Any] | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(
+            population=population,
+            generations=generations,
+            trainings=trainings,
+            ensemble=ensemble,
+            max_connections=max_connections,
+            max_trainings=max_trainings,
+            max_seconds=max_seconds,
+            activations=activations,
+            teacher=teacher,
+            options=options,
+            random_state=random_state,
+            n_jobs=n_jobs,
+        )
+        self.interval_folds = interval_folds
+
+    def _interval_folds(self) -> int | None:
+        if (folds := self.interval_folds) is not None and not (isinstance(folds, Integral) and folds >= 2):
+            raise UsageError(f"`interval_folds` must be None or a whole number from 2, not {folds!r}.")
+        return folds
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -290,3 +337,9 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
 
     def predict(self, X: Any) -> np.ndarray:
         return self._decoded(X)[0].reshape(-1, *self._target_shape)
+
+    def predict_interval(self, X: Any, interval: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and the upper bounds, each shaped as `predict`'s result, that hold this share of new rows."""
+        predicted = self._decoded(X)[0].reshape(-1, *self._target_shape)
+        margins = self._fitted.target.margins(interval)
+        return predicted - margins, predicted + margins

@@ -39,14 +39,17 @@ class TrainedModel:
         """For each nominal column, the levels that the model tells apart."""
         return self.preparation.encoded_levels()
 
-    def predict(self, rows: "pd.DataFrame") -> "pd.DataFrame":
-        """Predict raw rows, whose columns are matched by name. The result has the columns of `evoframe predict`."""
+    def predict(self, rows: "pd.DataFrame", *, interval: float | None = None) -> "pd.DataFrame":
+        """Predict raw rows, whose columns are matched by name. The result has the columns of `evoframe predict`.
+
+        In regression, `interval=0.9` adds `lower` and `upper`, between which 90% of new rows' targets lie.
+        """
         import pandas as pd
 
         if not isinstance(rows, pd.DataFrame):
             raise UsageError(f"predict takes a pandas data frame with named columns, not {type(rows).__name__}.")
         table = read_new_rows(rows, self.preparation, self.reading, stacklevel=3)
-        return self._predict_table(table).set_axis(rows.index)
+        return self._predict_table(table, interval).set_axis(rows.index)
 
     def formula(self, *, latex: bool = False, digits: int = 6) -> str:
         """The model as equations in the table's own column names and units, with this many significant digits."""
@@ -56,13 +59,17 @@ class TrainedModel:
             raise UsageError(f"`digits` must be a whole number from 1, not {digits!r}.")
         return formula_of(self.preparation, self.network, self.target, (Latex if latex else Text)(digits))
 
-    def _predict_table(self, table: Table) -> "pd.DataFrame":
+    def _predict_table(self, table: Table, interval: float | None = None) -> "pd.DataFrame":
         import pandas as pd
 
         with np.errstate(all="ignore"):
             inputs = inputs_of(table, self.preparation)
             outputs = self.network.predict(inputs)
             predictions = pd.DataFrame(prediction_columns(self.target, self.network, inputs, outputs))
+        if interval is not None:
+            for name, margin in zip(list(predictions), self.target.margins(interval), strict=False):
+                predictions[name.replace("prediction", "lower", 1)] = predictions[name] - margin
+                predictions[name.replace("prediction", "upper", 1)] = predictions[name] + margin
         refuse_overflow(table, predictions.select_dtypes("number").to_numpy())
         return predictions
 

@@ -9,8 +9,12 @@ from evoframe.errors import EvoframeError, UsageError
 from evoframe.store.files import write_atomically
 from evoframe.store.ledger import Ledger, has_content, opens_with, protect_sources, refusal
 
-_COLUMN = rb'((prediction|probability)_[^,"\r\n]*|"(prediction|probability)_([^"]|"")*")'
-PREDICTIONS = rb"(prediction|cluster|unit,cluster(,label)?|%b,%b)(,%b)*(,line)?\r\n" % (_COLUMN, _COLUMN, _COLUMN)
+_COLUMN = rb'(%b_[^,"\r\n]*|"%b_([^"]|"")*")' % ((rb"(prediction|probability|lower|upper)",) * 2)
+PREDICTIONS = rb"(prediction(,lower,upper)?|cluster|unit,cluster(,label)?|%b,%b)(,%b)*(,line)?\r\n" % (
+    _COLUMN,
+    _COLUMN,
+    _COLUMN,
+)
 PREPARED_ROWS = rb"row,role,[^\r]*\r\n\d+,(search|train|test),"
 EXPORT = (
     rb"/\* A \w+ model, exported by evoframe\."

@@ -23,6 +23,9 @@ def predict(
     keep: Annotated[
         list[str] | None, typer.Option(help="Copy a column to the output as it is. Repeatable.", metavar="COLUMN")
     ] = None,
+    interval: Annotated[
+        float | None, typer.Option(help="Add bounds that hold this share of new rows, such as 0.9.", metavar="SHARE")
+    ] = None,
     plugin: Plugins = None,
     **flags: Any,
 ) -> None:
@@ -39,7 +42,7 @@ def predict(
     if out:
         destination.check(out)
     with hinting_at_flags():
-        predictions = predict_file(trained, Path(data).expanduser(), flags, readers, keep or ())
+        predictions = predict_file(trained, Path(data).expanduser(), flags, readers, keep or (), interval)
     for notice in predictions.notices:
         say(notice)
     if out:

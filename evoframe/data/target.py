@@ -6,7 +6,9 @@ import numpy as np
 from pydantic import model_validator
 
 from evoframe.data.dataset import Dataset, Task
+from evoframe.data.intervals import Residuals, margins
 from evoframe.data.steps import Affine, Stored, towards_one
+from evoframe.errors import UsageError
 
 
 class Target(Stored):
@@ -16,6 +18,7 @@ class Target(Stored):
     scales: tuple[Affine, ...] = ()  # [target] from its own units to those of training
     costs: tuple[tuple[float, ...], ...] | None = None  # [actual][predicted], if they steer the decision
     unit_labels: tuple[str, ...] = ()  # [unit] of a map whose table had labels
+    residuals: Residuals = ()  # of a regression, on rows that its fit did not see
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
@@ -25,6 +28,10 @@ class Target(Stored):
             raise ValueError("regression needs a scale for each target")
         if self.costs is not None and {len(self.costs), *map(len, self.costs)} != {len(self.classes)}:
             raise ValueError("costs need a row and a column for each class")
+        if self.residuals and [*map(len, self.residuals)] != [len(self.residuals[0])] * len(self.scales):
+            raise ValueError("every target needs the same number of residuals")
+        if any(not ranked or ranked[0] < 0 or list(ranked) != sorted(ranked) for ranked in self.residuals):
+            raise ValueError("residuals must rise from 0")
         return self
 
     @classmethod
@@ -68,6 +75,12 @@ class Target(Stored):
             return np.column_stack([scale.invert(outputs[:, place]) for place, scale in enumerate(self.scales)]), None
         probabilities = outputs / outputs.sum(1, keepdims=True)
         return probabilities.argmax(1) if self.costs is None else (probabilities @ self.costs).argmin(1), probabilities
+
+    def margins(self, level: float) -> np.ndarray:
+        """[target] from a prediction to either end of its interval."""
+        if self.task != "regression":
+            raise UsageError(f"intervals are for regression, but the model is for {self.task}.")
+        return margins(self.residuals, level)
 
 
 def _standardising(values: np.ndarray) -> Affine:

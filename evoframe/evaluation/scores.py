@@ -60,6 +60,11 @@ def checked_costs(metrics: Sequence[Metric], classes: Sequence[str]) -> np.ndarr
     return None
 
 
+def joined_weights(outcomes: Sequence[Outcome]) -> np.ndarray:
+    """[row] for one outcome after another, with 1 where there are none."""
+    return np.concatenate([np.ones(len(part.actual)) if part.weights is None else part.weights for part in outcomes])
+
+
 def summarise(values: Iterable[float | None]) -> Summary:
     folds = list(values)
     known = [value for value in folds if value is not None]

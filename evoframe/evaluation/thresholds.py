@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from evoframe.api import Outcome
+from evoframe.evaluation.scores import joined_weights
 from evoframe.options import Options
 
 _ROUNDING = 1e-9
@@ -38,7 +39,7 @@ def settle(wish: Wish, held_out: Sequence[Outcome]) -> Settled:
         return Settled(0.5, "No positive row could be held out to settle `threshold` on, so 0.5 stands in.")
     is_positive = np.concatenate([part.actual == part.positive for part in held_out])
     given = np.concatenate([np.asarray(part.probabilities)[:, part.positive] for part in held_out])
-    weights = np.concatenate([np.ones(len(part.actual)) if part.weights is None else part.weights for part in held_out])
+    weights = joined_weights(held_out)
     scores, places = np.unique(given, return_inverse=True)
     # [score] the weight of the rows from that score up
     found, alarms = (np.bincount(places, share)[::-1].cumsum()[::-1] for share in (weights * is_positive, weights))

@@ -1,19 +1,21 @@
 """Build one model on all rows, as a run builds its final one, with no folds and no run folder."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evoframe.api import Predictor, Stage
+from evoframe.api import Outcome, Predictor, Stage
 from evoframe.api.faults import call
 from evoframe.config.grid import Variant
 from evoframe.config.mistakes import Mistakes
 from evoframe.config.plan import Plan
 from evoframe.data.dataset import Dataset
+from evoframe.data.intervals import Residuals, ranked_residuals
 from evoframe.data.preparation import Preparation
 from evoframe.data.target import Target
 from evoframe.errors import UsageError
+from evoframe.evaluation.scores import joined_weights
 from evoframe.orchestrator.arranging import check_threshold, problem_of
 from evoframe.orchestrator.preparing import Material
 from evoframe.orchestrator.searching import Search
@@ -31,14 +33,29 @@ class Fitted(NamedTuple):
     threshold: float | None = None
 
 
-def fit_on_all_rows(dataset: Dataset, options: Mapping[str, Any], source: str, seed: int, workers: int) -> Fitted:
+def fit_on_all_rows(
+    dataset: Dataset,
+    options: Mapping[str, Any],
+    source: str,
+    seed: int,
+    workers: int,
+    interval_folds: int | None = None,
+) -> Fitted:
     """`options` is a model's table. Its mistakes are reported under the name `source`."""
     task = _search_task(dataset, options, source, seed)
     with restrain_libraries(), Workshop(workers, NoJournal()) as workshop:
         search = Search(task, Material(dataset, row_facts(dataset)), workshop, lambda hook, event: None)
         prepared, predictor = search.build()
         prepared, threshold = search.decide(prepared, task.search)
-    return Fitted(prepared.preparation, predictor, prepared.target, search.notices, threshold)
+        target = prepared.target
+        if interval_folds and (held_out := search.cross_validate(task.search, interval_folds)):
+            target = target.model_copy(update={"residuals": _residuals(held_out)})
+    return Fitted(prepared.preparation, predictor, target, search.notices, threshold)
+
+
+def _residuals(held_out: Sequence[Outcome]) -> Residuals:
+    errors = np.concatenate([part.actual - part.predicted for part in held_out])
+    return ranked_residuals(errors, np.arange(len(errors)), joined_weights(held_out))
 
 
 def _search_task(dataset: Dataset, options: Mapping[str, Any], source: str, seed: int) -> SearchTask:

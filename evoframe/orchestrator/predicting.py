@@ -38,9 +38,16 @@ class Predictions(NamedTuple):
 
 
 def predict_file(
-    model: TrainedModel, path: Path, given: Mapping[str, Any], readers: Readers, keep: Sequence[str] = ()
+    model: TrainedModel,
+    path: Path,
+    given: Mapping[str, Any],
+    readers: Readers,
+    keep: Sequence[str],
+    interval: float | None,
 ) -> Predictions:
     """`given` holds reading options, which overrule the model's."""
+    if interval is not None:
+        model.target.margins(interval)  # A refusal must not wait for a large file.
     bad_rows = given.get("bad_rows", model.reading.bad_rows)
     if "names" in given:  # They may be for a file without a header, whatever the training file had.
         given = {"header": None, **given}
@@ -52,7 +59,7 @@ def predict_file(
             raise
         table, way = max(tables, key=lambda found: len(found[0]))
     table = conformed(table, model.preparation)
-    predictions = model._predict_table(table)
+    predictions = model._predict_table(table, interval)
     if bad_rows == "skip" or (np.diff(table.lines) != 1).any():  # The output could not be pasted beside the input.
         predictions["line"] = table.lines
     kept = _kept(keep, table, path, way, readers) if keep else pd.DataFrame()

@@ -7,6 +7,7 @@ import pandas as pd
 
 from evoframe.api import Fold
 from evoframe.data.dataset import Dataset
+from evoframe.data.intervals import Residuals, ranked_residuals
 from evoframe.data.target import actual_values
 from evoframe.digests import digest
 from evoframe.evaluation import verdicts
@@ -28,6 +29,7 @@ from evoframe.records import (
 )
 from evoframe.store.files import csv_bytes
 from evoframe.store.folder import model_file, predictions_file
+from evoframe.store.models import with_residuals
 
 
 def fold_records(dataset: Dataset, folds: Sequence[tuple[int, Fold]], originals: np.ndarray) -> list[FoldRecord]:
@@ -162,7 +164,15 @@ class Summariser:
             for point, content in zip(fit.record.front, fit.front_models, strict=True)
         ]
         record = fit.record.model_copy(update={"front": front})
-        return FinalRecord(search=result.search, fit=record, train=fit.train, file=filed(fit.model), hits=fit.hits)
+        model = fit.model
+        if model and self._dataset.task == "regression":
+            model = with_residuals(model, self._residuals(label))
+        return FinalRecord(search=result.search, fit=record, train=fit.train, file=filed(model), hits=fit.hits)
+
+    def _residuals(self, label: str) -> Residuals:
+        """The final model has seen every row, so the folds' errors on their test rows stand for its own."""
+        errors = actual_values(self._dataset, self._tested) - np.concatenate([f.predicted for f in self._fits[label]])
+        return ranked_residuals(errors, self._tested, self._dataset.weights_of(self._tested))
 
     def _predictions(self) -> pd.DataFrame:
         """Every model's prediction for every test row."""

@@ -2,6 +2,7 @@
 
 import json
 import os
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Final, Literal, Self
@@ -10,6 +11,7 @@ import numpy as np
 from pydantic import ModelWrapValidatorHandler, field_serializer, model_validator
 
 from evoframe.api import TrainedModel
+from evoframe.data.intervals import Residuals
 from evoframe.data.options import ReadOptions
 from evoframe.data.preparation import Preparation
 from evoframe.data.steps import Stored
@@ -99,6 +101,12 @@ def model_bytes(model: TrainedModel) -> bytes:
     )
     content = file.model_dump(mode="json")
     return json_bytes(content | {"checksum": _checksum(content)})
+
+
+def with_residuals(content: str, residuals: Residuals) -> str:
+    """A model's file, now that its folds are finished."""
+    model = ModelFile.model_validate(json.loads(content)).model
+    return model_bytes(replace(model, target=model.target.model_copy(update={"residuals": residuals}))).decode()
 
 
 def load(path: str | Path) -> TrainedModel:
