@@ -275,7 +275,10 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """[row, class], in the order of `classes_`."""
-        return self._decoded(X)[1]
+        _, probabilities = self._decoded(X)
+        for caveat in self._fitted.target.caveats:
+            warnings.warn(caveat, stacklevel=2)
+        return probabilities
 
 
 class EvolvedRegressor(RegressorMixin, _Evolved):

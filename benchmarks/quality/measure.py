@@ -28,7 +28,7 @@ def _measure(name: str, entrant: Callable, trial: Trial) -> dict:
         "problem": trial.problem,
         "number": trial.number,
         "repeat": trial.repeat,
-        "error": trial.error(predicted),
+        **trial.scores(predicted),
         "connections": connections,
         "seconds": seconds,
     }

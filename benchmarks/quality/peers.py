@@ -50,11 +50,15 @@ def _answer(trial: Trial, estimator) -> Answer:
     return estimator.predict(test), sum(layer.size for layer in weights) or None
 
 
-def _unscaled_answer(trial: Trial, estimator: BaseEstimator) -> Answer:
-    """For tools that scale their own inputs: medians in the gaps, a column for each category, a standard target."""
+def unscaled(trial: Trial) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For tools that scale their own inputs: medians in the gaps, and a column for each category."""
     medians = trial.inputs.iloc[trial.train].select_dtypes("number").median()
     inputs = pd.get_dummies(trial.inputs.fillna(medians), dtype=float).fillna(0).to_numpy()
-    train, target, test = inputs[trial.train], trial.target[trial.train], inputs[trial.test]
+    return inputs[trial.train], trial.target[trial.train], inputs[trial.test]
+
+
+def _unscaled_answer(trial: Trial, estimator: BaseEstimator) -> Answer:
+    train, target, test = unscaled(trial)
     if trial.classify:
         classes, codes = np.unique(target, return_inverse=True)
         return classes[estimator.fit(train, codes).predict(test).ravel()], None
@@ -81,11 +85,15 @@ def random_forest(trial: Trial) -> Answer:
     return _answer(trial, kind(random_state=trial.seed))
 
 
-def catboost(trial: Trial) -> Answer:
+def default_catboost(trial: Trial) -> BaseEstimator:
     from catboost import CatBoostClassifier, CatBoostRegressor
 
     kind = CatBoostClassifier if trial.classify else CatBoostRegressor
-    return _unscaled_answer(trial, kind(random_seed=trial.seed, thread_count=1, verbose=0, allow_writing_files=False))
+    return kind(random_seed=trial.seed, thread_count=1, verbose=0, allow_writing_files=False)
+
+
+def catboost(trial: Trial) -> Answer:
+    return _unscaled_answer(trial, default_catboost(trial))
 
 
 def realmlp(trial: Trial) -> Answer:

@@ -62,6 +62,9 @@ class Trial:
     def seed(self) -> int:
         return 100 * self.repeat + self.number
 
+    def scores(self, predicted: np.ndarray) -> dict[str, float]:
+        return {"error": self.error(predicted)}
+
     def error(self, predicted: np.ndarray) -> float:
         """The error rate, or the RMSE over the training target's standard deviation."""
         actual = self.target[self.test]

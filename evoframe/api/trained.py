@@ -49,6 +49,8 @@ class TrainedModel:
         if not isinstance(rows, pd.DataFrame):
             raise UsageError(f"predict takes a pandas data frame with named columns, not {type(rows).__name__}.")
         table = read_new_rows(rows, self.preparation, self.reading, stacklevel=3)
+        for caveat in self.target.caveats:
+            warnings.warn(caveat, stacklevel=2)
         return self._predict_table(table, interval).set_axis(rows.index)
 
     def formula(self, *, latex: bool = False, digits: int = 6) -> str:

@@ -10,6 +10,11 @@ from evoframe.data.intervals import Residuals, margins
 from evoframe.data.steps import Affine, Stored, towards_one
 from evoframe.errors import UsageError
 
+_BENT = (
+    "`class_weight` bends the probabilities: they overstate the classes that it favours. "
+    "For true ones, remove it, and decide by `threshold` or by costs."
+)
+
 
 class Target(Stored):
     task: Task
@@ -19,6 +24,7 @@ class Target(Stored):
     costs: tuple[tuple[float, ...], ...] | None = None  # [actual][predicted], if they steer the decision
     unit_labels: tuple[str, ...] = ()  # [unit] of a map whose table had labels
     residuals: Residuals = ()  # of a regression, on rows that its fit did not see
+    class_weighted: bool = False  # its training favoured some classes
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
@@ -56,6 +62,11 @@ class Target(Stored):
     @property
     def outputs(self) -> int:
         return len(self.classes) if self.task == "classification" else len(self.scales)
+
+    @property
+    def caveats(self) -> list[str]:
+        """For whoever gets its probabilities."""
+        return [_BENT] if self.class_weighted else []
 
     def encode(self, actual: np.ndarray) -> np.ndarray:
         """The desired outputs, float32[row, output]."""

@@ -65,7 +65,7 @@ def predict_file(
     kept = _kept(keep, table, path, way, readers) if keep else pd.DataFrame()
     if taken := [name for name in kept if name in predictions]:
         raise UsageError(f"--keep: the output has its own {columns_named(taken)}. Rename the one in {path}.")
-    return Predictions(kept, predictions, [*table.notices, *_formula_notices(kept)])
+    return Predictions(kept, predictions, [*table.notices, *model.target.caveats, *_formula_notices(kept)])
 
 
 def _kept(keep: Sequence[str], table: Table, path: Path, way: ReadOptions, readers: Readers) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evoframe import limits
-from evoframe.api import Encoder, Normalizer, RowFacts, Rows
+from evoframe.api import Encoder, Model, Normalizer, RowFacts, Rows
 from evoframe.api.faults import call, nonsense
 from evoframe.config.plan import ModelPlan
 from evoframe.config.schema import ColumnOptions
@@ -80,7 +80,9 @@ def prepare(
 ) -> Prepared:
     """Nothing here reads a row outside `positions`."""
     dataset = material.dataset
-    target = Target.fit(dataset, positions, costs)
+    target = Target.fit(dataset, positions, costs).model_copy(
+        update={"class_weighted": _favours_classes(plan.model, dataset)}
+    )
     inputs, profiles = list[Refining](), {}
     for column in (whole.take(positions) for whole in dataset.inputs):
         inputs += fit_column(column, plan, overrides)
@@ -110,6 +112,14 @@ def prepare(
     used = [place for place, row in enumerate(matrix.weights) if any(row)]
     matrix = matrix.model_copy(update={"weights": tuple(matrix.weights[place] for place in used)})
     return assembled([inputs[place] for place in used], matrix)
+
+
+def _favours_classes(model: Model, dataset: Dataset) -> bool:
+    if not (class_weight := getattr(model, "class_weight", None)) or dataset.task != "classification":
+        return False
+    if isinstance(class_weight, Mapping):
+        return len({class_weight.get(name, 1) for name in dataset.classes}) > 1
+    return bool(np.ptp(np.bincount(dataset.targets[0].values, dataset.weights)))
 
 
 def _column_inputs(column: Column, encoder: Encoder, normalizer: Normalizer) -> Iterator[Refining]:

@@ -144,7 +144,7 @@ class Search:
             counts = {name: getattr(result.record, name) + count for name, count in (self._spent - spent).items()}
             fitted = result.record.model_copy(update={"threshold": threshold, **counts})
             results.append(result.model_copy(update={"record": fitted}))
-        return SearchResult(search=record, fits=results, notices=self.notices)
+        return SearchResult(search=record, fits=results, notices=[*self.notices, *prepared.target.caveats])
 
 
 def perform(task: SearchTask, material: Material, workshop: Workshop, emit: Emit) -> bytes:
