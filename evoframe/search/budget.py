@@ -26,6 +26,7 @@ class Effort(NamedTuple):
     made_up: int  # rows
     steps: int  # of a child that learns from a teacher
     top: int  # the connections on the ladder's highest rung
+    thrift: float  # times the fitness's penalty, where a teacher judges
 
     @classmethod
     def suiting(cls, rows: Rows, ensemble: bool, built_in_teacher: bool = True) -> "Effort":
@@ -43,6 +44,8 @@ class Effort(NamedTuple):
             made_up=_between(1_000, made_up, round(80_000 / width) + 1_000),
             steps=round(600 * length**0.75),
             top=round(2_400 * length**0.75),
+            # From few rows, the fine detail of a teacher's surface is noise, and not worth connections.
+            thrift=1 if rows.classes else round(min(max(1, 2_500 / len(rows)) ** 0.5, 2.5), 2),
         )
 
 

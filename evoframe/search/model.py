@@ -31,7 +31,9 @@ class SearchModel(SearchOptions):
         rows = _sample(search.weighted(self.class_weight), effort.sample, context)
         space, examples = self._space(rows, effort.hidden), self._examples(rows, effort, context)
         budget = self._budget(effort, examples, time.monotonic() - started)
-        evaluator = Evaluator(context, examples, self.fitness, budget, self.trainings or 1, self.inherit)
+        thrift = effort.thrift if examples.is_judged_by_teacher else 1
+        fitness = self.fitness.model_copy(update={"penalty": thrift * self.fitness.penalty})
+        evaluator = Evaluator(context, examples, fitness, budget, self.trainings or 1, self.inherit)
         Search(self, space, evaluator, context).run(effort.top)
         if evaluator.stopped_by == "max_seconds":
             context.notify("`max_seconds` cut a search short, so another machine may give another result.")

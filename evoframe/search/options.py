@@ -27,7 +27,7 @@ from evoframe.networks.topology import Output
 from evoframe.search.teacher.outside import Estimator, is_estimator
 
 # Real rows alone are few, so training must be gentler.
-_WITHOUT_TEACHER = {"learning_rate": 0.01, "weight_decay": 0.03, "averaging": 0.1}
+_WITHOUT_TEACHER = {"learning_rate": 0.01, "weight_decay": 0.03, "averaging": 0.1, "activations": ["tanh", "relu"]}
 # With no ladder either, it is the mutations that must make networks small.
 _WITHOUT_LADDER = {
     "population": 14,
@@ -82,8 +82,8 @@ class SearchOptions(Model):
 
     hidden: int | None = Field(None, ge=0)
     """The most hidden units. By default 64; 128 from 10,000 rows or for an ensemble."""
-    activations: OneOrMore[AnyActivation] = Field(["tanh", "relu"], min_length=1)
-    """Those that a hidden unit may have. "default" stands for the usual ones, as in ["default", "abs"]."""
+    activations: OneOrMore[AnyActivation] = Field(["tanh", "relu", "sine"], min_length=1)
+    """Those that a hidden unit may have; without a teacher, no sine. To add one, write ["default", "abs"]."""
     population: int = Field(10, ge=1)
     """The genomes in a generation. With neither a teacher nor inheritance, the default is 14."""
     initializer: Initializer = default("dense")

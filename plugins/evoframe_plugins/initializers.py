@@ -1,5 +1,7 @@
 """Initializers make the genomes of the first generation."""
 
+from itertools import cycle, islice
+
 import numpy as np
 from pydantic import Field
 
@@ -7,31 +9,33 @@ from evoframe.api import Genome, Initializer, Space, hookimpl
 
 _MOST_IN_A_LAYER = 20_000  # connections
 _MOST_INPUTS_WITH_BINS = 1_000
+_ROUND = 3  # genomes
 
 
 class Dense(Initializer):
-    """Wide, full layers for the ladder to prune: in turn two layers of each activation, and a single one."""
+    """Wide, full layers of mixed activations, for the ladder to prune: two layers, or in every third genome one."""
 
     name = "dense"
     _made: int = 0
 
     def create(self, space: Space, rng: np.random.Generator) -> Genome:
-        turn, self._made = self._made % (len(space.activations) + 1), self._made + 1
+        self._made += 1
         # Later rounds are narrower, and may do without bins.
-        is_first_round = self._made <= len(space.activations) + 1
+        is_first_round = self._made <= _ROUND
         width = 1 if is_first_round else rng.uniform(0.25, 0.75)
         reads_bins = space.inputs <= _MOST_INPUTS_WITH_BINS and (is_first_round or rng.random() < 0.5)
         sources = inputs = np.flatnonzero(~np.array(space.refines, bool) | reads_bins)
         first = min(width * space.hidden / 2, max(4, _MOST_IN_A_LAYER / len(inputs)))
-        sizes = [first, width * space.hidden / 4] if turn < len(space.activations) else [first * 0.75]
+        sizes = [first, width * space.hidden / 4] if self._made % _ROUND else [first * 0.75]
         connections, start = np.zeros_like(space.allowed), 0
         for size in sizes:
             units = np.arange(start, start := min(space.hidden, start + int(np.ceil(size))))
             connections[np.ix_(units, sources)] = True
             sources = space.inputs + units
         connections[space.hidden :, np.concatenate([inputs, space.inputs + np.arange(start)])] = True
-        activation = space.activations[turn % len(space.activations)]
-        return space.empty().replace(connections=connections, activations=(activation,) * space.hidden)
+        # Pruning then chooses among the activations unit by unit.
+        activations = tuple(islice(cycle(space.activations), space.hidden))
+        return space.empty().replace(connections=connections, activations=activations)
 
 
 class Layered(Initializer):
