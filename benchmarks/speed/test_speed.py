@@ -41,7 +41,7 @@ class Softsign(evoframe.ActivationFunction):
         return x / (1 + abs(x))
 
 
-@pytest.mark.parametrize("name", ["tiny", "small"])
+@pytest.mark.parametrize("name", WORKLOADS)
 @pytest.mark.parametrize("activation", ["tanh", "sine", "gaussian", Softsign()], ids=lambda a: getattr(a, "name", a))
 def test_activation(timed, activation, name):
     workload = WORKLOADS[name]
