@@ -17,7 +17,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoframe import limits
-from evoframe.api.trained import TrainedModel, inputs_of, read_new_rows, refuse_overflow
+from evoframe.api.trained import TrainedModel, inputs_of, outputs_of, read_new_rows, refuse_overflow
 from evoframe.data.carrying import carried_options
 from evoframe.data.dataset import Dataset, Task
 from evoframe.data.frames import table_from_frame
@@ -48,6 +48,7 @@ class _Evolved(BaseEstimator):
         trainings: int | None = None,
         ensemble: int | None = None,
         max_connections: int | None = None,
+        max_bytes: int | None = None,
         max_trainings: int | None = None,
         max_seconds: float | None = None,
         activations: str | Sequence[str] | None = None,
@@ -61,6 +62,7 @@ class _Evolved(BaseEstimator):
         self.trainings = trainings
         self.ensemble = ensemble
         self.max_connections = max_connections
+        self.max_bytes = max_bytes
         self.max_trainings = max_trainings
         self.max_seconds = max_seconds
         self.activations = activations
@@ -159,7 +161,7 @@ class _Evolved(BaseEstimator):
         frame, (preparation, predictor, target, *_) = self._frame(X, reset=False), self._fitted
         table = read_new_rows(frame, preparation, self._reading, stacklevel=4)
         with np.errstate(all="ignore"):
-            outputs = np.reshape(predictor.predict(inputs_of(table, preparation)), (len(frame), -1))
+            outputs = np.reshape(outputs_of(predictor, table, inputs_of(table, preparation)), (len(frame), -1))
             predicted, probabilities = target.decode(outputs)
         refuse_overflow(table, predicted if probabilities is None else probabilities)
         return predicted, probabilities
@@ -216,6 +218,7 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         trainings: int | None = None,
         ensemble: int | None = None,
         max_connections: int | None = None,
+        max_bytes: int | None = None,
         max_trainings: int | None = None,
         max_seconds: float | None = None,
         activations: str | Sequence[str] | None = None,
@@ -233,6 +236,7 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
             trainings=trainings,
             ensemble=ensemble,
             max_connections=max_connections,
+            max_bytes=max_bytes,
             max_trainings=max_trainings,
             max_seconds=max_seconds,
             activations=activations,

@@ -51,6 +51,7 @@ class CurveRecord(Record):
 
 class FrontPoint(Record):
     connections: int
+    bytes: int | None = None
     error: float  # what the search expects on new rows
     test: dict[str, float | None] = {}
     file: str | None = None
@@ -68,6 +69,7 @@ class SearchRecord(Record):
 
 class FitRecord(Record):
     connections: int | None = None
+    bytes: int | None = None  # of flash, under `max_bytes`
     trainings: int = 0
     teacher_trainings: int = 0
     curve: CurveRecord | None = None

@@ -19,6 +19,7 @@ class Exporter(Component):
     # Those that it can write, with "curve" for all that plugins add. A model with another one is refused.
     # If it does not say, anything beyond tanh, sigmoid and relu is exported with a warning.
     known_activations: ClassVar[tuple[str, ...] | None] = None
+    only_graphs: ClassVar[bool] = False  # If so, RBF networks and maps are refused.
 
     @abstractmethod
     def export(self, model: TrainedModel, file_name: str) -> Export:

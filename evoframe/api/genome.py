@@ -3,7 +3,7 @@
 import dataclasses
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -20,6 +20,16 @@ from evoframe.networks.topology import (
 )
 
 
+class Measure(Protocol):
+    """Counts a topology's size otherwise than by its connections alone."""
+
+    @property
+    def input_prices(self) -> np.ndarray:
+        """[input] as so many connections."""
+
+    def size(self, topology: Topology) -> int: ...
+
+
 @dataclass(frozen=True)
 class Space:
     """What all the genomes of one search share."""
@@ -34,6 +44,7 @@ class Space:
     learning_rate: float  # where a search starts
     weight_decay: float
     curves: tuple[ActivationCurve, ...] = ()  # for the activations that are not compiled
+    _measure: Measure | None = field(default=None, repr=False, compare=False)
 
     @property
     def allowed(self) -> np.ndarray:
@@ -100,6 +111,10 @@ class Genome:
         return of_live_units(self.connections, self.activations, self.space.output, self.space.curves, self.live)
 
     @cached_property
+    def _size(self) -> int:
+        return self.topology.connections if self.space._measure is None else self.space._measure.size(self.topology)
+
+    @cached_property
     def key(self) -> tuple[str, float, float]:
         """Equal for genomes that train alike from equal weights."""
         return self.topology.digest, self.learning_rate, self.weight_decay
@@ -152,7 +167,8 @@ class Candidate:
 
     @property
     def connections(self) -> int:
-        return self.genome.topology.connections
+        """Under `max_bytes`, each byte that it takes counts as one, as it does in the search's sizes and its cap."""
+        return self.genome._size
 
     def __lt__(self, other: "Candidate") -> bool:
         return (self.cost, self.birth) < (other.cost, other.birth)

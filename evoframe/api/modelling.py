@@ -58,6 +58,7 @@ class Rows:
     _facts: RowFacts = field(repr=False)
     _raw: RawRows | None = field(default=None, repr=False)  # what `inputs` were computed from
     _scales: tuple[Affine, ...] = field(default=(), repr=False)  # [target] from its own units to those of `targets`
+    _has_costs: bool = field(default=False, repr=False)  # whether costs decide among more than two classes
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -106,6 +107,7 @@ class Job:
     backprop: Backprop
     replicates: Sequence[int] = (0,)
     weights: np.ndarray | None = field(default=None, compare=False)  # [connection] to start from; NaN is drawn afresh
+    _grid: np.ndarray | None = field(default=None, compare=False, repr=False)  # to train with rounded weights
 
 
 class Trainer(Protocol):
@@ -151,6 +153,10 @@ class Context(Protocol):
 class Model(Component):
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     default_normalizer: ClassVar[Any] = "robust"  # for an experiment that names none
+
+    @property
+    def _usual_normalizer(self) -> Any:
+        return self.default_normalizer
 
     def check(self, problem: Problem) -> None:
         """Raise `UsageError` if the options do not suit the table."""

@@ -1,6 +1,7 @@
 """A finished model: the preparation, the network, and the way back from outputs to the table's terms."""
 
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,10 +13,14 @@ from evoframe.data.options import ReadOptions
 from evoframe.data.preparation import Preparation
 from evoframe.data.table import Table
 from evoframe.data.target import Target
-from evoframe.errors import UsageError
+from evoframe.errors import UsageError, unknown
 from evoframe.formulas import Latex, Text, formula_of
-from evoframe.networks import Codebook, Network
-from evoframe.networks.stored import AnyNetwork
+from evoframe.networks import Codebook, Ensemble, IntegerNetwork, Network
+from evoframe.networks.integer.circuit import Circuit
+from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.networks.integer.program import WIDE
+from evoframe.networks.integer.rounding import Rounding
+from evoframe.networks.stored import AnyNetwork, graphs_in
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,12 +66,28 @@ class TrainedModel:
             raise UsageError(f"`digits` must be a whole number from 1, not {digits!r}.")
         return formula_of(self.preparation, self.network, self.target, (Latex if latex else Text)(digits))
 
+    def in_integers(self, scaling: Mapping[str, tuple[float, float]] | None = None) -> IntegerNetwork:
+        """As `c_int` exports it. `scaling` gives a scale and an offset for columns whose x is not to be chosen."""
+        network, target, kinds = self.network, self.target, self.preparation.columns
+        if not isinstance(network, Network | Ensemble):
+            raise UsageError("only graph networks and their ensembles run in integers: not an RBF network or a map.")
+        for name, (scale, _) in (scaling or {}).items():
+            if name not in kinds:
+                raise UsageError(unknown("column", name, kinds))
+            if kinds[name] == "nominal" or not scale:
+                raise UsageError(f'a scaling needs a column of numbers and a scale other than 0, which "{name}" lacks.')
+        if isinstance(network, RoundedNetwork) and network.integer.can_decide(target):
+            return network.integer.with_scaling(scaling or {})
+        task = {"classifies": bool(target.classes), "has_costs": target.costs is not None}
+        circuit = Circuit(self.preparation).with_networks(graphs_in(network), **task)
+        return Rounding(circuit, WIDE).network().with_scaling(scaling or {})
+
     def _predict_table(self, table: Table, interval: float | None = None) -> "pd.DataFrame":
         import pandas as pd
 
         with np.errstate(all="ignore"):
             inputs = inputs_of(table, self.preparation)
-            outputs = self.network.predict(inputs)
+            outputs = outputs_of(self.network, table, inputs)
             predictions = pd.DataFrame(prediction_columns(self.target, self.network, inputs, outputs))
         if interval is not None:
             for name, margin in zip(list(predictions), self.target.margins(interval), strict=False):
@@ -92,6 +113,12 @@ def inputs_of(table: Table, preparation: Preparation) -> np.ndarray:
     inputs = preparation.apply({column.name: column for column in table.columns}, np.arange(len(table)))
     refuse_overflow(table, inputs)
     return inputs
+
+
+def outputs_of(predictor: Any, table: Table, inputs: np.ndarray) -> np.ndarray:
+    if isinstance(predictor, RoundedNetwork):
+        return predictor.predict_columns(table.columns, np.arange(len(table)))
+    return predictor.predict(inputs)
 
 
 def refuse_overflow(table: Table, numbers: np.ndarray) -> None:

@@ -18,6 +18,7 @@ PREDICTIONS = rb"(prediction(,lower,upper)?|cluster|unit,cluster(,label)?|%b,%b)
 PREPARED_ROWS = rb"row,role,[^\r]*\r\n\d+,(search|train|test),"
 EXPORT = (
     rb"/\* A \w+ model, exported by evoframe\."
+    rb"|(x\d+,)*expected,prediction[,\r]"  # a check file
     rb"|\x08.\x12\x08evoframe"  # ONNX, by its producer
     rb"|digraph model \{\n  node \[fontname=Helvetica, fontsize=11\]\n"
 )

@@ -131,7 +131,7 @@ class Plan:
         encoder = own.encoder or inherited.encoder or self.component(Encoder, DEFAULT_ENCODER)
         reducer = own.reducer if "reducer" in overrides else inherited.reducer
         # A model's own default may make several inputs of one column, which a reducer would take for separate ones.
-        usual = (Model if reducer else model).default_normalizer
+        usual = Model.default_normalizer if reducer else model._usual_normalizer
         normalizer = own.normalizer or inherited.normalizer or self.component(Normalizer, usual)
         threshold = own.threshold or inherited.threshold
         return ModelPlan(variant.label, path, model, encoder, normalizer, reducer, threshold)

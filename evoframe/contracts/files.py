@@ -77,6 +77,8 @@ def exporter_cases(exporter: Exporter) -> Iterator[Case]:
         if activation := curve if known == "curve" else known if known in COMPILED else None:
             yield case(f"{known} units", "regression", _network([inputs, 2, 1], "linear", rng, activation))
     yield case("an ensemble", "classification", Ensemble(members))
+    if exporter.only_graphs:
+        return
     yield case("an RBF network", "regression", rbf)
     yield case("a Kohonen map", "clustering", Codebook(vectors, np.arange(4), Lattice((2, 2), "hexagonal")))
     yield case("a codebook with no lattice", "clustering", Codebook(vectors, np.arange(4)))

@@ -22,7 +22,7 @@ from evoframe.kernels.lanes import (
 # CURVE + n is the graph's curve n.
 TANH, SIGMOID, RELU, LINEAR, SOFTMAX, LOGISTIC, SINE, GAUSSIAN, SQUARE, ABS, CURVE = range(11)
 LARGEST_SUM = 1e4  # of a sine, a square or a curve. Beyond it, a phase is lost and nested squares overflow.
-_ROUNDER = 12582912.0  # Adding 1.5 * 2**23 leaves no bit for a fraction.
+ROUNDER = 12582912.0  # Adding 1.5 * 2**23 leaves no bit for a fraction.
 
 
 @inlined
@@ -96,7 +96,7 @@ def _tanh(x: Lanes) -> Lanes:
 @inlined
 def _sine_and_cosine(x: Lanes) -> tuple[Lanes, Lanes]:
     """Within 2e-6: polynomials on [-pi, pi]. 2 pi is taken off in two parts, of which the first multiplies exactly."""
-    turns = fma(x, splat(0.159154943), splat(_ROUNDER)) - splat(_ROUNDER)
+    turns = fma(x, splat(0.159154943), splat(ROUNDER)) - splat(ROUNDER)
     x = fma(turns, splat(-1.93530718e-3), fma(turns, splat(-6.28125), x))
     square, sine, cosine = fma(x, x, splat(NEGLIGIBLE)), splat(-2.05221096e-8), splat(-2.20412854e-7)
     for coefficient in (2.70442507e-6, -1.98138003e-4, 8.33266059e-3, -0.166666088, 1.0):

@@ -4,9 +4,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoframe.kernels.activations import LOGISTIC
+from evoframe.kernels.activations import LOGISTIC, ROUNDER
 from evoframe.kernels.compiling import inlined, kernel
-from evoframe.kernels.lanes import WIDTH, flush, fma, if_less, is_raised, lane_numbers, load, splat, sqrt, store, total
+from evoframe.kernels.lanes import (
+    WIDTH,
+    flush,
+    fma,
+    if_less,
+    is_raised,
+    lane_numbers,
+    load,
+    maximum,
+    minimum,
+    splat,
+    sqrt,
+    store,
+    total,
+)
 from evoframe.kernels.passes import Graph, add_gradient, backward, forward
 
 _ROWS_TO_MEASURE = 1024  # a short training must not end with a pass over all the rows
@@ -36,6 +50,7 @@ class Plan(NamedTuple):
     averaging: float
     steps: int  # in an epoch; 0 is one pass over the rows
     annealing: bool
+    rounds: bool  # The passes see the weights on their grid, and the steps move the unrounded ones.
 
 
 class Scratch(NamedTuple):
@@ -46,11 +61,13 @@ class Scratch(NamedTuple):
     deltas: np.ndarray  # [unit * WIDTH]
     partials: np.ndarray  # [PARTIALS]
     decays: np.ndarray  # [connection] 0 for a bias, else 1
+    grid: np.ndarray  # [connection] its step, or 0
+    limits: np.ndarray  # [connection] of its size, if it has a step
     weights: np.ndarray
     gradient: np.ndarray
     mean: np.ndarray  # the gradient's running mean, or the velocity
     square: np.ndarray
-    average: np.ndarray  # the weights' running mean: what is validated and kept
+    average: np.ndarray  # the weights' running mean, or their rounding: what is validated and kept
     kept: np.ndarray
     order: np.ndarray  # [batch]
 
@@ -145,6 +162,17 @@ def _step(plan: Plan, scratch: Scratch, rate: float, scale: float, per_row: floa
 
 
 @inlined
+def _round(scratch: Scratch) -> None:
+    for k in range(0, len(scratch.weights), WIDTH):
+        weight, step, limit = load(scratch.weights, k), load(scratch.grid, k), load(scratch.limits, k)
+        reach = fma(splat(0.49), step, limit)
+        held = minimum(reach, maximum(splat(0.0) - reach, weight))
+        rounded = (held / if_less(splat(0.0), step, step, splat(1.0)) + splat(ROUNDER) - splat(ROUNDER)) * step
+        store(scratch.weights, k, if_less(splat(0.0), step, held, weight))
+        store(scratch.average, k, if_less(splat(0.0), step, rounded, weight))
+
+
+@inlined
 def _has_diverged(scratch: Scratch) -> bool:
     """An overflowing second moment freezes the weights while they stay finite, so it counts too."""
     probe = splat(0.0)
@@ -163,11 +191,14 @@ def _train_once(
     size = min(plan.batch_size, rows)
     batches = (rows + size - 1) // size
     length = plan.steps or batches
-    current = scratch.average if plan.averaging else scratch.weights
+    current = scratch.average if plan.averaging or plan.rounds else scratch.weights
+    seen_by_passes = scratch.average if plan.rounds else scratch.weights
     state = _draw_weights(graph, runs.weights[run], runs.seeds[run])
     for k in range(len(scratch.weights)):
         scratch.weights[k] = scratch.average[k] = runs.weights[run, graph.order[k]] if k < count else 0.0
         scratch.gradient[k] = scratch.mean[k] = scratch.square[k] = 0.0
+    if plan.rounds:
+        _round(scratch)
     steps, mean_mass, square_mass = 0, 0.0, 0.0
     best, kept = np.inf, 0
     for epoch in range(plan.epochs):
@@ -179,7 +210,7 @@ def _train_once(
                 state = _shuffle(scratch.order, batches, state)
             first = start + scratch.order[steps % batches] * size
             last = min(first + size, start + rows)
-            error += _sweep(graph, scratch.weights, blocks, scratch, (first, last), plan)
+            error += _sweep(graph, seen_by_passes, blocks, scratch, (first, last), plan)
             seen += last - first
             rate = plan.learning_rate
             if plan.annealing:
@@ -189,6 +220,8 @@ def _train_once(
             mean_mass, square_mass = plan.momentum * mean_mass + 1, ADAM_MEMORY * square_mass + 1
             stride = rate * np.sqrt(square_mass) / mean_mass if plan.adam else rate
             _step(plan, scratch, rate, 1 / size, 1 / rows, stride, 1 / (1 + (steps - 1) * plan.averaging))
+            if plan.rounds:
+                _round(scratch)
         runs.epochs[run, 1] = epoch + 1
         runs.curves[run, epoch, 0] = error / seen
         if not error < np.inf or _has_diverged(scratch):

@@ -3,6 +3,7 @@
 from evoframe.networks.activations import Activation, ActivationCurve
 from evoframe.networks.backprop import Backprop, Training
 from evoframe.networks.codebook import Codebook, Lattice
+from evoframe.networks.integer.network import IntegerNetwork
 from evoframe.networks.maps import train_map
 from evoframe.networks.network import Ensemble, Network
 from evoframe.networks.rbf import RadialLayer, RbfNetwork
@@ -14,6 +15,7 @@ __all__ = [
     "Backprop",
     "Codebook",
     "Ensemble",
+    "IntegerNetwork",
     "Lattice",
     "Network",
     "RadialLayer",

@@ -108,13 +108,15 @@ class TrainingRows:
         self.blocks = descent.Blocks(cells, stride, layout.reshape(-1, 2, 2))
 
 
-def _scratch(graph: Graph, batches: int) -> descent.Scratch:
+def _scratch(graph: Graph, batches: int, grid: np.ndarray | None = None) -> descent.Scratch:
     units, padded = unit_cells(graph), (len(graph.source) // WIDTH + 1) * WIDTH
-    memory = aligned_zeros(3 * units + PARTIALS + 7 * padded)
-    (values, slopes, deltas), partials = memory[: 3 * units].reshape(3, units), memory[3 * units : -7 * padded]
-    decays, *by_connection = memory[-7 * padded :].reshape(7, padded)
+    memory = aligned_zeros(3 * units + PARTIALS + 9 * padded)
+    (values, slopes, deltas), partials = memory[: 3 * units].reshape(3, units), memory[3 * units : -9 * padded]
+    decays, *by_connection = memory[-9 * padded :].reshape(9, padded)
     values[:WIDTH] = 1
     decays[: len(graph.source)] = graph.source > 0
+    for own, given in zip(by_connection, () if grid is None else grid, strict=False):
+        own[: len(graph.source)] = given[graph.order]
     return descent.Scratch._make(
         [values, slopes, deltas, partials, decays, *by_connection, np.zeros(batches, np.int64)]
     )
@@ -127,8 +129,14 @@ def train(
     starts: Sequence[tuple[int, int]],
     stop: StopFlag,
     weights: np.ndarray | None = None,
+    grid: np.ndarray | None = None,
 ) -> list[Training] | None:
-    """Train once for each (split, 64-bit seed), from `weights` where they are not NaN. None if `stop` cut it short."""
+    """Train once for each (split, 64-bit seed), from `weights` where they are not NaN. None if `stop` cut it short.
+
+    With `grid[step or limit, connection]`, a weight whose step is not 0 is a multiple of it, within the limit.
+    """
+    if grid is not None and (grid.shape != (2, topology.connections) or not (grid >= 0).all() or backprop.averaging):
+        raise ValueError("a grid has a step and a limit for each weight, and does not go with averaging")
     if weights is not None and (np.shape(weights) != (topology.connections,) or np.isinf(weights).any()):
         raise ValueError(f"this topology starts from {topology.connections} weights, each finite or NaN")
     if (topology.inputs, topology.targets) != (rows.inputs, rows.outputs):
@@ -159,8 +167,9 @@ def train(
         averaging=float(backprop.averaging),
         steps=int(backprop.steps),
         annealing=bool(backprop.annealing),
+        rounds=grid is not None,
     )
-    descent.train(graph, rows.blocks, plan, _scratch(graph, most_rows // plan.batch_size + 1), runs, stop.cell)
+    descent.train(graph, rows.blocks, plan, _scratch(graph, most_rows // plan.batch_size + 1, grid), runs, stop.cell)
     if stop.is_set():
         return None
     runs.errors[~(runs.errors[:, 0] < np.inf)] = np.inf

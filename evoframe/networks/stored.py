@@ -1,14 +1,15 @@
 """Networks as they stand in a model file."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from evoframe import limits
 from evoframe.data.steps import Stored
 from evoframe.networks.activations import ActivationCurve
 from evoframe.networks.codebook import Codebook, Lattice
+from evoframe.networks.integer.network import IntegerNetwork, RoundedNetwork
 from evoframe.networks.network import Ensemble, Network
 from evoframe.networks.rbf import RadialLayer, RbfNetwork
 from evoframe.networks.topology import Output, Topology
@@ -40,6 +41,11 @@ class StoredGraph(Stored):
     output: Output
     units: list[StoredUnit]  # hidden, then outputs
     curves: dict[str, StoredCurve] = {}  # for the activations that are not compiled
+    integer: IntegerNetwork | None = None  # if it was trained for integers
+
+    @model_serializer(mode="wrap")
+    def _without_null(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {key: value for key, value in serialize(self).items() if value is not None}
 
     @classmethod
     def of(cls, network: Network) -> Self:
@@ -50,7 +56,12 @@ class StoredGraph(Stored):
         ]
         curves = {c.name: StoredCurve(reach=c.reach, heights=_short(np.array(c.heights, "f"))) for c in topology.curves}
         return cls(
-            inputs=topology.inputs, activations=topology.activations, output=topology.output, units=units, curves=curves
+            inputs=topology.inputs,
+            activations=topology.activations,
+            output=topology.output,
+            units=units,
+            curves=curves,
+            integer=network.integer if isinstance(network, RoundedNetwork) else None,
         )
 
     def build(self) -> Network:
@@ -65,7 +76,8 @@ class StoredGraph(Stored):
                 raise ValueError("a unit needs rising sources that exist, and a weight for each")
         weights = [weight for unit in self.units for weight in (unit.bias, *unit.weights)]
         curves = tuple(ActivationCurve(name, curve.reach, tuple(curve.heights)) for name, curve in self.curves.items())
-        return Network(Topology(mask, self.activations, self.output, curves), np.array(weights))
+        parts = Topology(mask, self.activations, self.output, curves), np.array(weights)
+        return Network(*parts) if self.integer is None else RoundedNetwork(*parts, self.integer)
 
 
 class StoredEnsemble(Stored):

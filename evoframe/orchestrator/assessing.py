@@ -11,6 +11,7 @@ from evoframe.api.trained import prediction_columns
 from evoframe.data.target import Target, actual_values
 from evoframe.evaluation.scores import score
 from evoframe.networks import Codebook
+from evoframe.networks.integer.network import RoundedNetwork
 from evoframe.networks.stored import AnyNetwork
 from evoframe.networks.topology import frozen
 from evoframe.orchestrator.preparing import Prepared
@@ -65,7 +66,7 @@ class Assessor:
         return replace(outcome, inputs=None, predictor=None)
 
     def _outcome(self, predictor: Predictor, positions: np.ndarray, inputs: np.ndarray) -> tuple[Outcome, np.ndarray]:
-        dataset, outputs = self.prepared.material.dataset, self._outputs(predictor, inputs)
+        dataset, outputs = self.prepared.material.dataset, self._outputs(predictor, positions, inputs)
         predicted, probabilities = self.prepared.target.decode(outputs)
         outcome = Outcome(
             actual=frozen(actual_values(dataset, positions)),
@@ -79,7 +80,9 @@ class Assessor:
         )
         return outcome, outputs
 
-    def _outputs(self, predictor: Predictor, inputs: np.ndarray) -> np.ndarray:
+    def _outputs(self, predictor: Predictor, positions: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+        if isinstance(predictor, RoundedNetwork):
+            return predictor.predict_columns(self.prepared.material.dataset.inputs, positions)
         target, given = self.prepared.target, call_for(self.model, predictor.predict, inputs)
         try:
             outputs = np.array(given)
@@ -104,17 +107,23 @@ class Assessor:
 
     def _record(self, predictor: Predictor, context: ModelContext, front_scores: dict[int, dict]) -> FitRecord:
         front = [
-            FrontPoint(connections=_size(point) or 0, error=error, test=front_scores.get(place, {}))
+            FrontPoint(
+                connections=_size(point) or 0, bytes=self._bytes(point), error=error, test=front_scores.get(place, {})
+            )
             for place, (point, error) in enumerate(context.front)
         ]
         return FitRecord(
             connections=_size(predictor),
+            bytes=self._bytes(predictor),
             trainings=context.trainings,
             teacher_trainings=context.teacher_trainings,
             curve=self._curve(*context.curve) if context.curve else None,
             front=front,
             facts=context.facts,
         )
+
+    def _bytes(self, predictor: Predictor) -> int | None:
+        return predictor.integer.flash(self.prepared.target) if isinstance(predictor, RoundedNetwork) else None
 
     def _curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> CurveRecord:
         scales = self.prepared.target.scales

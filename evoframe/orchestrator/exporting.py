@@ -14,6 +14,11 @@ from evoframe.networks.stored import AnyNetwork, graphs_in
 
 
 def exported(exporter: Exporter, model: TrainedModel, file_name: str) -> Export:
+    if exporter.only_graphs and not isinstance(model.network, Network | Ensemble):
+        raise UsageError(
+            f'the exporter "{exporter.name}" writes graph networks and their ensembles, but not an RBF network, a map '
+            "or k-means. The format c writes them all."
+        )
     _check_activations(exporter, model.network)
     result = call(exporter.export, replace(model, network=_without_logistic(model.network)), file_name)
     files = result.files if isinstance(result, Export) and isinstance(result.files, Mapping) else {}

@@ -48,6 +48,18 @@ def predict_file(
     """`given` holds reading options, which overrule the model's."""
     if interval is not None:
         model.target.margins(interval)  # A refusal must not wait for a large file.
+    table, way = read_new_file(model, path, given, readers)
+    predictions = model._predict_table(table, interval)
+    skips = given.get("bad_rows", model.reading.bad_rows) == "skip"
+    if skips or (np.diff(table.lines) != 1).any():  # The output could not be pasted beside the input.
+        predictions["line"] = table.lines
+    kept = _kept(keep, table, path, way, readers) if keep else pd.DataFrame()
+    if taken := [name for name in kept if name in predictions]:
+        raise UsageError(f"--keep: the output has its own {columns_named(taken)}. Rename the one in {path}.")
+    return Predictions(kept, predictions, [*table.notices, *model.target.caveats, *_formula_notices(kept)])
+
+
+def read_new_file(model: TrainedModel, path: Path, given: Mapping[str, Any], readers: Readers) -> _Reading:
     bad_rows = given.get("bad_rows", model.reading.bad_rows)
     if "names" in given:  # They may be for a file without a header, whatever the training file had.
         given = {"header": None, **given}
@@ -58,14 +70,7 @@ def predict_file(
         if bad_rows == "stop" or not (tables := list(_without_bad_rows(model, path, ways, readers))):
             raise
         table, way = max(tables, key=lambda found: len(found[0]))
-    table = conformed(table, model.preparation)
-    predictions = model._predict_table(table, interval)
-    if bad_rows == "skip" or (np.diff(table.lines) != 1).any():  # The output could not be pasted beside the input.
-        predictions["line"] = table.lines
-    kept = _kept(keep, table, path, way, readers) if keep else pd.DataFrame()
-    if taken := [name for name in kept if name in predictions]:
-        raise UsageError(f"--keep: the output has its own {columns_named(taken)}. Rename the one in {path}.")
-    return Predictions(kept, predictions, [*table.notices, *model.target.caveats, *_formula_notices(kept)])
+    return conformed(table, model.preparation), way
 
 
 def _kept(keep: Sequence[str], table: Table, path: Path, way: ReadOptions, readers: Readers) -> pd.DataFrame:

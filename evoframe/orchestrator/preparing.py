@@ -62,6 +62,7 @@ class Prepared:
             _facts=self.material.facts.take(positions),
             _raw=RawRows(preparation, {column.name: column for column in dataset.inputs}, positions),
             _scales=self.target.scales,
+            _has_costs=len(self.target.costs or ()) > 2,
         )
 
 

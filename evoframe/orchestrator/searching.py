@@ -62,7 +62,16 @@ class Search:
         task, facts, journal = self._task, rows._facts, self._workshop.journal
         key = digest(
             *(core_digest(), task.code, task.seed, settings_of([self._model, task.splitter]), task.search),
-            *(rows.inputs, rows.targets, rows.weights, rows.classes, rows.names, rows.columns, rows.refines),
+            *(
+                rows.inputs,
+                rows.targets,
+                rows.weights,
+                rows.classes,
+                rows.names,
+                rows.columns,
+                rows.refines,
+                rows._has_costs,
+            ),
             *(facts.groups, facts.key and facts.key.values, rows._raw and rows._raw.digest),
             [scale.model_dump() for scale in rows._scales],
         )

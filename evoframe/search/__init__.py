@@ -9,6 +9,7 @@ Start at `model`, which calls the rest in this order:
         ladder, cutting     each generation's size, and how a genome is brought down to it
         evaluator           train them, from the weights that `inheritance` supplies
     finalists, front    the winners, and the front of error against size
+    device              under `max_bytes`: a genome's size, and the finalists in integers
     final_fit           their last weights; a `blueprint` carries them there
 """
 

@@ -7,7 +7,9 @@ from typing import Any, Self
 import numpy as np
 
 from evoframe.api import Backprop, Candidate, Context, Job, Training
-from evoframe.networks import ActivationCurve, Network, Topology
+from evoframe.networks import ActivationCurve, IntegerNetwork, Network, Topology
+from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.networks.integer.program import WIDE, Bits
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Blueprint:
     networks: list[Network]  # none if it needs fresh weights, or has diverged
     curve: np.ndarray  # as `Training.curve`
     kept: int
+    bits: Bits = WIDE  # of its weights, under `max_bytes`
 
     @classmethod
     def of(cls, candidate: Candidate, trainings: Sequence[Training]) -> Self:
@@ -31,7 +34,10 @@ class Blueprint:
         mask = self.topology.mask
         curves = [(curve.name, curve.reach, curve.heights) for curve in self.topology.curves]
         topology = mask.shape, np.flatnonzero(mask), self.topology.activations, self.topology.output, curves
-        return vars(self) | {"topology": topology, "networks": [network.weights for network in self.networks]}
+        networks = [
+            (n.weights, n.integer.model_dump() if isinstance(n, RoundedNetwork) else None) for n in self.networks
+        ]
+        return vars(self) | {"topology": topology, "networks": networks}
 
     @classmethod
     def read(cls, plain: dict[str, Any]) -> Self:
@@ -39,7 +45,10 @@ class Blueprint:
         mask = np.zeros(shape, bool)
         mask.flat[cells] = True
         topology = Topology(mask, activations, output, tuple(ActivationCurve(*curve) for curve in curves))
-        networks = [Network(topology, weights) for weights in plain["networks"]]
+        networks = [
+            RoundedNetwork(topology, weights, IntegerNetwork(**integer)) if integer else Network(topology, weights)
+            for weights, integer in plain["networks"]
+        ]
         return replace(cls(**plain), topology=topology, networks=networks, curve=np.array(plain["curve"], float))
 
     def job(self, backprop: Backprop, replicate: int, start: Network | None = None) -> Job:

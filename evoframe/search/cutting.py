@@ -5,14 +5,14 @@ from bisect import bisect_left
 import numpy as np
 
 from evoframe.api import Genome
-from evoframe.networks.topology import working_units
+from evoframe.networks.topology import of_live_units, working_units
 
 _NOISE = 0.3  # in the logarithm of a harm, so that siblings try different cuts
 _MOST_UNTRAINED = 0.25  # of the connections that stay; more would wreck what was inherited
 
 
 def cut(genome: Genome, size: int, rng: np.random.Generator) -> Genome:
-    while genome.topology.connections > size and genome.expressed().any():
+    while genome._size > size and genome.expressed().any():
         choose = _cut_least_harmful if genome.harms.any() else _cut_at_random
         genome = genome.replace(connections=choose(genome, size, rng))
     return genome
@@ -22,6 +22,9 @@ def _cut_least_harmful(genome: Genome, size: int, rng: np.random.Generator) -> n
     connections = genome.expressed()
     cells, harms = np.flatnonzero(connections), genome.harms_of(connections)
     harms *= rng.lognormal(0, _NOISE, len(cells))
+    if measure := genome.space._measure:  # The readers of an input share its price.
+        prices = np.pad(measure.input_prices, (0, genome.space.hidden)) / np.maximum(1, connections.sum(0))
+        harms /= 1 + prices[cells % len(prices)]
     harms[rng.permutation(np.flatnonzero(genome.harms.flat[cells] == 0))[1 + int(_MOST_UNTRAINED * size) :]] = 0
     order = cells[np.argsort(harms, kind="stable")]
 
@@ -31,21 +34,24 @@ def _cut_least_harmful(genome: Genome, size: int, rng: np.random.Generator) -> n
         return rest
 
     # A cut may take whole units with it, so the fewest that will do are sought.
-    enough = range(1, min(len(cells), genome.topology.connections - size))
-    return without(1 + bisect_left(enough, True, key=lambda count: _size(without(count), genome.space.hidden) <= size))
+    enough = range(1, min(len(cells), genome._size - size))
+    return without(1 + bisect_left(enough, True, key=lambda count: _size(without(count), genome) <= size))
 
 
-def _size(connections: np.ndarray, hidden: int) -> int:
-    """As `Genome.topology.connections`, but quicker."""
+def _size(connections: np.ndarray, genome: Genome) -> int:
+    """As the genome's with these connections, but quicker."""
+    space, hidden = genome.space, genome.space.hidden
     live = working_units(connections, hidden)
+    if space._measure:
+        return space._measure.size(of_live_units(connections, genome.activations, space.output, space.curves, live))
     rows = np.concatenate([connections[:hidden][live], connections[hidden:]])
     return int(len(rows) + np.count_nonzero(rows) - np.count_nonzero(rows[:, rows.shape[1] - hidden :][:, ~live]))
 
 
 def _cut_at_random(genome: Genome, size: int, rng: np.random.Generator) -> np.ndarray:
     """Units, then connections: cutting connections alone would leave little but biases and broken paths."""
-    connections, live, excess = genome.expressed(), np.flatnonzero(genome.live), genome.topology.connections - size
-    share = excess / genome.topology.connections
+    connections, live, excess = genome.expressed(), np.flatnonzero(genome.live), genome._size - size
+    share = excess / genome._size
     if len(live) > 1 and (units := int(len(live) * share / 2 + rng.random())):
         connections[:, genome.space.inputs + rng.choice(live, min(units, len(live) - 1), replace=False)] = False
     else:

@@ -10,6 +10,7 @@ import numpy as np
 from evoframe.api import Candidate, Context, Fitness, Generation, Genome, Job, Rows, Training
 from evoframe.api.faults import call, nonsense
 from evoframe.search.budget import Budget
+from evoframe.search.cutting import cut
 from evoframe.search.examples import Examples, squared_error
 from evoframe.search.front import front_of
 from evoframe.search.inheritance import first_weights, trained
@@ -52,6 +53,9 @@ class Evaluator:
         return self._births * self._trainings
 
     def score(self, genomes: Sequence[Genome]) -> list[Candidate]:
+        cap, is_measured = self.budget.connections, any(genome.space._measure for genome in genomes)
+        if cap and is_measured and not self.candidates and genomes[0]._size > cap:  # There must be a winner.
+            self.evaluate([cut(genomes[0], cap, self._context.rng("scout"))])
         return [candidate for candidate in self.evaluate(genomes) if candidate is not None]
 
     def evaluate(self, genomes: Sequence[Genome]) -> list[Candidate | None]:
@@ -98,7 +102,7 @@ class Evaluator:
             of=budget.generations,
             best_cost=best.cost if best.cost < np.inf else None,
             mean_cost=sum(cost / len(costs) for cost in costs) if costs else None,
-            connections=best.connections,
+            connections=best.genome.topology.connections,
             trainings=self.spent,
         )
         if best.cost == np.inf and not any(training.diverged for training in self.trainings[best.birth]):
@@ -142,7 +146,7 @@ class Evaluator:
         error = float(error) if np.isfinite(error) else np.inf
         samples = self._examples.samples
         learnt = trained(genome, trainings[0], samples[birth % len(samples)] if samples else None, self._inherit)
-        return Candidate(learnt, error, self.cost(error, genome.topology.connections), birth)
+        return Candidate(learnt, error, self.cost(error, genome._size), birth)
 
     def cost(self, error: float, connections: int) -> float:
         cost = call(self._fitness.cost, error, connections)

@@ -38,7 +38,7 @@ def _facts(winner: Candidate, ranked: Sequence[Candidate], evaluator: Evaluator)
         "cost": next(candidate.cost for candidate in ranked if candidate.birth == winner.birth),
         "rescored_cost": winner.cost,
         "expected_error": fmean(training.validation_error for training in evaluator.trainings[winner.birth]),
-        "connections": winner.connections,
+        "connections": winner.genome.topology.connections,
         "hidden": winner.genome.topology.hidden,
         "learning_rate": winner.genome.learning_rate,
         "weight_decay": winner.genome.weight_decay,

@@ -12,6 +12,7 @@ from evoframe.networks import Ensemble, Network
 from evoframe.search import final_fit, finalists
 from evoframe.search.blueprint import Blueprint
 from evoframe.search.budget import MOST_WORK, Budget, Effort
+from evoframe.search.device import Device
 from evoframe.search.evaluator import Evaluator
 from evoframe.search.examples import Examples, real_examples, taught_examples
 from evoframe.search.loop import Search
@@ -29,8 +30,9 @@ class SearchModel(SearchOptions):
     def design(self, search: Rows, context: Context) -> Design:
         started, effort = time.monotonic(), self._effort(search)
         rows = _sample(search.weighted(self.class_weight), effort.sample, context)
-        space, examples = self._space(rows, effort.hidden), self._examples(rows, effort, context)
-        budget = self._budget(effort, examples, time.monotonic() - started)
+        device = self._device(rows)
+        space, examples = self._space(rows, effort.hidden, device), self._examples(rows, effort, context)
+        budget = self._budget(effort, examples, time.monotonic() - started, device)
         thrift = effort.thrift if examples.is_judged_by_teacher else 1
         fitness = self.fitness.model_copy(update={"penalty": thrift * self.fitness.penalty})
         evaluator = Evaluator(context, examples, fitness, budget, self.trainings or 1, self.inherit)
@@ -38,6 +40,12 @@ class SearchModel(SearchOptions):
         if evaluator.stopped_by == "max_seconds":
             context.notify("`max_seconds` cut a search short, so another machine may give another result.")
         winners, front, facts = finalists.choose(self, evaluator, examples)
+        blueprints = [Blueprint.of(c, evaluator.trainings[c.birth]) for c in (*winners, *front)]
+        if device and facts:
+            blueprints = device.finalists(winners[0], blueprints, rows, examples, context)
+            best = blueprints[0]
+            facts |= {"connections": best.topology.connections, "hidden": best.topology.hidden, "bits": best.bits}
+            facts |= {"expected_error": best.error} if examples.audit is None else {}
         context.record(
             stopped_by=evaluator.stopped_by,
             effort=effort._asdict() | {"generations": evaluator.budget.generations},
@@ -45,7 +53,7 @@ class SearchModel(SearchOptions):
             winner=facts,
         )
         return {
-            "blueprints": [Blueprint.of(c, evaluator.trainings[c.birth]).plain() for c in (*winners, *front)],
+            "blueprints": [blueprint.plain() for blueprint in blueprints],
             "winners": len(winners),
             "rows": digest(search.inputs, search.targets),
             "is_taught": examples.is_judged_by_teacher,
@@ -56,6 +64,10 @@ class SearchModel(SearchOptions):
         blueprints = [Blueprint.read(plain) for plain in design["blueprints"]]
         distinct = list({blueprint.birth: blueprint for blueprint in blueprints}.values())
         fitted = {b.birth: b for b in (self._with_last_weights(distinct, design, rows, context) if count else [])}
+        if device := self._device(rows):
+            effort = self._effort(rows)
+            sample = _sample(rows, effort.sample, context)
+            fitted = {n: device.refitted(b, sample, self._backprop(), effort, context) for n, b in fitted.items()}
         for point in blueprints[count:] if count else []:
             for network in fitted[point.birth].networks[:1]:
                 context.offer(network, point.error)
@@ -108,16 +120,20 @@ class SearchModel(SearchOptions):
             hidden=usual.hidden if self.hidden is None else self.hidden,
         )
 
-    def _space(self, rows: Rows, hidden: int) -> Space:
+    def _device(self, rows: Rows) -> Device | None:
+        output = self._output(rows.classes)
+        return Device.of(rows, output, self.max_bytes, self.max_connections) if self.max_bytes else None
+
+    def _space(self, rows: Rows, hidden: int, device: Device | None) -> Space:
         output = self._output(rows.classes)
         inputs, outputs = rows.inputs.shape[1], 1 if output == "logistic" else rows.targets.shape[1]
         limits.GENES.check(self.population * (hidden + outputs) * (inputs + hidden))
         activations = tuple(given if isinstance(given, str) else given.name for given in self.activations)
         curves = tuple(given.curve() for given in self.activations if not isinstance(given, str))
         start = self.learning_rate, self.weight_decay
-        return Space(inputs, hidden, outputs, output, activations, rows.columns, rows.refines, *start, curves)
+        return Space(inputs, hidden, outputs, output, activations, rows.columns, rows.refines, *start, curves, device)
 
-    def _budget(self, effort: Effort, examples: Examples, seconds_spent: float) -> Budget:
+    def _budget(self, effort: Effort, examples: Examples, seconds_spent: float, device: Device | None) -> Budget:
         """For the generations. Up to a third of `max_trainings` is kept for the finalists' last training."""
         most, each = self.max_trainings, self.trainings or 1
         if most is not None and examples.is_judged_by_teacher:
@@ -128,7 +144,7 @@ class SearchModel(SearchOptions):
             trainings=most,
             seconds=self.max_seconds and self.max_seconds - seconds_spent,
             work=None if self.generations else MOST_WORK / examples.rows,
-            connections=self.max_connections and self.max_connections // self._members,
+            connections=device.cap if device else self.max_connections and self.max_connections // self._members,
         )
 
 

@@ -75,6 +75,8 @@ class SearchOptions(Model):
     """A child starts from its parent's trained weights."""
     max_connections: int | None = Field(None, ge=1)
     """A hard cap, with the biases and all members of an ensemble counted."""
+    max_bytes: int | None = Field(None, ge=1)
+    """A hard cap on the flash of the export `c_int`, code and tables. The network is trained and scored in integers."""
     ensemble: int = Field(1, ge=1)
     """Above 1, average this many of the best, each trained `trainings` times."""
     class_weight: Literal["balanced"] | dict[str, NonNegativeFloat] | None = None
@@ -97,7 +99,7 @@ class SearchOptions(Model):
     survival: Survival = default("plus")
     """Chooses the next parents among parents and children."""
     fitness: Fitness = default("expected_error")
-    """With `max_connections`, the default has a penalty of 0.005; for an ensemble, none."""
+    """Under a cap, the default has a penalty of 0.005; for an ensemble, none."""
     trainings: int | None = Field(None, ge=1, le=100)
     """Of each candidate, each with other random numbers. By default 1."""
 
@@ -151,7 +153,7 @@ class SearchOptions(Model):
             suited |= _WITHOUT_TEACHER | (_WITHOUT_LADDER if options["inherit"] is False else {})
         if options["ensemble"] != 1:
             suited["fitness"] = {"use": "expected_error", "penalty": 0}
-        elif options["max_connections"] is not None:
+        elif options["max_connections"] is not None or options["max_bytes"] is not None:
             suited["fitness"] = {"use": "expected_error", "penalty": _PENALTY_UNDER_A_CAP}
         # A subclass keeps the defaults that it has changed.
         suited = {name: suited[name] for name in suited if own[name] == SearchOptions.model_fields[name].default}
@@ -177,12 +179,21 @@ class SearchOptions(Model):
         outputs = 1 if self._output(problem.classes) == "logistic" else problem.outputs
         if self.max_connections is not None and self.max_connections < (least := self._members * outputs):
             raise UsageError(f"`max_connections` is {self.max_connections}, but the outputs' biases alone are {least}.")
+        if self.max_bytes is not None:
+            if self.ensemble > 1:
+                raise UsageError("`max_bytes` is for one network, which uses them better than an `ensemble`.")
+            if self._output(problem.classes) == "sigmoid":
+                raise UsageError('`max_bytes` needs the `loss` "cross_entropy" for classes.')
         if self.max_trainings is not None and self.max_trainings < (self.trainings or 1):
             raise UsageError(f"`max_trainings` is {self.max_trainings}, but one candidate takes {self.trainings}.")
         if isinstance(self.teacher, Model):
             if problem.task not in self.teacher.tasks:
                 raise UsageError(f'the teacher "{self.teacher.name}" is not for {problem.task}.')
             call(self.teacher.check, problem)
+
+    @property
+    def _usual_normalizer(self) -> Any:
+        return "clipped_bins" if self.max_bytes and self.default_normalizer == "bins" else self.default_normalizer
 
     @property
     def _members(self) -> int:

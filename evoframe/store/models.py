@@ -20,6 +20,7 @@ from evoframe.data.wording import some
 from evoframe.digests import digest
 from evoframe.errors import UsageError
 from evoframe.networks import Codebook, Ensemble, Network, RbfNetwork
+from evoframe.networks.integer.network import RoundedNetwork
 from evoframe.networks.stored import AnyNetwork, StoredNetwork, stored
 from evoframe.store.formats import json_bytes, read_json
 
@@ -53,6 +54,8 @@ class ModelFile(Stored):
             outputs = network.predict(np.zeros((1, len(self.preparation.names))))
         if outputs.shape != ((1,) if target.task == "clustering" else (1, target.outputs)):
             raise ValueError("the network's outputs do not suit the target")
+        if isinstance(network, RoundedNetwork):
+            network.integer.check_against(self.preparation, target)
         if why := wrong_outputs(network, target):
             raise ValueError(why)
         if len(target.unit_labels) not in (0, len(network.vectors) if isinstance(network, Codebook) else 0):

@@ -63,13 +63,13 @@ class PoolTrainer:
         replicates, topology = tuple(map(int, job.replicates)), job.topology
         if stop.is_set() or not replicates:
             return []
-        key = digest(self._digest, topology.digest, job.backprop, replicates, job.weights)
+        key = digest(self._digest, topology.digest, job.backprop, replicates, job.weights, job._grid)
         if (found := self._workshop.journal.get(key)) is not None:
             self._workshop.count("reused", len(replicates))
             return _from_bytes(found, topology, len(replicates))
         seeds = (int(digest(f"{self._seed} {topology.digest} {number}")[:16], 16) for number in replicates)
         starts = [(number % self._rows.splits, seed) for number, seed in zip(replicates, seeds, strict=True)]
-        trainings = train(topology, job.backprop, self._rows, starts, stop, job.weights)
+        trainings = train(topology, job.backprop, self._rows, starts, stop, job.weights, job._grid)
         if trainings:
             self._workshop.journal.put(key, _to_bytes(trainings))
             self._workshop.count("computed", len(trainings))

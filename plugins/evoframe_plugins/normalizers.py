@@ -10,6 +10,8 @@ from evoframe.api import Affine, Curve, Normalizer, SoftClip, Transform, hookimp
 
 Chains = dict[str, list[Transform]]
 _QUARTILES_APART = 1.349  # in standard deviations, if the values are normal
+_UNCLIPPED, _BEYOND, _LIMIT = 0.99, 1.2, 6.0  # a share of the values; times their reach; the largest input
+_STEEPNESSES = np.outer(2.0 ** np.arange(-1, 7), [4, 5, 6, 7]).ravel()  # of ramps, which 4 bits hold exactly
 
 
 def _inverse(spread: float) -> float:
@@ -89,6 +91,30 @@ class Bins(Robust):
         return super().normalize(values) | (ramps if len(ramps) > 1 else {})
 
 
+class ClippedBins(Normalizer):
+    """Like `bins`, but all in straight lines, which take few bytes in integers. The default under `max_bytes`."""
+
+    name = "clipped_bins"
+    count: int = Field(6, ge=2, le=1000)
+    """The number of bins. Tied values give fewer."""
+
+    def normalize(self, values: np.ndarray) -> Chains:
+        median = np.median(values)
+        distances = np.abs(values - median)
+        usual = np.quantile(distances[distances > 0], _UNCLIPPED, method="higher") if distances.any() else 1
+        reach = _BEYOND * max(usual, 1e-300, 1e-12 * abs(median))
+        values = values.clip(median - reach, median + reach)
+        limit = min(_LIMIT, reach * _inverse(values.std()))
+        edges = np.unique(np.quantile(values, np.linspace(0, 1, self.count + 1), method="nearest"))
+        ramps: Chains = {}
+        for number, (left, right) in enumerate(pairwise(edges), 1):
+            half = reach / _STEEPNESSES[np.abs(np.log(_STEEPNESSES * (right - left) / 2 / reach)).argmin()]
+            middle = np.clip((left + right) / 2, median - reach + half, median + reach - half)
+            ramps[f" bin {number}"] = [Curve(x=(middle - half, middle + half), y=(-0.5, 0.5))]
+        line: Chains = {"": [Curve(x=(median - reach, median + reach), y=(-limit, limit))]}
+        return line | (ramps if len(ramps) > 1 else {})
+
+
 class Unchanged(Normalizer):
     """The values as they are."""
 
@@ -100,4 +126,4 @@ class Unchanged(Normalizer):
 
 @hookimpl
 def evoframe_normalizers() -> list[type[Normalizer]]:
-    return [MinMax, ZScore, Robust, Quantile, Bins, Unchanged]
+    return [MinMax, ZScore, Robust, Quantile, Bins, ClippedBins, Unchanged]

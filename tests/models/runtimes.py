@@ -55,12 +55,12 @@ def _c_value(value):
     return "NAN" if np.isnan(value) else float(value).hex()
 
 
-def through_c(model, rows, folder):
-    header = write_c(model, folder).files["m.h"].decode()
+def through_c(model, rows, folder, float32=False):
+    header = write_c(model, folder, float32=float32).files["m.h"].decode()
     members = header[header.index("typedef") : header.index("} m_row")]
     # The struct has the columns that are read, in the model's order.
     read = [values for name, values in raw_columns(model, rows).items() if name in trimmed(model).preparation.columns]
-    assert len(re.findall(r"^    (double|const char)", members, re.MULTILINE)) == len(read)
+    assert len(re.findall(r"^    (double|float|const char)", members, re.MULTILINE)) == len(read)
     table = ",\n".join("{" + (", ".join(_c_value(c[row]) for c in read) or "0") + "}" for row in range(len(rows)))
     target = model.target
     label = 'printf("%s\\n", r.label);'

@@ -51,6 +51,14 @@ def test_exporters_get_a_softmax_pair_for_a_logistic_output(name):
         assert exported(exporter, MODELS[name], "m.out") == exporter.export(MODELS[name], "m.out")
 
 
+@pytest.mark.parametrize("name", ["costs", "activations", "matrix", "own_gaps", "rbf"])
+def test_c_in_32_bit_floats_has_no_double(name, tmp_path):
+    model, rows = MODELS[name], new_rows().replace(1e300, 1e30).assign(when=lambda rows: rows.when.dt.floor("D"))
+    assert_same(through_c(model, rows, tmp_path, float32=True), model.predict(rows))
+    tool("cc", *STRICT, "-Wdouble-promotion", "-Wfloat-conversion", "-c", "m.c", folder=tmp_path)
+    assert "double" not in (tmp_path / "m.c").read_text("utf-8") + (tmp_path / "m.h").read_text("utf-8")
+
+
 def test_the_made_up_models_tell_rows_apart():
     predicted = {name: model.predict(new_rows()).iloc[:, 0] for name, model in MODELS.items()}
     assert {name for name in predicted if predicted[name].nunique() == 1} == {"constant", "constant_after_matrix"}

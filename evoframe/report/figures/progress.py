@@ -101,9 +101,10 @@ def front(experiment: Experiment, label: str) -> Drawing | None:
     final = experiment.record.models[label].final
     if not final or not final.fit.front:
         return None
-    points = sorted((point.connections, point.error, point.file) for point in final.fit.front)
-    numbers = pd.DataFrame(points, columns=["connections", "validation_error", "file"])
-    sizes, errors, size = numbers["connections"], numbers["validation_error"], final.fit.connections
+    unit = "bytes" if final.fit.bytes else "connections"
+    points = sorted((getattr(point, unit), point.error, point.file) for point in final.fit.front)
+    numbers = pd.DataFrame(points, columns=[unit, "validation_error", "file"])
+    sizes, errors, size = numbers[unit], numbers["validation_error"], getattr(final.fit, unit)
     chosen = sizes == size
     axes = canvas.panel(figure := canvas.new_figure())
     entries: dict[str, Artist] = {}
@@ -122,7 +123,8 @@ def front(experiment: Experiment, label: str) -> Drawing | None:
     axes.margins(0.08)
     canvas.log_if_wide(axes, "x", [*sizes, size or np.nan])
     canvas.log_if_wide(axes, "y", errors)
-    axes.set(xlabel="connections, biases included", ylabel="expected error")
+    across = "bytes of flash on a Cortex-M0" if final.fit.bytes else "connections, biases included"
+    axes.set(xlabel=across, ylabel="expected error")
     axes.grid()
     canvas.legend(axes, entries)
     return Drawing("Error against size", caption, figure, numbers.assign(chosen=chosen))

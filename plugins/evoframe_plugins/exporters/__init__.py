@@ -2,6 +2,7 @@
 
 from evoframe.api import Exporter, hookimpl
 from evoframe_plugins.exporters.c import C
+from evoframe_plugins.exporters.c_int import CInt
 from evoframe_plugins.exporters.dot import Dot
 from evoframe_plugins.exporters.formula import Formula
 from evoframe_plugins.exporters.onnx import Onnx
@@ -9,4 +10,4 @@ from evoframe_plugins.exporters.onnx import Onnx
 
 @hookimpl
 def evoframe_exporters() -> list[type[Exporter]]:
-    return [Onnx, C, Formula, Dot]
+    return [Onnx, C, CInt, Formula, Dot]

@@ -1,17 +1,13 @@
 """The exporter `c`."""
 
-import re
-from pathlib import PurePath
 from typing import Any
 
-from pydantic import field_validator
-
-from evoframe.api import Export, Exporter, TrainedModel, UsageError
+from evoframe.api import Export, TrainedModel
 from evoframe.networks import ActivationCurve, Codebook, RbfNetwork
+from evoframe_plugins.exporters.c_files import CExporter
 from evoframe_plugins.exporters.c_preparation import CPreparation
-from evoframe_plugins.exporters.c_text import Tables, comment, identifier, member_names
+from evoframe_plugins.exporters.c_text import Tables, member_names
 from evoframe_plugins.exporters.parts import (
-    ACTIVATIONS,
     LARGEST_EXPONENT,
     LARGEST_INPUT,
     LARGEST_SUM,
@@ -32,61 +28,49 @@ _ACTIVATED = {
     "square": f"fminf(sum * sum, {LARGEST_SUM**2}f)",
     "abs": "fabsf(sum)",
 }
+# What code and library take on a Cortex-M0, with 64-bit and with 32-bit floats. Measured with gcc 12.2 and newlib.
+_LEAST_CODE, _CODE_OF_AN_INPUT = (3000, 1800), (41, 26)
+_CODE_OF_CALLS = {
+    "bounded(": (5800, 1900),
+    "soft_clip(": (1600, 800),
+    "signed_log(": (2100, 1400),
+    "curve(": (1000, 200),
+    "tanhf(": (200, 400),
+    "expf(": (4800, 2600),
+    "sinf(": (4600, 4700),
+}
 
 
-class C(Exporter):
+class C(CExporter):
     """C99 source and its header: constant tables, no heap, and no library but math.h and string.h."""
 
     name = "c"
-    known_activations = ACTIVATIONS
-    prefix: str | None = None
-    """How every public name begins. By default it is the file's stem."""
-
-    @field_validator("prefix")
-    @classmethod
-    def _check_prefix(cls, prefix: str | None) -> str | None:
-        if prefix is not None and not re.fullmatch(r"[A-Za-z]\w*", prefix, re.ASCII):
-            raise ValueError("a prefix is a letter followed by letters, digits and underscores")
-        return prefix and prefix.rstrip("_")
+    float32: bool = False
+    """Use 32-bit floats throughout, also for the columns and the preparation."""
 
     def export(self, model: TrainedModel, file_name: str) -> Export:
-        import jinja2
-
-        if not file_name.isprintable() or re.search(r"""["'\\]|\?\?""", file_name):
-            raise UsageError(f"C cannot include a header named after {file_name!r}. Choose a plainer name.")
-        path = PurePath(file_name)
-        header = path.with_suffix(".h").name
-        source = path.with_suffix(".c").name if path.suffix.lower() == ".h" else file_name
-        prefix, small, tables = self.prefix or identifier(path.stem, "model"), trimmed(model), Tables()
+        prefix, small, tables = self._prefix(file_name), trimmed(model), Tables("float" if self.float32 else "double")
         members = member_names(name for name in model.preparation.columns if name in small.preparation.columns)
         preparation, network = CPreparation(small, members, words_of(model), tables), _network(small, tables)
         _add_target_tables(small, tables)
-
-        templates = jinja2.Environment(
-            loader=jinja2.PackageLoader(__package__),
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            keep_trailing_newline=True,
-        )
-        templates.filters["comment"] = comment
-        templates.globals.update(network, LARGEST_INPUT=LARGEST_INPUT)
         facts = {
             "model": small,
             "levels": model.levels,
             "target": model.target,
             "members": members,
             "preparation": preparation,
+            "real": tables.real,
+            "f": "f" * self.float32,
+            "tables": tables.definitions,
+            "LARGEST_INPUT": LARGEST_INPUT,
         }
-        names = {"prefix": prefix, "PREFIX": prefix.upper(), "header": header}
-        files = {
-            name: templates.get_template(template).render(facts | names, tables=tables.definitions).encode()
-            for name, template in ((source, "model.c.jinja"), (header, "model.h.jinja"))
-        }
-        stack = _stack_bytes(small, network)
+        files = self._files(file_name, "model", facts | network)
+        stack = _stack_bytes(small, network, 4 if self.float32 else 8)
+        linked = tables.bytes + _code_bytes(next(iter(files.values())).decode(), len(preparation.inputs), self.float32)
         summary = (
             f"{prefix}_predict reads {len(members):,} of {len(model.preparation.columns):,} columns. Besides its code, "
-            f"it takes {tables.bytes:,} bytes of constant tables and {stack:,} bytes of arrays on the stack."
+            f"it takes {tables.bytes:,} bytes of constant tables and {stack:,} bytes of arrays on the stack. "
+            f"Linked for a Cortex-M0, with software floating point, it takes about {linked / 1000:,.0f} kB of flash."
         )
         return Export(files, summary)
 
@@ -128,17 +112,22 @@ def _activated(activation: str | ActivationCurve, place: int, tables: Tables) ->
 def _add_target_tables(model: TrainedModel, tables: Tables) -> None:
     target = model.target
     if target.task == "regression":
-        tables.doubles("scales", [(step.offset, step.scale, step.centre) for step in target.scales])
+        tables.reals("scales", [(step.offset, step.scale, step.centre) for step in target.scales])
     elif target.task == "classification":
         tables.texts("labels", target.classes)
         if target.costs:
-            tables.doubles("costs", target.costs)
+            tables.reals("costs", target.costs)
     elif target.unit_labels:
         labels = sorted(set(target.unit_labels))
         tables.texts("labels", labels)
         tables.counts("unit_labels", list(map(labels.index, target.unit_labels)))
 
 
-def _stack_bytes(model: TrainedModel, sizes: dict[str, Any]) -> int:
+def _code_bytes(source: str, inputs: int, float32: bool) -> int:
+    calls = sum(sizes[float32] for call, sizes in _CODE_OF_CALLS.items() if call in source)
+    return _LEAST_CODE[float32] + inputs * _CODE_OF_AN_INPUT[float32] + calls
+
+
+def _stack_bytes(model: TrainedModel, sizes: dict[str, Any], real: int) -> int:
     floats = sizes["values"] + (sizes["inputs"] if isinstance(model.network, RbfNetwork) else 0)
-    return 4 * floats + (8 * len(model.preparation.inputs) if model.preparation.matrix else 0)
+    return 4 * floats + (real * len(model.preparation.inputs) if model.preparation.matrix else 0)

@@ -25,7 +25,8 @@ class CPreparation:
 
     def _call(self, function: str, *arguments: object) -> str:
         self.functions.add(function)
-        return f"{function}({', '.join(map(str, arguments))})"
+        spelled = (self._tables.number(given) if isinstance(given, float) else str(given) for given in arguments)
+        return f"{function}({', '.join(spelled)})"
 
     def _variable(self, column: str) -> str:
         return f"raw_{self._members[column]}"
@@ -34,8 +35,9 @@ class CPreparation:
         """A category becomes its place in a list of the known levels and then the words for a gap, or else -1."""
         value = f"row->{self._members[column]}"
         if column not in self._codes:
-            gaps = " || ".join(f"{value} == {number}" for number in gap_numbers(self._model, column))
-            return f"const double {self._variable(column)} = {f'{gaps} ? (double)NAN : ' if gaps else ''}{value};"
+            real, numbers = self._tables.real, map(self._tables.number, gap_numbers(self._model, column))
+            gaps = " || ".join(f"{value} == {number}" for number in numbers)
+            return f"const {real} {self._variable(column)} = {f'{gaps} ? ({real})NAN : ' if gaps else ''}{value};"
         codes, (gap_words, spellings) = self._codes[column], self._words[column]
         words = [*codes, *(gap_words if column in self._gaps_matter else [""])]
         others = {text: codes[level] for text, level in spellings.items() if level in codes}
@@ -49,18 +51,19 @@ class CPreparation:
         return f"const long {self._variable(column)} = {code};"
 
     def _source(self, step: Lookup | IsMissing | Impute, column: str, tag: str) -> str:
-        value, codes = self._variable(column), self._codes.get(column)
+        value, codes, spelled = self._variable(column), self._codes.get(column), self._tables.number
         match step:
             case IsMissing():
-                return f"isnan({value}) ? 1.0 : 0.0" if codes is None else f"{value} >= {len(codes)} ? 1.0 : 0.0"
+                is_gap = f"isnan({value})" if codes is None else f"{value} >= {len(codes)}"
+                return f"{is_gap} ? {spelled(1)} : {spelled(0)}"
             case Impute():
-                return f"isnan({value}) ? {step.value} : {value}"
+                return f"isnan({value}) ? {spelled(step.value)} : {value}"
             case Lookup() if len(step.values) == 1:
                 [(level, number)] = step.values.items()
-                return f"{value} == {self._codes[column][level]} ? {number} : {step.default}"
+                return f"{value} == {self._codes[column][level]} ? {spelled(number)} : {spelled(step.default)}"
             case Lookup():
                 numbers = [step.values.get(level, step.default) for level in self._codes[column]]
-                table = self._tables.doubles(f"numbers_{tag}", numbers)
+                table = self._tables.reals(f"numbers_{tag}", numbers)
                 return self._call("lookup", value, table, len(numbers), step.default)
 
     def _transformed(self, step: Transform, value: str, tag: str) -> str:
@@ -72,7 +75,7 @@ class CPreparation:
             case SoftClip():
                 return self._call("soft_clip", value, step.limit)
             case Curve():
-                points = self._tables.doubles(f"points_{tag}", [step.x, step.y])
+                points = self._tables.reals(f"points_{tag}", [step.x, step.y])
                 return self._call("curve", value, points, len(step.x))
 
     def _add_matrix_tables(self, offsets: tuple[float, ...], weights: tuple[tuple[float, ...], ...]) -> None:
@@ -81,4 +84,4 @@ class CPreparation:
         self._tables.counts("matrix_fan_in", list(map(len, reads)))
         self._tables.counts("matrix_sources", [old for sources in reads for old in sources])
         rows = ([offsets[new], *(weights[old][new] for old in sources)] for new, sources in enumerate(reads))
-        self._tables.doubles("matrix_weights", [number for row in rows for number in row])
+        self._tables.reals("matrix_weights", [number for row in rows for number in row])

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from evoframe.api import UsageError
+
 _LONGEST_LITERAL = 4095  # C99 promises no more
 _LONGEST_NAME = 48
 _LINE = 116
@@ -61,18 +63,19 @@ def comment(text: str) -> str:
 class Tables:
     """Collects the constant tables, and counts their bytes for a target with 32-bit pointers."""
 
-    def __init__(self) -> None:
+    def __init__(self, real: str = "double") -> None:
         self.definitions: list[str] = []
-        self.bytes = 0
+        self.real, self.bytes = real, 0
+
+    def number(self, value: float) -> str:
+        """As a literal of the type `real`."""
+        return repr(float(value)) if self.real == "double" else _floats(value)[0]
 
     def floats(self, name: str, values: Any) -> str:
-        # Compilers warn of numbers so small that they lose digits.
-        numbers = np.ravel(values).astype(np.float32)
-        numbers[np.abs(numbers) < np.finfo(np.float32).tiny] = 0
-        return self._add("float", name, [f"{number}f" for number in numbers.astype(str)])
+        return self._add("float", name, _floats(values))
 
-    def doubles(self, name: str, values: Any) -> str:
-        return self._add("double", name, list(map(repr, np.ravel(values).astype(float).tolist())))
+    def reals(self, name: str, values: Any) -> str:
+        return self._add(self.real, name, list(map(self.number, np.ravel(values))))
 
     def counts(self, name: str, values: Sequence[int], least_bits: int = 8) -> str:
         kind = next(f"uint{bits}_t" for bits in (8, 16, 32) if bits >= least_bits and max(values, default=0) < 2**bits)
@@ -82,13 +85,33 @@ class Tables:
         self.bytes += sum(len(text.encode()) + 1 for text in values)
         return self._add("char *const", name, list(map(literal, values)))
 
+    def integers(self, kind: str, name: str, rows: Sequence[Sequence[int]]) -> str:
+        """Each row starts a line."""
+        body = "".join(_lines(list(map(str, row))) for row in rows if row)
+        self.definitions.append(f"static const {kind} {name}[{sum(map(len, rows))}] IN_FLASH = {{\n{body}}};")
+        return name
+
     def _add(self, kind: str, name: str, items: list[str]) -> str:
-        items, lines = items or ["0"], [""]  # C has no empty arrays.
-        for item in items:
-            if lines[-1] and len(lines[-1]) + len(item) > _LINE:
-                lines.append("")
-            lines[-1] += f" {item},"
-        body = "".join(f"   {line}\n" for line in lines)
-        self.definitions.append(f"static const {kind} {name}[{len(items)}] = {{\n{body}}};")
+        items = items or ["0"]  # C has no empty arrays.
+        qualifier = "const" if "*" in kind else "TABLE"
+        self.definitions.append(f"static {qualifier} {kind} {name}[{len(items)}] = {{\n{_lines(items)}}};")
         self.bytes += _BYTES[kind] * len(items)
         return name
+
+
+def _floats(values: Any) -> list[str]:
+    if not (np.abs(values) <= np.finfo(np.float32).max).all():
+        raise UsageError("this model has numbers that are too large for 32-bit floats. Export it without `float32`.")
+    # Compilers warn of numbers so small that they lose digits.
+    numbers = np.ravel(values).astype(np.float32)
+    numbers[np.abs(numbers) < np.finfo(np.float32).tiny] = 0
+    return [f"{number}f" for number in numbers.astype(str)]
+
+
+def _lines(items: list[str]) -> str:
+    lines = [""]
+    for item in items:
+        if lines[-1] and len(lines[-1]) + len(item) > _LINE:
+            lines.append("")
+        lines[-1] += f" {item},"
+    return "".join(f"   {line}\n" for line in lines)

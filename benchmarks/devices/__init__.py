@@ -1,0 +1,1 @@
+"""Error, flash, RAM and instructions on emulated chips, beside emlearn's trees."""

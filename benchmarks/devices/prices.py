@@ -1,0 +1,39 @@
+"""Measure the price of each part of the integer C, for evoframe/networks/integer/flash.py."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import typer
+from scipy.optimize import LinearConstraint, milp
+
+from benchmarks.devices.chips import CortexM0
+from evoframe.networks.integer.flash import PRICES, Outline
+from evoframe_plugins.exporters import CInt
+from tests.models.made_up_integers import integer_model
+
+
+def measured(seed: int, folder: Path) -> tuple[Outline, int, int]:
+    """Of a random network: its outline, and the bytes of its code and of its tables."""
+    model, scaling = integer_model(seed)
+    for name, content in CInt(scaling=scaling).export(model, "m.c").files.items():
+        (folder / name).write_bytes(content)
+    network = model.in_integers(scaling)
+    outline = Outline.of(network, network.decision(model.target.costs))
+    tables = outline.tables(sum(map(len, network.program.units)))
+    return outline, CortexM0(folder / "m.c", "m_predict").flash - tables, tables
+
+
+def main(networks: int = 1000, first_seed: int = 0) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        outlines, code, tables = zip(*(measured(first_seed + n, Path(folder)) for n in range(networks)), strict=True)
+    parts, sizes = np.array([list(outline.parts().values()) for outline in outlines]), np.add(code, tables)
+    excess = parts @ [PRICES[part] for part in outlines[0].parts()] - code
+    print(f"Today's prices are {excess.min()} to {excess.max()} bytes too high, and {max(excess / sizes):.1%} at most.")
+    # The least mean excess, as a share of the size, with which no estimate is too low.
+    found = milp((parts / sizes[:, None]).sum(0), constraints=LinearConstraint(parts, lb=code), integrality=1)
+    print("These would just do:", dict(zip(outlines[0].parts(), found.x.round().astype(int).tolist(), strict=True)))
+
+
+if __name__ == "__main__":
+    typer.run(main)

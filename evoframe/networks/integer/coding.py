@@ -1,0 +1,61 @@
+"""How a column's cell becomes one of the 16-bit numbers that an integer network reads."""
+
+import math
+from typing import Self
+
+import numpy as np
+from pydantic import Field
+
+from evoframe.data.steps import Stored
+from evoframe.data.table import Column
+from evoframe.errors import UsageError
+
+LARGEST, GAP = 32767, -32768
+MIDDLE = 32768  # A number is kept as this much more, so that all values are unsigned.
+
+
+class Rescaling(Stored):
+    """From a user's own scaling to the network's: (x * factor + offset) >> shift, within 16 bits."""
+
+    factor: int = Field(gt=-(2**14), lt=2**14)
+    offset: int = Field(gt=-3 * 2**29, lt=3 * 2**29)
+    shift: int = Field(ge=0, le=14)
+
+
+class Coding(Stored):
+    """A number becomes (value - centre) * scale, rounded. A category becomes its place among `levels`."""
+
+    column: str
+    levels: tuple[str, ...] | None = None
+    centre: float = 0.0
+    scale: float = 1.0
+    gap: int = Field(0, ge=GAP, le=LARGEST)
+    rescaling: Rescaling | None = None
+
+    @property
+    def other(self) -> int:
+        """The code of a category that is not among `levels`."""
+        return self.gap + 1
+
+    def apply(self, column: Column) -> np.ndarray:
+        if self.levels is not None:
+            codes = {level: code for code, level in enumerate(self.levels)}
+            return np.array([*(codes.get(level, self.other) for level in column.levels), self.gap])[column.values]
+        with np.errstate(over="ignore"):
+            scaled = ((column.values - self.centre) * self.scale).clip(-LARGEST, LARGEST)
+        return np.where(column.missing, self.gap, np.floor(scaled + 0.5)).astype(int)
+
+    def fixed(self, scale: float, offset: float) -> Self:
+        """For x = value * scale + offset."""
+        gain, usual = self.scale / scale, self.centre * scale + offset
+        given = f'with x = {scale:g} * value + {offset:g}, the column "{self.column}"'
+        if not abs(usual) <= LARGEST:
+            raise UsageError(f"{given} does not fit in 16 bits: its usual value, {self.centre:g}, is {usual:,.0f}.")
+        if not 2**-8 <= abs(gain) < 2**14 - 1:
+            coarse = "has too few steps" if abs(gain) > 1 else "does not fit in 16 bits"
+            raise UsageError(f"{given} {coarse}. Its own scale is {self.scale:.3g}.")
+        shift = min(14, math.floor(math.log2((2**14 - 1) / abs(gain))))
+        factor = round(gain * 2**shift)
+        rescaling = Rescaling(factor=factor, offset=round((MIDDLE + 0.5) * 2**shift - usual * factor), shift=shift)
+        gap = GAP if self.gap == GAP else round(usual)
+        return self.model_copy(update={"centre": -offset / scale, "scale": scale, "gap": gap, "rescaling": rescaling})

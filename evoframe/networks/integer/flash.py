@@ -1,0 +1,106 @@
+"""The flash that an export in integers takes on a Cortex-M0, known without a compiler.
+
+The tables are counted exactly. The code depends only on which parts a network has, and each part has a price in bytes.
+`python -m benchmarks.devices.prices` measures them, and must be run after any change to the C.
+"""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from evoframe.networks.integer import program
+
+if TYPE_CHECKING:
+    from evoframe.networks.integer.network import Decision, IntegerNetwork, Shape
+
+# With arm-none-eabi-gcc 12.2, and a margin.
+PRICES = {
+    "base": 109,
+    "wide": 13,
+    "numbers": 7,
+    "more numbers": 10,
+    "indicators": 10,
+    "more indicators": 19,
+    "more units": 9,
+    "gaps": 20,
+    "gaps and indicators": 21,
+    "rescalings": 37,
+    "more rescalings": 39,
+    "numbers and indicators": 7,
+    "shapes": 21,
+    "three shapes": 9,
+    "parabolas": 17,
+    "folds": 38,
+    "tables": 44,
+    "threshold": 8,
+    "highest": 22,
+    "cheapest": 60,
+    "30 values": 4,
+    "125 values": 9,
+    "250 values": 28,
+    "30 inputs": 1,
+    "125 inputs": 4,
+}
+
+
+class Outline(NamedTuple):
+    """All that the size depends on, but the units' words."""
+
+    bits: int
+    numbers: int
+    indicators: int
+    units: int
+    shapes: Sequence["Shape"]
+    rule: str  # of the decision
+    tests_gaps: bool
+    rescalings: int = 0
+    costs: int = 0
+
+    @classmethod
+    def of(cls, network: "IntegerNetwork", decision: "Decision") -> "Outline":
+        sizes = network.bits, network.numbers, len(network.indicators), len(network.units)
+        rescalings = sum(coding.rescaling is not None for coding in network.codings)
+        return cls(*sizes, network.shapes, decision.rule, network.tests_gaps, rescalings, len(decision.costs) ** 2)
+
+    @property
+    def values(self) -> int:
+        return self.numbers + self.indicators + self.units
+
+    def parts(self) -> dict[str, int]:
+        """How often the code has each."""
+        kinds = [shape.kind for shape in self.shapes]
+        return {
+            "base": 1,
+            "wide": self.bits == program.WIDE,
+            "numbers": self.numbers > 0,
+            "more numbers": self.numbers > 1,
+            "indicators": self.indicators > 0,
+            "more indicators": self.indicators > 1,
+            "more units": self.units > 1,
+            "gaps": self.tests_gaps,
+            "gaps and indicators": self.tests_gaps and self.indicators > 1,
+            "rescalings": self.rescalings > 0,
+            "more rescalings": self.rescalings > 1,
+            "numbers and indicators": self.numbers > 0 and self.indicators > 0,
+            "shapes": len(kinds) > 1,
+            "three shapes": len(kinds) > 2,
+            "parabolas": "parabolas" in kinds,
+            "folds": sum(shape.folds for shape in self.shapes),
+            "tables": kinds.count("table"),
+            "threshold": self.rule in ("at_least", "below"),
+            "highest": self.rule == "highest",
+            "cheapest": self.rule == "cheapest",
+            # An instruction holds only small offsets.
+            "30 values": self.values > 30,
+            "125 values": self.values > 125,
+            "250 values": self.values > 250,
+            "30 inputs": self.numbers + self.indicators > 30,
+            "125 inputs": self.numbers + self.indicators > 125,
+        }
+
+    def tables(self, words: int) -> int:
+        heights = sum(len(shape.heights) for shape in self.shapes)
+        word = program.word_bits(self.bits) // 8
+        return word * (words + 2 * self.indicators) + 2 * (heights + self.costs) + 12 * self.rescalings
+
+    def bytes(self, words: int) -> int:
+        return self.tables(words) + sum(PRICES[part] * count for part, count in self.parts().items())

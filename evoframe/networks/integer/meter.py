@@ -1,0 +1,106 @@
+"""The bytes that a topology would take in integers, counted quickly enough for a search to ask at every cut."""
+
+from functools import cached_property
+
+import numpy as np
+
+from evoframe.data.preparation import Preparation
+from evoframe.data.target import Target
+from evoframe.networks.activations import COMPILED
+from evoframe.networks.integer import program
+from evoframe.networks.integer.circuit import Circuit, Indicator, Node, Number
+from evoframe.networks.integer.coding import GAP
+from evoframe.networks.integer.flash import Outline
+from evoframe.networks.integer.functions import IDENTITY, RAMP, Function, function_of, stand_in
+from evoframe.networks.integer.network import Shape
+from evoframe.networks.integer.rounding import Rounding
+from evoframe.networks.network import Network
+from evoframe.networks.topology import Output, Topology
+
+_RULES = {"linear": "score", "logistic": "at_least", "softmax": "highest"}
+_WORDS_OF_A_UNIT = 4
+_SPARE = 64  # bytes, since a decision's values and shapes may make other code longer
+
+
+class Meter:
+    """It counts each activation as its stand-in. `has_costs` is for a decision by costs among several classes."""
+
+    def __init__(self, preparation: Preparation, output: Output, outputs: int, has_costs: bool) -> None:
+        self.circuit, self.outputs, self._has_costs = Circuit(preparation), outputs, has_costs
+        self.constant = Network.linear(np.zeros((outputs, len(preparation.names))), np.zeros(outputs), output)
+        values = self.circuit.values
+        nodes = {place: value for place, value in enumerate(values) if isinstance(value, Node)}
+        self._first_indicator = sum(isinstance(value, Number) for value in values)
+        self._first_node = len(values) - len(nodes)
+        self._are_gaps = np.array([isinstance(value, Indicator) and value.code == GAP for value in values], bool)
+        self._nodes = {f: [p for p in nodes if nodes[p].function is f] for f in {n.function for n in nodes.values()}}
+        links = [(place, source) for place, node in nodes.items() for source in sorted(node.sum.weights)]
+        self._readers, self._sources = np.array(links, int).reshape(-1, 2).T
+        self._places = np.array([next(iter(item.weights), -1) for item in self.circuit.inputs], int)  # -1: a constant
+
+    @cached_property
+    def widths(self) -> tuple[program.Bits, ...]:
+        """Narrow weights suit only what can be trained with them, and bytes hold only small places and codes."""
+        codings = self.circuit.codings.values()
+        has_indicators = (self._places >= self._first_indicator) & (self._places < self._first_node)
+        is_large = has_indicators.any() and (len(codings) > 256 or any(coding.gap > 254 for coding in codings))
+        needs_precision = self._has_costs or self._nodes.keys() - {RAMP}
+        return (program.WIDE,) if is_large or needs_precision else (4, 5, 6, 7, program.WIDE)
+
+    @cached_property
+    def input_words(self) -> np.ndarray:
+        """[input] about what it takes to compute it."""
+        words = np.bincount(self._readers, minlength=len(self._are_gaps) + 1)
+        words[self._first_indicator : self._first_node] = 2
+        words[self._first_node : -1] += _WORDS_OF_A_UNIT
+        return words[self._places]
+
+    def circuit_of(self, network: Network) -> Circuit:
+        classifies = network.topology.output != "linear"
+        return self.circuit.with_networks([network], classifies=classifies, has_costs=self._has_costs)
+
+    def bytes(self, topology: Topology, bits: program.Bits) -> int:
+        return self._bytes(topology, bits) + self._for_costs
+
+    def _bytes(self, topology: Topology, bits: program.Bits) -> int:
+        prepared, mask = self.circuit.prepared, topology.mask
+        places = np.concatenate([self._places, prepared + np.arange(topology.hidden)])
+        units, sources = np.divmod(np.flatnonzero(mask), max(1, mask.shape[1]))
+        values = prepared + len(mask)
+        links = ((prepared + units) * values + places[sources])[places[sources] >= 0]
+        used = np.arange(values) >= prepared
+        used[links % values] = True
+        while not used[needed := self._sources[is_live := used[self._readers]]].all():
+            used[needed] = True
+        links = np.concatenate([self._readers[is_live] * values + needed, np.sort(links)])
+        counts = np.cumsum(np.r_[0, used])
+        numbers, leaves = int(counts[self._first_indicator]), int(counts[self._first_node])
+        functions = {function for function, own in self._nodes.items() if used[own].any()}
+        activations = {*topology.curves, *(COMPILED.keys() & topology.activations)}
+        functions |= {IDENTITY, *(function_of(stand_in(activation)) for activation in activations)}
+        outline = Outline(
+            *(bits, numbers, leaves - numbers, int(counts[-1]) - leaves, _shapes(functions)),
+            rule=_RULES[topology.output],
+            tests_gaps=bool((used[:prepared] & self._are_gaps).any()),
+        )
+        layout = program.Layout.of(bits, program.codes_of([s.kind == "ramp" for s in outline.shapes]), outline.values)
+        return outline.bytes(layout.words(outline.units, links // values, counts[links % values]))
+
+    @cached_property
+    def _for_costs(self) -> int:
+        """The probabilities and the decision, which are alike for all topologies."""
+        if not self._has_costs:
+            return 0
+        network = Rounding(self.circuit_of(self.constant), program.WIDE).network()
+        classes = tuple(map(str, range(self.outputs)))
+        target = Target(task="classification", names=(), classes=classes, costs=np.eye(self.outputs).tolist())
+        return network.flash(target) - self._bytes(self.constant.topology, program.WIDE) + _SPARE
+
+
+def _shapes(functions: set[Function]) -> list[Shape]:
+    """Of the right sizes."""
+    distinct = {f if f.kind == "table" else (f.kind, f.folds): f for f in functions}
+    return [
+        Shape.model_construct(kind=f.kind, folds=f.folds, heights=(0,) * (f.segments + 1) * (f.kind == "table"))
+        for f in distinct.values()
+    ]

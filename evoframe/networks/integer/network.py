@@ -1,0 +1,241 @@
+"""A network of 16-bit values and 32-bit sums, evaluated exactly as its export to C is."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Literal, NamedTuple, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+from scipy.special import expit, softmax
+
+from evoframe.data.preparation import Preparation
+from evoframe.data.steps import Stored
+from evoframe.data.table import Column
+from evoframe.data.target import Target
+from evoframe.networks.integer import program
+from evoframe.networks.integer.coding import GAP, MIDDLE, Coding
+from evoframe.networks.integer.flash import Outline
+from evoframe.networks.network import Network
+
+TOP = 65535  # of a value
+ON = 16384  # an indicator, and just above a ramp's top, so that they vary about as much as other values do
+_CELLS_AT_ONCE = 1 << 22
+Value = Annotated[int, Field(ge=0, le=TOP)]
+
+
+class Shape(Stored):
+    """What a unit does with its shifted sum: limit it to 0..TOP, or fold it into that range; and then shape it."""
+
+    kind: Literal["clip", "ramp", "parabolas", "table"]
+    folds: bool = False
+    heights: tuple[Value, ...] = ()  # of a table, at the ends of 64 or 256 equal segments
+
+    @model_validator(mode="after")
+    def _check_heights(self) -> Self:
+        if len(self.heights) not in ((65, 257) if self.kind == "table" else (0,)):
+            raise ValueError("a table has 65 or 257 heights, and any other shape has none")
+        if self.folds and self.kind not in ("parabolas", "table"):
+            raise ValueError("only parabolas and tables fold")
+        return self
+
+    @property
+    def top(self) -> int:
+        return {"ramp": ON - 1, "parabolas": TOP // 2}.get(self.kind, TOP)
+
+    @property
+    def segment_bits(self) -> int:
+        return 17 - len(self.heights).bit_length()
+
+    def apply(self, sums: np.ndarray) -> np.ndarray:
+        values = np.where(sums & (TOP + 1), ~sums, sums) & TOP if self.folds else sums.clip(0, TOP)
+        if self.kind == "parabolas":
+            rise = np.square(np.minimum(values, TOP - values)) >> 16
+            return np.where(values < MIDDLE, rise, self.top - rise)
+        if self.kind == "table":
+            heights, length = np.array(self.heights), 1 << self.segment_bits
+            segment, along = np.divmod(values, length)
+            return (heights[segment] * (length - along) + heights[segment + 1] * along) // length
+        return np.minimum(values, self.top)
+
+
+class Unit(Stored):
+    shape: int = Field(ge=0)  # its place in `shapes`
+    shift: int = Field(ge=0, le=14)
+    bias: int
+    sources: tuple[int, ...]  # rising; the values are the numbers, then the indicators, then the units
+    weights: tuple[int, ...]
+
+
+class Decision(NamedTuple):
+    """How the scores give the result."""
+
+    rule: Literal["score", "at_least", "below", "highest", "cheapest"]
+    threshold: int = 0
+    costs: tuple[tuple[int, ...], ...] = ()  # [predicted][actual]
+
+
+class IntegerNetwork(Stored):
+    """It reads `x`, which has a 16-bit number for each of the `codings`. Its last units are the scores."""
+
+    bits: program.Bits  # of a weight
+    codings: tuple[Coding, ...]
+    numbers: int = Field(ge=0)  # so many of the first are values
+    indicators: tuple[tuple[int, int], ...]  # a place in x, and the code for which it is on
+    shapes: tuple[Shape, ...] = Field(max_length=64)
+    units: tuple[Unit, ...]
+    output: Literal["linear", "logistic", "softmax", "sigmoid", "shares"]
+    scales: tuple[tuple[float, float], ...] = Field(min_length=1)  # [score] it stands for score * step + offset
+
+    @model_validator(mode="after")
+    def _check_the_wiring(self) -> Self:
+        most = 2 ** program.word_bits(self.bits) - 1
+        has_tests = all(
+            0 <= place < min(len(self.codings), most + 1) and (0 <= code < most or code == GAP)
+            for place, code in self.indicators
+        )
+        are_numbers = [coding.levels is None for coding in self.codings[: self.numbers]] == [True] * self.numbers
+        if not (has_tests and are_numbers and len(self.scales) <= len(self.units)):
+            raise ValueError("the integer network's parts do not fit each other")
+        for place, unit in enumerate(self.units, self.first_unit):
+            are_earlier = (np.diff([-1, *unit.sources, place]) > 0).all() and len(unit.sources) == len(unit.weights)
+            if not (are_earlier and unit.shape < len(self.shapes)):
+                raise ValueError("an integer unit needs a shape, rising sources that exist, and a weight for each")
+        if self.largest_sum >= 2**31:
+            raise ValueError("a sum of the integer network could overflow 32 bits")
+        program.check(self)
+        return self
+
+    def check_against(self, preparation: Preparation, target: Target) -> None:
+        are_nominal = {name: kind == "nominal" for name, kind in preparation.columns.items()}
+        if any(are_nominal.get(coding.column) != (coding.levels is not None) for coding in self.codings):
+            raise ValueError("the integer network reads a column that the preparation lacks")
+        scores = np.zeros((1, len(self.scales)))
+        if self.outputs(scores).size != target.outputs or (self.output == "linear") == bool(target.classes):
+            raise ValueError("the integer network's scores do not suit the target")
+
+    @property
+    def first_unit(self) -> int:
+        return self.numbers + len(self.indicators)
+
+    @property
+    def values(self) -> int:
+        return self.first_unit + len(self.units)
+
+    @property
+    def tests_gaps(self) -> bool:
+        """Whether some column of numbers has the code GAP."""
+        return any(coding.gap == GAP for coding in self.codings)
+
+    @property
+    def largest_sum(self) -> int:
+        """No partial sum is further from 0, whatever x holds, since every value lies between 0 and its top."""
+        tops = [TOP] * self.numbers + [ON] * len(self.indicators) + [self.shapes[u.shape].top for u in self.units]
+        largest = 0
+        for unit in self.units:
+            terms = [weight * tops[source] for source, weight in zip(unit.sources, unit.weights, strict=True)]
+            ends = sum(term for term in terms if term < 0), sum(term for term in terms if term > 0)
+            largest = max(largest, *(abs(unit.bias + end) for end in ends), *map(abs, ends))
+        return largest
+
+    @cached_property
+    def program(self) -> program.Program:
+        return program.of(self)
+
+    def flash(self, target: Target) -> int:
+        """At least the bytes of the export, code and tables, on a Cortex-M0."""
+        return Outline.of(self, self.decision(target.costs)).bytes(sum(map(len, self.program.units)))
+
+    def with_scaling(self, scaling: Mapping[str, tuple[float, float]]) -> Self:
+        """With x = value * scale + offset for these columns. Those that it does not read are passed over."""
+        codings = list(self.codings)
+        for place, coding in enumerate(codings[: self.numbers]):
+            if coding.column in scaling:
+                codings[place] = coding.fixed(*scaling[coding.column])
+        return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | {"codings": codings})
+
+    def encode(self, columns: Iterable[Column], rows: np.ndarray) -> np.ndarray:
+        """x: int16[row, coding]."""
+        x, by_name = np.empty((len(rows), len(self.codings)), np.int16), {column.name: column for column in columns}
+        for place, coding in enumerate(self.codings):
+            x[:, place] = coding.apply(by_name[coding.column].take(rows))
+        return x
+
+    def scores(self, x: np.ndarray) -> np.ndarray:
+        """[row, score]"""
+        parts = np.array_split(x, 1 + len(x) * self.values // _CELLS_AT_ONCE)
+        return np.concatenate([self._scores(part.T.astype(np.int64)).T for part in parts])
+
+    def outputs(self, scores: np.ndarray) -> np.ndarray:
+        """As a float network gives them."""
+        steps, offsets = np.transpose(self.scales)
+        sums = scores * steps + offsets
+        match self.output:
+            case "logistic":
+                return expit(np.hstack([-sums, sums]))
+            case "softmax":
+                return softmax(sums, axis=1)
+            case "sigmoid":
+                return expit(sums.clip(-500))
+            case "shares":
+                return np.maximum(scores, 1e-9) / TOP
+        return sums
+
+    def can_decide(self, target: Target) -> bool:
+        """Costs among several classes need probabilities."""
+        return target.costs is None or self.output in ("logistic", "shares")
+
+    def decision(self, costs: tuple[tuple[float, ...], ...] | None) -> Decision:
+        if self.output == "linear":
+            return Decision("score")
+        if self.output == "logistic":
+            shares = self.outputs(np.arange(TOP + 1)[:, None])
+            second = shares.argmax(1) if costs is None else (shares / shares.sum(1, keepdims=True) @ costs).argmin(1)
+            return Decision("below", int(second.sum())) if second[0] else Decision("at_least", int((1 - second).sum()))
+        if costs is None:
+            return Decision("highest")
+        # A power of two keeps whole costs exact.
+        excess = np.subtract(costs, np.min(costs, axis=1, keepdims=True))
+        factor = 2 ** np.floor(np.log2(TOP // len(costs) / (excess.max() or 1)))
+        return Decision("cheapest", costs=tuple(map(tuple, np.rint(excess.T * factor).astype(int).tolist())))
+
+    def results(self, scores: np.ndarray, target: Target) -> np.ndarray:
+        """What the export returns: the class's number, or the first target's score."""
+        rule, threshold, costs = self.decision(target.costs)
+        match rule:
+            case "at_least" | "below":
+                return ((scores[:, 0] >= threshold) == (rule == "at_least")).astype(int)
+            case "highest":
+                return scores.argmax(1)
+            case "cheapest":
+                return (scores @ np.transpose(costs)).argmin(1)
+        return scores[:, 0]
+
+    def _scores(self, x: np.ndarray) -> np.ndarray:
+        """The rows run along the last axis."""
+        values = np.empty((self.values, x.shape[1]), np.int64)
+        for place, coding in enumerate(self.codings[: self.numbers]):
+            number = x[place] + MIDDLE
+            if own := coding.rescaling:
+                number = ((x[place] * own.factor + own.offset) >> own.shift).clip(0, TOP)
+            values[place] = np.where((x[place] == GAP) & self.tests_gaps, MIDDLE, number)
+        for place, (column, code) in enumerate(self.indicators, self.numbers):
+            values[place] = ON * (x[column] == code)
+        for place, unit in enumerate(self.units, self.first_unit):
+            sums = unit.bias + np.array(unit.weights, np.int64) @ values[list(unit.sources)]
+            values[place] = self.shapes[unit.shape].apply(sums >> unit.shift)
+        return values[-len(self.scales) :]
+
+
+@dataclass(frozen=True, eq=False)
+class RoundedNetwork(Network):
+    """A network that was trained for integers. `integer` gives its predictions; the weights serve all else."""
+
+    integer: IntegerNetwork
+
+    def without_logistic(self) -> "RoundedNetwork":
+        plain = super().without_logistic()
+        return RoundedNetwork(plain.topology, plain.weights, self.integer)
+
+    def predict_columns(self, columns: Iterable[Column], rows: np.ndarray) -> np.ndarray:
+        return self.integer.outputs(self.integer.scores(self.integer.encode(columns, rows)))

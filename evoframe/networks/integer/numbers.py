@@ -1,0 +1,94 @@
+"""What the inputs of a column of numbers need: a range for its 16 bits, and their steps as straight lines."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from types import EllipsisType
+from typing import NamedTuple
+
+import numpy as np
+
+from evoframe.data.preparation import Input
+from evoframe.data.profile import Profile
+from evoframe.data.steps import Affine, Curve, Impute, SoftClip, Transform
+from evoframe.errors import UsageError
+from evoframe.networks.integer.coding import LARGEST, Coding
+
+_SPREADS = np.array([-4, -2, -1.5, -1, -0.5, -0.2, 0, 0.2, 0.5, 1, 1.5, 2, 4])  # of usual values from their middle
+_SOFT_CLIPS = 6  # Beyond so many limits, a soft clip is level to within 1.4%.
+_ROOM = 3  # times the training range, where nothing limits a value
+_MOST_SPREADS = 500  # One wild value must not take the bits of all the others.
+_TOLERANCE = 0.002  # of an input's range
+
+
+class Parts(NamedTuple):
+    """An input's steps. `step` is None if they are all affine, and Ellipsis if several are not."""
+
+    before: Affine
+    step: Transform | EllipsisType | None
+    after: Affine
+
+
+def parts_of(item: Input) -> Parts:
+    steps = item.transforms
+    first = len(list(takewhile(lambda step: isinstance(step, Affine), steps)))
+    others = [step for step in steps if not isinstance(step, Affine)]
+    after = _joined(steps[first + 1 :])
+    return Parts(_joined(steps[:first]), None if not others else others[0] if len(others) == 1 else ..., after)
+
+
+def _joined(steps: Sequence[Transform]) -> Affine:
+    joined = Affine()
+    for place, step in enumerate(step for step in steps if isinstance(step, Affine)):
+        offset = (joined.offset - step.centre) * step.scale + step.offset
+        joined = Affine(centre=joined.centre, scale=joined.scale * step.scale, offset=offset) if place else step
+    return joined
+
+
+def coding_of(column: str, items: Sequence[Input], profile: Profile | None) -> tuple[Coding, np.ndarray]:
+    """Also some usual codes, rising. The number that stands for a gap gets the code 0."""
+    centre, *others = {item.source.value for item in items if isinstance(item.source, Impute)} or {0.0}
+    if others:
+        raise UsageError(f'in integers a column has one value for a gap, but the inputs of "{column}" have several.')
+    seen = None if profile is None or profile.range is None else np.array(profile.range)
+    usual, reach, most = [np.array([centre])], 0.0, np.inf
+    with np.errstate(over="ignore"):
+        for item in items:
+            before, step, _ = parts_of(item)
+            if not before.scale:
+                continue
+            if isinstance(step, Curve):
+                own = ends = before.invert(np.array(step.x))
+            elif isinstance(step, SoftClip):
+                own, ends = before.invert(_SPREADS), before.invert(np.array([-1, 1]) * _SOFT_CLIPS * step.limit)
+                most = min(most, _MOST_SPREADS / abs(before.scale))
+            else:
+                # A model of format 1 does not know its ranges.
+                guess = centre + _SPREADS * (abs(centre) + 1) if before == Affine() else before.invert(_SPREADS)
+                own = guess if seen is None else np.linspace(*seen, len(_SPREADS))
+                ends = centre + _ROOM * (own - centre)
+            usual.append(own if seen is None else own.clip(*seen))
+            reach = max(reach, np.abs(ends - centre).max())
+        scale = float(np.clip(LARGEST / (min(reach, most) or 1), 1e-300, 1e300))
+        codes = ((np.sort(np.concatenate(usual)) - centre) * scale).clip(-LARGEST, LARGEST)
+    return Coding(column=column, centre=centre, scale=scale), codes
+
+
+def knots_of(item: Input, coding: Coding) -> tuple[np.ndarray, np.ndarray]:
+    """Places from -1 to 1, and the input at each. Straight lines between them follow it."""
+
+    def heights(places: np.ndarray) -> np.ndarray:
+        return item.transformed(coding.centre + places * LARGEST / coding.scale)
+
+    before, step, _ = parts_of(item)
+    if step is None or not before.scale:
+        places = np.array([-1.0, 1.0])
+    elif isinstance(step, Curve):
+        places = np.unique(((before.invert(np.array(step.x)) - coding.centre) * coding.scale / LARGEST).clip(-1, 1))
+    else:
+        grid = np.linspace(-1, 1, LARGEST // 4)
+        exact, chosen = heights(grid), [0, len(grid) - 1]
+        allowed = _TOLERANCE * np.ptp(exact)
+        while (misses := np.abs(np.interp(grid, grid[chosen], exact[chosen]) - exact)).max() > allowed:
+            chosen = sorted([*chosen, int(misses.argmax())])
+        places = grid[chosen]
+    return places, heights(places)

@@ -1,0 +1,150 @@
+"""A search under `max_bytes`: how it measures a genome, and how its finalists become networks of integers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil
+
+import numpy as np
+
+from evoframe.api import Backprop, Candidate, Context, Genome, Job, Rows, Training, UsageError
+from evoframe.networks import Network, Topology
+from evoframe.networks.integer import program
+from evoframe.networks.integer.functions import with_stand_ins
+from evoframe.networks.integer.meter import Meter
+from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.networks.integer.rounding import Rounding
+from evoframe.networks.topology import Output
+from evoframe.search.blueprint import Blueprint
+from evoframe.search.budget import Effort
+from evoframe.search.cutting import cut
+from evoframe.search.examples import Examples, taught_examples
+from evoframe.search.inheritance import first_weights
+from evoframe.search.teacher import Lesson
+from evoframe.search.teacher.made_up_rows import made_up_inputs
+
+_USUAL_BITS: program.Bits = 4  # The search counts with the narrowest; the winner is then cut to try wider ones.
+_LEAST_KEPT = 0.45  # of the winner's connections, when it is cut to make room for wider weights
+_OF_A_WINNER, _OF_A_POINT = 5, 2  # times a child's steps, for each of the two trainings
+_RATE = 0.25  # times the usual one, with the rounding in place: the scales are fixed by then
+_ROWS_TO_COMPARE = 1_000
+
+
+@dataclass(frozen=True)
+class Device:
+    """Implements `api.genome.Measure`. A genome's size is its outputs, and a connection for each further byte."""
+
+    meter: Meter
+    max_bytes: int
+    max_connections: int | None
+    bits: program.Bits
+
+    @classmethod
+    def of(cls, rows: Rows, output: Output, max_bytes: int, max_connections: int | None) -> "Device":
+        if rows._raw is None:
+            raise UsageError("`max_bytes` needs the table's own columns, but a model has replaced the inputs.")
+        outputs = 1 if output == "logistic" else rows.targets.shape[1]
+        meter = Meter(rows._raw.preparation, output, outputs, rows._has_costs)
+        device = cls(meter, max_bytes, max_connections, _USUAL_BITS if _USUAL_BITS in meter.widths else program.WIDE)
+        if max_bytes < device._least:
+            raise UsageError(f"`max_bytes` is {max_bytes:,}, but a network that reads nothing takes {device._least:,}.")
+        return device
+
+    @property
+    def cap(self) -> int:
+        return self.max_bytes - self._least + self.meter.outputs
+
+    @property
+    def input_prices(self) -> np.ndarray:
+        return self.meter.input_words
+
+    def size(self, topology: Topology) -> int:
+        size = self.meter.bytes(topology, self.bits) - self._least + topology.outputs
+        return max(size, ceil(topology.connections * self.cap / (self.max_connections or np.inf)))
+
+    @cached_property
+    def _least(self) -> int:
+        return self.meter.bytes(self.meter.constant.topology, self.bits)
+
+    def finalists(
+        self, winner: Candidate, blueprints: Sequence[Blueprint], rows: Rows, examples: Examples, context: Context
+    ) -> list[Blueprint]:
+        """The winner with the width that serves it best, and then the front. `blueprints` are in that order too."""
+        first, *points = [replace(blueprint, bits=self.bits) for blueprint in blueprints]
+        rivals = self._rounded(self._widths(winner.genome, first, context), rows, examples, _OF_A_WINNER)
+        best = min(rivals, key=lambda rival: rival.error)
+        points = self._rounded([point for point in points if point.birth != first.birth], rows, examples, _OF_A_POINT)
+        front: dict[int, Blueprint] = {}  # A point's file is named after its connections.
+        for point in sorted([best, *points], key=lambda b: (self.meter.bytes(b.topology, b.bits), b.error)):
+            if all(point.error < other.error for other in front.values()):
+                front[point.topology.connections] = point
+        return [best, *front.values()]
+
+    def refitted(
+        self, blueprint: Blueprint, rows: Rows, backprop: Backprop, effort: Effort, context: Context
+    ) -> Blueprint:
+        """If the fit has given it new weights, these teach the rounded ones."""
+        if not blueprint.networks or isinstance(teacher := blueprint.networks[0], RoundedNetwork):
+            return blueprint
+        inputs, labels = made_up_inputs(rows, effort.made_up, context.rng("rounding")), teacher.predict(rows.inputs)
+        lesson = Lesson(rows.replace(targets=labels), labels, inputs, teacher.predict(inputs), 0.0)
+        examples = taught_examples(lesson, None, backprop, effort.steps, context)
+        [rounded] = self._rounded([blueprint], rows, examples, _OF_A_POINT)
+        return replace(rounded, error=blueprint.error)
+
+    def _widths(self, genome: Genome, winner: Blueprint, context: Context) -> list[Blueprint]:
+        """The winner, cut to fit with each width, from the widest down to the first that needs no cut."""
+        rivals = []
+        for bits in reversed(self.meter.widths):
+            device = replace(self, bits=bits)
+            if device._least > self.max_bytes:
+                continue
+            if device.size(genome.topology) <= device.cap:
+                return [*rivals, replace(winner, bits=bits)]
+            measured = genome.replace(space=replace(genome.space, _measure=device))
+            smaller = cut(measured, device.cap, context.rng("widths", bits))
+            topology, weights = smaller.topology, first_weights(smaller)
+            if weights is not None and topology.connections >= _LEAST_KEPT * genome.topology.connections:
+                rivals.append(replace(winner, topology=topology, networks=[Network(topology, weights)], bits=bits))
+        return rivals
+
+    def _rounded(self, blueprints: Sequence[Blueprint], rows: Rows, examples: Examples, length: int) -> list[Blueprint]:
+        """Each trains with its activations' stand-ins, which settles its scales, and then with the rounding too."""
+        backprop, inputs = (
+            replace(examples.backprop, averaging=0),
+            np.hstack([s.inputs for s in examples.samples])[1:].T,
+        )
+
+        def trained(blueprints: Sequence[Blueprint], jobs: Sequence[Job]) -> list[Blueprint]:
+            results = examples.trainer.train([examples.job(job, length=length) for job in jobs])
+            return [
+                _after(blueprint, examples.judged(done)) for blueprint, [done] in zip(blueprints, results, strict=True)
+            ]
+
+        starts = [with_stand_ins(blueprint.networks[0]) for blueprint in blueprints]
+        blueprints = [replace(b, topology=n.topology, networks=[n]) for b, n in zip(blueprints, starts, strict=True)]
+        blueprints = trained(blueprints, [b.job(backprop, 0, b.networks[0]) for b in blueprints])
+        roundings = [Rounding(self.meter.circuit_of(b.networks[0]), b.bits, inputs) for b in blueprints]
+        jobs = [
+            replace(
+                replace(b, learning_rate=_RATE * b.learning_rate).job(backprop, 1, b.networks[0]),
+                _grid=r.grid() if b.bits < program.WIDE else None,
+            )
+            for b, r in zip(blueprints, roundings, strict=True)
+        ]
+        return [self._in_integers(*pair, rows) for pair in zip(trained(blueprints, jobs), roundings, strict=True)]
+
+    def _in_integers(self, blueprint: Blueprint, rounding: Rounding, rows: Rows) -> Blueprint:
+        """What training cannot see, such as a value that outgrows its range, adds to the error."""
+        network, some = blueprint.networks[0], rows.take(np.arange(0, len(rows), ceil(len(rows) / _ROWS_TO_COMPARE)))
+        rounded = RoundedNetwork(network.topology, network.weights, rounding.network(self.meter.circuit_of(network)))
+        assert some._raw
+        misses = rounded.predict_columns(some._raw.table.values(), some._raw.positions) - network.predict(some.inputs)
+        return replace(blueprint, networks=[rounded], error=blueprint.error + float(np.square(misses).sum(1).mean()))
+
+
+def _after(blueprint: Blueprint, training: Training) -> Blueprint:
+    if training.diverged:
+        return blueprint
+    error = training.training_error if np.isnan(training.validation_error) else training.validation_error
+    return replace(blueprint.after([training]), error=error)

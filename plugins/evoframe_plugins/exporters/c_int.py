@@ -1,0 +1,75 @@
+"""The exporter `c_int`."""
+
+from typing import Any
+
+from pydantic import FiniteFloat
+
+from evoframe.api import Export, TrainedModel
+from evoframe.networks import IntegerNetwork
+from evoframe_plugins.exporters.c_files import CExporter
+from evoframe_plugins.exporters.c_text import Tables, member_names
+
+_MEANINGS = {
+    "logistic": "The second class's log-odds are",
+    "softmax": "The probabilities are the softmax of each class's",
+    "sigmoid": "The probabilities are in proportion to the sigmoid of each class's",
+    "shares": "The probabilities are in proportion to each class's",
+}
+
+
+class CInt(CExporter):
+    """C99 in integers only, for small chips: no division, no heap and no library."""
+
+    name = "c_int"
+    only_graphs = True
+    scaling: dict[str, tuple[FiniteFloat, FiniteFloat]] = {}
+    """By column, a scale and an offset: x is then the value times the scale, plus the offset."""
+
+    def export(self, model: TrainedModel, file_name: str) -> Export:
+        network = model.in_integers(self.scaling)
+        prefix, columns = self._prefix(file_name), model.preparation.columns
+        shapes = dict(zip(network.program.codes, network.shapes, strict=True))
+        codes = {kind: [code for code in shapes if shapes[code].kind == kind] for kind in ("ramp", "parabolas")}
+        facts = {
+            "network": network,
+            "program": network.program,
+            "target": model.target,
+            "codes": codes | {"folds": [code for code in shapes if shapes[code].folds]},
+            "kinds_of_columns": columns,
+            "members": member_names(coding.column for coding in network.codings),
+            "scales": _scales(network, model),
+            "meaning": _MEANINGS.get(network.output),
+        }
+        summary = (
+            f"{prefix}_predict reads {len(network.codings):,} of {len(columns):,} columns, with {network.bits}-bit "
+            f"weights. On a Cortex-M0 it takes at most {network.flash(model.target):,} bytes of flash, code and "
+            f"tables, and {2 * network.values:,} bytes of arrays on the stack."
+        )
+        return Export(self._files(file_name, "integer", facts | _tables(network, model, prefix)), summary)
+
+
+def _tables(network: IntegerNetwork, model: TrainedModel, prefix: str) -> dict[str, Any]:
+    program, decision, tables = network.program, network.decision(model.target.costs), Tables()
+    tables.integers(f"uint{program.word_bits}_t", f"{prefix}_words", [program.indicators, *program.units])
+    curves = {
+        code: (tables.integers("uint16_t", f"{prefix}_curve_{code}", [shape.heights]), shape.segment_bits)
+        for code, shape in zip(program.codes, network.shapes, strict=True)
+        if shape.heights
+    }
+    owns = {place: coding.rescaling for place, coding in enumerate(network.codings) if coding.rescaling}
+    if owns:
+        rows = [(place << 4 | own.shift, own.factor, own.offset) for place, own in owns.items()]
+        tables.integers("int32_t", f"{prefix}_rescalings", rows)
+    if decision.costs:
+        tables.integers("uint16_t", f"{prefix}_costs", decision.costs)
+    return {"tables": tables.definitions, "curves": curves, "rescalings": len(owns), "decision": decision}
+
+
+def _scales(network: IntegerNetwork, model: TrainedModel) -> list[tuple[float, float]]:
+    """A step and an offset for each score; a target's are in its own units."""
+    if model.target.task != "regression":
+        return list(network.scales)
+    return [
+        (step / own.scale, (offset - own.offset) / own.scale + own.centre)
+        for (step, offset), own in zip(network.scales, model.target.scales, strict=True)
+    ]
