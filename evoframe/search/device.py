@@ -94,7 +94,7 @@ class Device:
 
     def _widths(self, genome: Genome, winner: Blueprint, context: Context) -> list[Blueprint]:
         """The winner, cut to fit with each width, from the widest down to the first that needs no cut."""
-        rivals = []
+        rivals: list[Blueprint] = []
         for bits in reversed(self.meter.widths):
             device = replace(self, bits=bits)
             if device._least > self.max_bytes:

@@ -29,7 +29,7 @@ class Coding(Stored):
     levels: tuple[str, ...] | None = None
     centre: float = 0.0
     scale: float = 1.0
-    gap: int = Field(0, ge=GAP, le=LARGEST)
+    gap: int = Field(default=0, ge=GAP, le=LARGEST)
     rescaling: Rescaling | None = None
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 
 from evoframe.data.preparation import Preparation
 from evoframe.data.target import Target
-from evoframe.networks.activations import COMPILED
+from evoframe.networks.activations import COMPILED, ActivationCurve
 from evoframe.networks.integer import program
 from evoframe.networks.integer.circuit import Circuit, Indicator, Node, Number
 from evoframe.networks.integer.coding import GAP
@@ -76,7 +76,7 @@ class Meter:
         counts = np.cumsum(np.r_[0, used])
         numbers, leaves = int(counts[self._first_indicator]), int(counts[self._first_node])
         functions = {function for function, own in self._nodes.items() if used[own].any()}
-        activations = {*topology.curves, *(COMPILED.keys() & topology.activations)}
+        activations: set[str | ActivationCurve] = {*topology.curves, *(COMPILED.keys() & topology.activations)}
         functions |= {IDENTITY, *(function_of(stand_in(activation)) for activation in activations)}
         outline = Outline(
             *(bits, numbers, leaves - numbers, int(counts[-1]) - leaves, _shapes(functions)),
@@ -93,7 +93,8 @@ class Meter:
             return 0
         network = Rounding(self.circuit_of(self.constant), program.WIDE).network()
         classes = tuple(map(str, range(self.outputs)))
-        target = Target(task="classification", names=(), classes=classes, costs=np.eye(self.outputs).tolist())
+        costs = tuple(map(tuple, np.eye(self.outputs)))
+        target = Target(task="classification", names=(), classes=classes, costs=costs)
         return network.flash(target) - self._bytes(self.constant.topology, program.WIDE) + _SPARE
 
 

@@ -152,7 +152,7 @@ class IntegerNetwork(Stored):
         for place, coding in enumerate(codings[: self.numbers]):
             if coding.column in scaling:
                 codings[place] = coding.fixed(*scaling[coding.column])
-        return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | {"codings": codings})
+        return self.model_copy(update={"codings": tuple(codings)})
 
     def encode(self, columns: Iterable[Column], rows: np.ndarray) -> np.ndarray:
         """x: int16[row, coding]."""

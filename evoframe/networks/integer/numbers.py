@@ -64,7 +64,7 @@ def coding_of(column: str, items: Sequence[Input], profile: Profile | None) -> t
             else:
                 # A model of format 1 does not know its ranges.
                 guess = centre + _SPREADS * (abs(centre) + 1) if before == Affine() else before.invert(_SPREADS)
-                own = guess if seen is None else np.linspace(*seen, len(_SPREADS))
+                own = guess if seen is None else np.linspace(seen[0], seen[1], len(_SPREADS))
                 ends = centre + _ROOM * (own - centre)
             usual.append(own if seen is None else own.clip(*seen))
             reach = max(reach, np.abs(ends - centre).max())

@@ -177,8 +177,8 @@ def _shaped(function: Function, low: float, high: float) -> tuple[Shape, Scale]:
     if function.kind == "clip":
         return Shape(kind="clip"), Scale((high - low) / (TOP + 1), low, TOP)
     # With a power, the heights are those from -1 to 1, so that they come out the same for every node.
-    ends, size = ((-1, 1), high**function.power) if function.power else ((low, high), 1)
-    fine = function.apply(np.linspace(*ends, 2 * function.segments + 1))
+    first, last, size = (-1, 1, high**function.power) if function.power else (low, high, 1)
+    fine = function.apply(np.linspace(first, last, 2 * function.segments + 1))
     heights = fine[::2].copy()
     if function.kind == "table":  # A chord lies all on one side of a curve, so its ends move towards the other.
         bulges = fine[1::2] - (heights[:-1] + heights[1:]) / 2
