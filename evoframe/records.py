@@ -101,7 +101,21 @@ class Verdict(Record):
     beats_chance: bool | None = None
     beats_majority: bool | None = None
     beats_mean: bool | None = None
+    beats_guess: bool | None = None  # by the first metric, unless one of the others goes by that
     text: str
+
+    @property
+    def beats(self) -> bool | None:
+        """The finding that counts most."""
+        return next((b for b in (self.beats_guess, self.beats_majority, self.beats_mean) if b is not None), None)
+
+
+class Importance(Record):
+    """How much worse the first metric gets on the test rows when a column is shuffled, over the folds."""
+
+    mean: float | None
+    sd: float | None
+    read: float | None  # the share of folds whose network reads the column
 
 
 class ModelRecord(Record):
@@ -117,6 +131,7 @@ class ModelRecord(Record):
     fits: list[FitRecord]  # [fold]
     final: FinalRecord | None
     notices: list[str]
+    importance: dict[str, Importance] = {}  # by column, the most important first
 
     @property
     def size(self) -> float | None:
@@ -235,4 +250,5 @@ class ResultsRecord(Record):
     experiments: dict[str, ExperimentRecord]
     rankings: list[Ranking] = []
     failures: dict[str, str] = {}  # experiment: why
+    title: str | None = None  # of the report
     run: RunRecord

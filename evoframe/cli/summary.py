@@ -9,8 +9,11 @@ from rich.table import Table
 from evoframe.cli.terminal import console, number, table
 from evoframe.data.wording import counted
 from evoframe.records import Comparison, ExperimentRecord, Ranking, ResultsRecord, Summary
+from evoframe.report.answer import Answer
+from evoframe.report.experiment import Experiment
 
 _MOST_CLASSES_SHOWN = 8
+_MOST_SENTENCES = 2
 
 
 def show_results(results: ResultsRecord, folder: Path, only: Sequence[str], seconds: float) -> None:
@@ -18,6 +21,7 @@ def show_results(results: ResultsRecord, folder: Path, only: Sequence[str], seco
     for name, experiment in results.experiments.items():
         if not only or name in only:
             _show_experiment(screen, name, experiment)
+            _show_answer(screen, Answer(Experiment(name, experiment, folder)))
     for ranking in results.rankings:
         _show_ranking(screen, ranking)
     screen.print(f"\nSaved in {folder} after {seconds:.1f} s. Open {folder / 'report.html'}.", soft_wrap=True)
@@ -31,15 +35,25 @@ def _show_experiment(screen: Console, name: str, experiment: ExperimentRecord) -
     if experiment.higher_is_better and any(model.rotations for model in experiment.models.values()):
         screen.print(_rotations(experiment), "")
     for label, model in experiment.models.items():
-        verdict = model.verdict
-        beaten = False not in (verdict.beats_chance, verdict.beats_majority, verdict.beats_mean)
-        screen.print(f"{label}: {verdict.text}", style=None if beaten else "yellow", soft_wrap=True)
+        style = "yellow" if model.verdict.beats is False else None
+        screen.print(f"{label}: {model.verdict.text}", style=style, soft_wrap=True)
         for notice in model.notices:
             screen.print(f"{label}: {notice}", style="yellow", soft_wrap=True)
     for comparison in experiment.comparisons:
         if comparison.metric == experiment.headline:
             screen.print(_in_words(comparison), soft_wrap=True)
     _show_classes(screen, experiment)
+
+
+def _show_answer(screen: Console, answer: Answer) -> None:
+    """Last, so that it is what stays on the screen. The verdicts stand above it already."""
+    verdicts = {model.verdict.text for model in answer.experiment.record.models.values()}
+    screen.print(f"\n{answer.headline}", style="bold", soft_wrap=True)
+    for warning in answer.warnings:
+        screen.print(warning, style="yellow", soft_wrap=True)
+    for topic, sentences in answer.points:
+        if brief := [sentence for sentence in sentences if sentence not in verdicts][:_MOST_SENTENCES]:
+            screen.print(f"  {topic}: {' '.join(brief)}", soft_wrap=True)
 
 
 def _spread(summary: Summary) -> str:

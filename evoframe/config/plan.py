@@ -59,7 +59,7 @@ class Plan:
         self.folder = self.file.parent if self.file else Path()
         self.mistakes = Mistakes(str(self.file or "the settings"), document)
         top = self._valid_part(FileOptions, document, (), None) or FileOptions()
-        self.seed = top.seed
+        self.title, self.seed = top.title, top.seed
         self.registry = self._load_plugins(top.plugins)
         if not document.get("experiments"):
             self.mistakes.add(("experiments",), "there is none. Add a table [experiments.NAME] with `data`.")

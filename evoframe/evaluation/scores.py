@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from math import isfinite
 from numbers import Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +29,10 @@ def _plain_details(method: object, details: object) -> Details:
     raise nonsense(method, details, "a number, None or a dict of plain data")
 
 
+def _finite(value: float) -> float | None:
+    return value if isfinite(value) else None
+
+
 def score(metrics: Sequence[Metric], outcome: Outcome) -> Scores:
     scores = Scores({}, {})
     for metric in metrics:
@@ -37,8 +43,19 @@ def score(metrics: Sequence[Metric], outcome: Outcome) -> Scores:
                 continue
             if not isinstance(value := details["overall"], Real | None):
                 raise nonsense(metric.score, details, 'a number as "overall"')
-        scores.numbers[metric.name] = None if value is None else plain(float(value))
+        scores.numbers[metric.name] = None if value is None else _finite(float(value))
     return scores
+
+
+def gain(metric: Metric, outcome: Outcome) -> float | None:
+    """Its number, signed so that higher is better."""
+    value = score([metric], outcome).numbers.get(metric.name)
+    return value if value is None or metric.higher_is_better else -value
+
+
+def of_rows(outcome: Outcome, rows: np.ndarray) -> Outcome:
+    arrays: dict[str, Any] = {name: part[rows] for name, part in vars(outcome).items() if isinstance(part, np.ndarray)}
+    return replace(outcome, **arrays)
 
 
 def combined_details(metrics: Sequence[Metric], folds: Sequence[Scores]) -> dict[str, Details]:

@@ -18,7 +18,7 @@ _ROUNDING = 1e-4
 _LEVEL_FOR_CHANCE = 0.002
 _FLIPS, _MOST_FLIPPED = 4000, 200
 _FEWEST_FLIPPED = 8  # Fewer have too few patterns of signs to show much.
-_LUCK = "by no more than luck could give"
+LUCK = "by no more than luck could give"
 
 
 def classifier_verdict(
@@ -36,13 +36,13 @@ def classifier_verdict(
     if beats_majority:
         text = f"beats {chance} and {majority}."
     elif beats_chance and above_majority:
-        text = f"beats {chance}, and is above {majority}, but {_LUCK}.{_copies(evidence)}"
+        text = f"beats {chance}, and is above {majority}, but {LUCK}.{copies_note(evidence)}"
     elif beats_chance:
         text = f"beats {chance} but does not beat {majority}."
     elif above_majority:
-        text = f"is above {chance} and {majority}, but {_LUCK}.{_copies(evidence)}"
+        text = f"is above {chance} and {majority}, but {LUCK}.{copies_note(evidence)}"
     elif above_chance:
-        text = f"does not beat {majority}, and is above {chance} {_LUCK}."
+        text = f"does not beat {majority}, and is above {chance} {LUCK}."
     else:
         text = f"does not beat {chance} or {majority}."
     return Verdict(beats_chance=beats_chance, beats_majority=beats_majority, text=f"Accuracy {hits.mean():.1%} {text}")
@@ -60,7 +60,7 @@ def regressor_verdict(
         return Verdict(beats_mean=False, text=f"Does not beat the mean: its {share}.")
     if _p_value(leads, evidence) < LEVEL:
         return Verdict(beats_mean=True, text=f"Beats the mean: its {share}.")
-    return Verdict(beats_mean=False, text=f"Its {share}, but that is lower {_LUCK}.{_copies(evidence)}")
+    return Verdict(beats_mean=False, text=f"Its {share}, but that is lower {LUCK}.{copies_note(evidence)}")
 
 
 def _with_mean_one(weights: np.ndarray | None, rows: int) -> np.ndarray:
@@ -98,7 +98,7 @@ def _by_t(leads: np.ndarray) -> float:
     return float(stdtr(len(leads) - 1, -leads.mean() * sqrt(len(leads)) / (leads.std(ddof=1) + 1e-12)))
 
 
-def _copies(evidence: Evidence) -> str:
+def copies_note(evidence: Evidence) -> str:
     share = 1 - evidence.is_new.mean()
     return f" {share:.0%} of the test rows are copies of training rows, which prove nothing." if share >= 0.1 else ""
 

@@ -1,7 +1,9 @@
 """Score a fitted predictor and, if it is the final one, turn it into a model file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +11,9 @@ from evoframe.api import Metric, Model, Outcome, Predictor, TrainedModel
 from evoframe.api.faults import call_for, nonsense
 from evoframe.api.trained import prediction_columns
 from evoframe.data.target import Target, actual_values
-from evoframe.evaluation.scores import score
+from evoframe.errors import PluginError
+from evoframe.evaluation.importance import ScoredFold, affordable_rows
+from evoframe.evaluation.scores import Scores, score
 from evoframe.networks import Codebook
 from evoframe.networks.integer.network import RoundedNetwork
 from evoframe.networks.stored import AnyNetwork
@@ -58,7 +62,21 @@ class Assessor:
             details=test.details,
             predicted=outcome.predicted,
             columns=prediction_columns(self.prepared.target, predictor, inputs, outputs),
+            losses=self._losses(predictor, context, fit, outcome, outputs, test),
         )
+
+    def _losses(
+        self, predictor: Predictor, context: ModelContext, fit: Fit, outcome: Outcome, outputs: np.ndarray, test: Scores
+    ) -> dict[str, float | None]:
+        dataset, preparation, target = self.prepared.material.dataset, self.prepared.preparation, self.prepared.target
+        metric = next((metric for metric in self.metrics if metric.name in test.numbers), None)
+        table = {column.name: column for column in dataset.inputs}
+        if metric and target.task != "clustering":
+            fold = ScoredFold(preparation, target, table, fit.test, outcome, outputs, partial(self._outputs, predictor))
+            budget = affordable_rows(preparation, predictor, len(fit.train), context.trainings)
+            with suppress(PluginError):  # Shuffled rows may be impossible ones, which a plugin is free to refuse.
+                return fold.losses(metric, budget, context.rng("importance"))
+        return dict.fromkeys(table)
 
     def outcome(self, predictor: Predictor, positions: np.ndarray) -> Outcome:
         """Without the inputs and the predictor, which are large."""

@@ -84,7 +84,9 @@ def _gathered(plan: Plan, schedule: Schedule, kept: ResultsRecord | None, run: R
     failures |= schedule.failures
     experiments = {name: records[name] for name in [*plan.names, *records] if name in records and name not in failures}
     rankings = rank_models(experiments)
-    return ResultsRecord(format=1, experiments=experiments, rankings=rankings, failures=failures, run=run)
+    return ResultsRecord(
+        format=1, experiments=experiments, rankings=rankings, failures=failures, title=plan.title, run=run
+    )
 
 
 @restrain_libraries()

@@ -5,13 +5,15 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from evoframe.api import Fold
+from evoframe.api import Fold, Outcome
 from evoframe.data.dataset import Dataset
 from evoframe.data.intervals import Residuals, ranked_residuals
 from evoframe.data.target import actual_values
 from evoframe.digests import digest
 from evoframe.evaluation import verdicts
 from evoframe.evaluation.dependence import copy_factor, evidence
+from evoframe.evaluation.guesses import with_first_metric
+from evoframe.evaluation.importance import combined_importance
 from evoframe.evaluation.scores import Scores, combined_details, summarise
 from evoframe.evaluation.significance import compare_models, pairs_to_compare
 from evoframe.orchestrator.arranging import Setup
@@ -111,19 +113,21 @@ class Summariser:
         fits, results = self._fits[label], self._searches[label]
         searches = [result.search for result in results if result.search.folds]
         sizes = summarise(fit.record.connections for fit in fits)
+        inputs = [column.name for column in self._dataset.inputs]
         return ModelRecord(
             use=use,
             test=self._summaries([fit.test for fit in fits]),
             train=self._summaries([fit.train for fit in fits]),
             connections=None if sizes.mean is None else sizes,
             trainings=sum(search.trainings for search in searches) + sum(fit.record.trainings for fit in fits),
-            verdict=self._verdict(fits),
+            verdict=self._by_first_metric(self._verdict(fits), fits),
             details=combined_details(self._setup.metrics, [Scores(fit.test, fit.details) for fit in fits]),
             rotations=self._rotations(fits),
             searches=searches,
             fits=[fit.record for fit in fits],
             final=next((self._final(label, result) for result in results if not result.search.folds), None),
             notices=list(dict.fromkeys(notice for result in results for notice in result.notices)),
+            importance=combined_importance(inputs, [fit.losses for fit in fits], is_network=sizes.mean is not None),
         )
 
     def _rotations(self, fits: Sequence[FitResult]) -> dict[str, Rotation]:
@@ -150,6 +154,21 @@ class Summariser:
             )
             return verdicts.regressor_verdict(actual, predicted, means[self._fold_of_tested], self._evidence, weights)
         return verdicts.clustering_verdict(actual, predicted, self._fold_of_tested)
+
+    def _by_first_metric(self, usual: Verdict, fits: Sequence[FitResult]) -> Verdict:
+        dataset, metric = self._dataset, next((m for m in self._setup.metrics if m.name in self._numbers), None)
+        if metric is None or dataset.task == "clustering":
+            return usual
+        shares = [np.concatenate([fit.columns[f"probability_{name}"] for fit in fits]) for name in dataset.classes]
+        outcome = Outcome(
+            actual=actual_values(dataset, self._tested),
+            predicted=np.concatenate([fit.predicted for fit in fits]),
+            probabilities=np.column_stack(shares) if shares else None,
+            classes=dataset.classes,
+            positive=None if dataset.positive is None else dataset.classes.index(dataset.positive),
+            weights=dataset.weights_of(self._tested),
+        )
+        return with_first_metric(usual, metric, outcome, self._evidence)
 
     def _final(self, label: str, result: SearchResult) -> FinalRecord:
         def filed(content: str | None, front_point: int | None = None) -> str | None:

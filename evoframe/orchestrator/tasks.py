@@ -110,6 +110,7 @@ class FitResult(Record):
     details: dict[str, Details] = {}
     predicted: Array | None = None  # for the test rows, as in `Outcome`
     columns: dict[str, Array] = {}  # the same as users get them
+    losses: dict[str, float | None] = {}  # by column that the model reads: what shuffling it costs the first metric
     hits: list[int] | None = None
     model: str | None = None  # the final model's file
     front_models: list[str | None] = []

@@ -1,16 +1,19 @@
 """One experiment as the report sees it: its record, its files, and the models worth drawing."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import dropwhile
 from math import isclose
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 import pandas as pd
 
 from evoframe.api import TrainedModel
+from evoframe.data.spelling import plain_level
+from evoframe.data.wording import columns_named, quoted
 from evoframe.errors import UsageError
 from evoframe.evaluation.standings import Standings, over_folds
 from evoframe.records import ExperimentRecord, Summary
@@ -27,6 +30,7 @@ class Experiment:
     name: str
     record: ExperimentRecord
     folder: Path
+    _models: dict[str, TrainedModel] = field(default_factory=dict)
 
     @property
     def metric(self) -> str:
@@ -58,10 +62,9 @@ class Experiment:
         """Best first, without the trailing baselines that only guess: they would squeeze the others into a corner."""
 
         def guesses(label: str) -> bool:
-            verdict = self.record.models[label].verdict
-            return False in (verdict.beats_majority, verdict.beats_mean) and label not in self.searched
+            return self.record.models[label].verdict.beats is False and label not in self.searched
 
-        if not any(model.verdict.beats_majority or model.verdict.beats_mean for model in self.record.models.values()):
+        if not any(model.verdict.beats for model in self.record.models.values()):
             return self.ranked
         return list(dropwhile(guesses, reversed(self.ranked)))[::-1]
 
@@ -100,16 +103,71 @@ class Experiment:
     def predictions(self, label: str) -> pd.DataFrame:
         rows = self._predictions[self._predictions["model"] == label]
         if len(rows) != (expected := sum(fold.test_rows for fold in self.record.folds)):
-            raise self.damaged_predictions(f"it has {len(rows):,} of the {expected:,} rows of {label}")
+            raise self._damaged(f"it has {len(rows):,} of the {expected:,} rows of {label}")
         return rows
 
-    def damaged_predictions(self, why: object) -> UsageError:
+    @cached_property
+    def positive(self) -> int:
+        """The place of the positive one of two classes. Earlier runs tell it only in their settings or a notice."""
+        record = self.record
+        if record.positive is not None:
+            return record.classes.index(record.positive)
+        if (asked := record.settings.get("data", {}).get("positive")) is not None:
+            return int(plain_level(str(asked)).casefold() != plain_level(record.classes[0]).casefold())
+        return int(not any(f"positive class is {quoted(record.classes[0])}" in text for text in record.data.notices))
+
+    @property
+    def is_weighted(self) -> bool:
+        return "weight" in self._predictions
+
+    @property
+    def weight_note(self) -> str:
+        return " Rows count by their weights." * self.is_weighted
+
+    def weights(self, label: str) -> np.ndarray:
+        return self._numbers(label, ["weight"])[:, 0] if self.is_weighted else np.ones(len(self.predictions(label)))
+
+    def classes(self, label: str, column: str) -> np.ndarray:
+        """[test row] the place of the class that this column of the predictions names."""
+        places = pd.Index(self.record.classes).get_indexer(self._columns(label, [column])[column])
+        if places.min() < 0:
+            raise self._damaged("it names a class that the table does not have")
+        return places
+
+    def confusion(self, label: str, weights: np.ndarray | None = None) -> np.ndarray:
+        """[actual, predicted] the number of test rows, or the sum of their `weights`."""
+        count = len(self.record.classes)
+        cells = self.classes(label, "actual") * count + self.classes(label, "prediction")
+        return np.bincount(cells, weights, count**2).reshape(count, count)
+
+    def probabilities(self, label: str) -> np.ndarray:
+        return self._numbers(label, [f"probability_{name}" for name in self.record.classes])
+
+    def actual_and_predicted(self, label: str, target: str) -> np.ndarray:
+        """[2, test row] in regression."""
+        suffix = f"_{target}" if len(self.record.targets) > 1 else ""
+        return self._numbers(label, [f"actual{suffix}", f"prediction{suffix}"]).T
+
+    def _columns(self, label: str, names: list[str]) -> pd.DataFrame:
+        if lacking := [name for name in names if name not in self._predictions]:
+            raise self._damaged(f"it lacks the {columns_named(lacking)}")
+        return self.predictions(label)[names]
+
+    def _numbers(self, label: str, names: list[str]) -> np.ndarray:
+        numbers = self._columns(label, names).apply(pd.to_numeric, errors="coerce").to_numpy(float)
+        if not np.isfinite(numbers).all():
+            raise self._damaged("a number is missing")
+        return numbers
+
+    def _damaged(self, why: object) -> UsageError:
         return UsageError(f"{self.folder / predictions_file(self.name)} is damaged: {why}")
 
     def model(self, label: str) -> TrainedModel | None:
         """The final one, if it was saved."""
         final = self.record.models[label].final
-        return load(self.folder / model_file(self.name, label)) if final and final.file else None
+        if final and final.file and label not in self._models:
+            self._models[label] = load(self.folder / model_file(self.name, label))
+        return self._models.get(label)
 
     @cached_property
     def _standings(self) -> dict[str, Standings]:
@@ -121,19 +179,16 @@ class Experiment:
 
     @cached_property
     def _predictions(self) -> pd.DataFrame:
-        file, targets = self.folder / predictions_file(self.name), self.record.targets
-        columns = [name for target in targets for name in actual_and_predicted(target, targets)]
+        file = self.folder / predictions_file(self.name)
         try:
-            return tables.predictions(file, self.record, ["model", "row", *columns])
+            rows = tables.predictions(file, self.record)
         except OSError as error:
             raise UsageError(f"cannot read {file}: {error.strerror}") from None
         except ValueError as error:
-            raise self.damaged_predictions(error) from None
-
-
-def actual_and_predicted(target: str, targets: list[str]) -> tuple[str, str]:
-    suffix = f"_{target}" if len(targets) > 1 else ""
-    return f"actual{suffix}", f"prediction{suffix}"
+            raise self._damaged(error) from None
+        if not {"model", "row"} <= set(rows):
+            raise self._damaged("it lacks its header")
+        return rows
 
 
 def mean_at(summary: Summary, places: list[int]) -> float | None:

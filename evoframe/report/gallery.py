@@ -10,7 +10,18 @@ from evoframe.api import TrainedModel
 from evoframe.errors import EvoframeError
 from evoframe.networks import Codebook, Network
 from evoframe.report.experiment import Experiment
-from evoframe.report.figures import canvas, maps, network, predictions, progress, ranks, scores, work
+from evoframe.report.figures import (
+    canvas,
+    importance,
+    maps,
+    network,
+    predictions,
+    probabilities,
+    progress,
+    ranks,
+    scores,
+    work,
+)
 from evoframe.report.study import Study
 from evoframe.store.files import csv_bytes, file_name
 from evoframe.store.folder import figures_folder
@@ -19,6 +30,9 @@ from evoframe.store.layout import STUDY_FIGURES
 Draw = Callable[[], canvas.Drawing | None]
 _MOST_CONNECTIONS_IN_A_FORMULA = 50
 _COMPARING = (
+    probabilities.precision_recall,
+    probabilities.roc,
+    probabilities.calibration,
     scores.scores,
     scores.differences,
     ranks.ranks,
@@ -27,6 +41,7 @@ _COMPARING = (
     work.work,
     scores.sizes,
 )
+_FOR_SPECIALISTS = ("differences", "ranks", "folds", "generations", "work", "curve", "front")
 
 
 class Picture(NamedTuple):
@@ -36,6 +51,10 @@ class Picture(NamedTuple):
     svg: bytes
     width: float  # in inches
     height: float
+
+    @property
+    def is_for_specialists(self) -> bool:
+        return self.path.rpartition("/")[2].partition("-")[0] in _FOR_SPECIALISTS
 
 
 @dataclass
@@ -98,11 +117,17 @@ class Gallery(Figures):
                 ]
 
     def _portrait(self, label: str) -> dict[str, Draw]:
-        drawings: dict[str, Draw] = {}
+        of_records = (
+            predictions.confusion,
+            predictions.predicted,
+            importance.importance,
+            progress.curve,
+            progress.front,
+        )
+        drawings: dict[str, Draw] = {draw.__name__: partial(draw, self.experiment, label) for draw in of_records}
         with self._guarded(label):
             drawings |= self._of_saved_model(label)
-        of_records = (progress.curve, progress.front, predictions.confusion, predictions.predicted)
-        return drawings | {draw.__name__: partial(draw, self.experiment, label) for draw in of_records}
+        return drawings
 
     def _add_formula(self, label: str, model: TrainedModel) -> None:
         if isinstance(model.network, Network) and model.network.connections <= _MOST_CONNECTIONS_IN_A_FORMULA:

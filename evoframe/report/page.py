@@ -10,6 +10,7 @@ import jinja2
 from evoframe.data.wording import counted, some
 from evoframe.records import ResultsRecord
 from evoframe.report import latex, summary, wording
+from evoframe.report.answer import Answer
 from evoframe.report.experiment import Experiment, mean_at
 from evoframe.report.gallery import Gallery, StudyGallery
 from evoframe.report.study import Study
@@ -38,9 +39,11 @@ def build_report(results: ResultsRecord, folder: Path, labels: Sequence[str] = (
         overview.draw()
     gaps = [gap for gallery in (*overviews, *galleries) for gap in gallery.gaps]
     page = _template().render(
-        title=Path(results.run.file).name if results.run.file else "Experiments",
+        title=results.title or (Path(results.run.file).name if results.run.file else "Experiments"),
         results=results,
         galleries=galleries,
+        answers={experiment.name: Answer(experiment) for experiment in experiments},
+        chosen=labels,
         anchors={name: f"experiment-{place}" for place, name in enumerate(results.experiments, 1)},
         blocks=summary.blocks(experiments),
         overviews=overviews,
@@ -64,7 +67,7 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = (wording.number, wording.probability, wording.standing, wording.mean_rank, wording.tally, wording.whole)
+    filters = (wording.number, wording.percent, wording.probability, wording.mean_rank, wording.tally, wording.whole)
     environment.filters |= {function.__name__: function for function in (*filters, counted, some, mean_at, toml_value)}
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     return environment.get_template("page.html")

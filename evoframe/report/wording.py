@@ -6,7 +6,6 @@ from math import ceil, log10
 
 from evoframe.data.wording import some
 from evoframe.evaluation.standings import Standings
-from evoframe.records import ExperimentRecord
 
 MISSING = "\N{EN DASH}"
 _UNPRINTABLE = {"Cc", "Cs", "Cn", "Zl", "Zp"}
@@ -62,18 +61,19 @@ def probability(p: float | None) -> str:
     return MISSING if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def standing(record: ExperimentRecord, label: str, metric: str) -> str:
-    """What the tests say of this model against those that it was compared with."""
-    rivals: dict[str, list[str]] = {"better": [], "worse": [], "undecided": []}
-    for test in record.comparisons:
-        if test.metric == metric and test.model == label:
-            rivals[test.outcome].append(test.against)
-        elif test.metric == metric and test.against == label:
-            rivals[{"better": "worse", "worse": "better"}.get(test.outcome, test.outcome)].append(test.model)
-    openings = (
-        "It is significantly better than",
-        "It is significantly worse than",
-        "There is too little evidence to tell it from",
-    )
-    sentences = zip(openings, rivals.values(), strict=True)
-    return " ".join(f"{opening} {some(names)}." for opening, names in sentences if names)
+def percent(share: float | None) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if share is None:
+        return MISSING
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def standing(standings: Standings, best: str) -> str:
+    """What the tests say of the best model against the others."""
+    others = [label for label in standings.order if label != best]
+    beaten = [label for label in others if standings.differ(best, label)]
+    rivals = {
+        "It is significantly better than": beaten,
+        "There is too little evidence to tell it from": [label for label in others if label not in beaten],
+    }
+    return " ".join(f"{opening} {some(names)}." for opening, names in rivals.items() if names)

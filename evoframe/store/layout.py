@@ -13,7 +13,10 @@ Labels = Mapping[str, Sequence[str]]  # of each experiment's models
 RESULTS, JOURNAL, LEDGER, PREVIOUS = "results.json", "journal.sqlite", ".evoframe-ledger", "previous"
 TABLES = {"scores.csv": tables.scores, "history.csv": tables.history, "curves.csv": tables.curves}
 REPORT = ("report.html", "summary.csv", "summary.tex")
-_COMPARING_FIGURES = ("scores", "differences", "ranks", "folds", "generations", "work", "sizes")
+_COMPARING_FIGURES = (
+    *("scores", "differences", "ranks", "folds", "generations", "work", "sizes"),
+    *("precision_recall", "roc", "calibration"),
+)
 STUDY_FIGURES = "figures/@all"  # No experiment's folder has an @.
 
 _MODEL = rb'\{\s*"format": ?\d+,\s*"(target|checksum)"'

@@ -70,9 +70,9 @@ def curves(results: ResultsRecord) -> pd.DataFrame:
     return _frame(rows, "fold epoch training_error validation_error kept")
 
 
-def predictions(file: Path, experiment: ExperimentRecord, columns: list[str] | None = None) -> pd.DataFrame:
+def predictions(file: Path, experiment: ExperimentRecord) -> pd.DataFrame:
     """Read an experiment's predictions back, with labels as they were written."""
     texts = ["model", *(["actual", "prediction"] if experiment.classes else [])]
-    frame = pd.read_csv(file, usecols=columns, dtype=dict.fromkeys(texts, str), keep_default_na=False)
+    frame = pd.read_csv(file, dtype=dict.fromkeys(texts, str), keep_default_na=False)
     written = {as_text(text): text for text in (*experiment.models, *experiment.classes)}
     return frame.assign(**{name: frame[name].replace(written) for name in texts if name in frame})

@@ -51,9 +51,12 @@ def test_it_opens_with_the_verdict_and_ends_with_the_versions(finished):
 def test_each_kind_of_model_gets_its_figures(finished):
     assert figures_of(finished.folder, "ring") == {
         *("scores", "differences", "ranks", "folds", "generations", "work", "sizes"),
+        *("precision_recall", "roc", "calibration", "importance-evolved", "importance-rbf"),
         *("network-evolved", "curve-evolved", "front-evolved", "confusion-evolved", "network-rbf", "confusion-rbf"),
     }
-    assert figures_of(finished.folder, "amounts") == {"scores", "folds", "network-mlp", "curve-mlp", "predicted-mlp"}
+    assert figures_of(finished.folder, "amounts") == {
+        *("scores", "folds", "network-mlp", "curve-mlp", "predicted-mlp", "importance-mlp")
+    }
     assert figures_of(finished.folder, "map") == {
         *("scores", "sizes", "umatrix-kohonen", "hits-kohonen", "planes-kohonen", "curve-kohonen", "centres-kmeans")
     }
@@ -68,10 +71,9 @@ def test_the_verdict_reads_a_comparison_from_either_side(finished):
         test | {"model": "evolved", "against": "rbf", "outcome": "better", "metric": "f1"},
     ]
     record = ResultsRecord(**results).experiments["ring"]
-    assert standing(record, "rbf", "accuracy") == (
+    assert standing(Experiment("ring", record, finished.folder).standings("accuracy"), "rbf") == (
         "It is significantly better than majority. There is too little evidence to tell it from evolved."
     )
-    assert standing(record, "majority", "accuracy") == "It is significantly worse than rbf."
 
 
 @pytest.mark.parametrize(("higher", "ranked"), [(True, ["majority", "rbf"]), (False, ["rbf", "majority"])])

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 
-from evoframe.report.experiment import Experiment, actual_and_predicted
+from evoframe.report.experiment import Experiment
 from evoframe.report.figures import canvas
 from evoframe.report.figures.canvas import BLUE, GREY, INK, MOST_VECTOR_SHAPES, Drawing, Look
 from evoframe.report.wording import shortened, shortened_apart
@@ -18,26 +18,18 @@ _MOST_VECTOR_POINTS = 300
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 
 
-def _counts(experiment: Experiment, label: str) -> np.ndarray:
-    """[actual, predicted]"""
-    classes, rows = pd.Index(experiment.record.classes), experiment.predictions(label)
-    pairs = np.array([classes.get_indexer(rows[name]) for name in ("actual", "prediction")])
-    if pairs.min() < 0:
-        raise experiment.damaged_predictions("it names a class that the table does not have")
-    return np.bincount(pairs[0] * len(classes) + pairs[1], minlength=len(classes) ** 2).reshape(len(classes), -1)
-
-
 def confusion(experiment: Experiment, label: str) -> Drawing | None:
     if experiment.record.task != "classification":
         return None
-    classes, counts = np.array(experiment.record.classes, object), _counts(experiment, label)
-    shares = counts / counts.sum(1, keepdims=True).clip(1)
-    actual, predicted = cells = counts.nonzero()
+    classes, rows = np.array(experiment.record.classes, object), experiment.confusion(label)
+    counts = experiment.confusion(label, experiment.weights(label))
+    shares = counts / counts.sum(1, keepdims=True).clip(1e-300)
+    actual, predicted = cells = rows.nonzero()
     numbers = pd.DataFrame(
-        {"actual": classes[actual], "predicted": classes[predicted], "rows": counts[cells], "share": shares[cells]}
+        {"actual": classes[actual], "predicted": classes[predicted], "rows": rows[cells], "share": shares[cells]}
     )
     named, size = len(classes) <= _MOST_NAMED_CLASSES, 9 if len(classes) <= 12 else 7
-    widest = size / 72 * 0.6 * len(str(counts.max())) + 0.05
+    widest = size / 72 * 0.6 * len(str(rows.max())) + 0.05
     side = max(1.5, len(classes) * max(size / 32, widest)) if named else 6
     axes = canvas.board(figure := canvas.new_figure(), side, side)
     axes.set(xlim=(-0.5, len(classes) - 0.5), ylim=(len(classes) - 0.5, -0.5))
@@ -49,9 +41,10 @@ def confusion(experiment: Experiment, label: str) -> Drawing | None:
     axes.spines[:].set(visible=True, color=canvas.PALE)
     axes.set(xlabel="predicted", ylabel="actual", xticks=[], yticks=[])
     caption = "The test rows of all folds. A cell is darker the larger its share of the actual class."
+    caption += " The numbers count rows; the shares and hit rates go by their weights." * experiment.is_weighted
     if not named:
         return Drawing("Confusion matrix", f"{caption} The CSV file names the classes.", figure, numbers)
-    _write_on(axes, shortened_apart(experiment.record.classes, 24), counts, shares, size)
+    _write_on(axes, shortened_apart(experiment.record.classes, 24), rows, shares, size)
     return Drawing("Confusion matrix", caption, figure, numbers)
 
 
@@ -75,7 +68,7 @@ def _write_on(axes: Axes, names: list[str], counts: np.ndarray, shares: np.ndarr
 def predicted(experiment: Experiment, label: str) -> Drawing | None:
     if experiment.record.task != "regression":
         return None
-    targets, rows = experiment.record.targets, experiment.predictions(label)
+    targets, rows = experiment.record.targets, experiment.predictions(label).reset_index(drop=True)
     caption = "The test rows of all folds, in the target's units. On the line a prediction is exact."
     caption += f" The first {_MOST_TARGETS} of {len(targets)} targets are shown." * (len(targets) > _MOST_TARGETS)
     if len(rows) > _MOST_POINTS:
@@ -88,10 +81,7 @@ def predicted(experiment: Experiment, label: str) -> Drawing | None:
         "rasterized": len(rows) > _MOST_VECTOR_POINTS,
     }
     for place, target in enumerate(targets[:_MOST_TARGETS]):
-        pairs = rows[list(actual_and_predicted(target, targets))].apply(pd.to_numeric, errors="coerce")
-        if not np.isfinite(values := pairs.to_numpy(float)).all():
-            raise experiment.damaged_predictions("a number is missing")
-        actual, said = values.T
+        actual, said = values = experiment.actual_and_predicted(label, target)[:, rows.index]
         axes = canvas.panel(figure, 2.1, 2.1, left=place % 3 * 2.9, bottom=place // 3 * -2.9)
         axes.plot(actual, said, ".", color=BLUE, markeredgewidth=0, **dots)
         axes.plot(*[[values.min(), values.max()]] * 2, color=INK, linewidth=0.8)
