@@ -25,15 +25,32 @@ def _confusion(outcome: Outcome) -> np.ndarray:
 
 def _scored_classes(outcome: Outcome) -> list[int]:
     """The positive class or, if there is none, all; but only those that some row has."""
-    return [place for place in np.unique(outcome.actual) if outcome.positive in (None, place)]
+    return [place for place in np.flatnonzero(np.bincount(outcome.actual)) if outcome.positive in (None, place)]
 
 
-def _mean_against_the_rest(area: Callable[..., float], outcome: Outcome) -> float | None:
+def _mean_against_the_rest(area: Callable[[np.ndarray, np.ndarray], np.ndarray], outcome: Outcome) -> float | None:
+    """`area` gets the true and the false alarms, [class, row], as the threshold falls from row to row.
+
+    scikit-learn's areas spend milliseconds on checks, and importance asks for a score for every column.
+    """
     assert outcome.probabilities is not None
-    if len(np.unique(outcome.actual)) < 2:
+    if outcome.actual.min() == outcome.actual.max():
         return None
-    pairs = ((outcome.actual == place, outcome.probabilities[:, place]) for place in _scored_classes(outcome))
-    return float(np.mean([area(*pair, sample_weight=outcome.weights) for pair in pairs]))
+    scored = np.array(_scored_classes(outcome))
+    order = (given := -outcome.probabilities.T[scored]).argsort()
+    is_true, weights = (
+        outcome.actual[order] == scored[:, None],
+        1 if outcome.weights is None else outcome.weights[order],
+    )
+    alarms = np.cumsum([weights * is_true, weights * ~is_true], axis=2, dtype=float)
+    # Rows of equal probability all take the counts of the last of them.
+    alarms[..., :-1][:, np.diff(np.sort(given)) == 0] = np.inf
+    return float(area(*np.minimum.accumulate(alarms[..., ::-1], axis=2)[..., ::-1]).mean())
+
+
+def _rises(counts: np.ndarray) -> np.ndarray:
+    """As shares of the last."""
+    return np.diff(counts, prepend=0) / counts[:, -1:]
 
 
 class Accuracy(_OfClasses):
@@ -178,9 +195,10 @@ class RocAuc(_OfClasses):
     name = "roc_auc"
 
     def score(self, outcome: Outcome) -> float | None:
-        from sklearn.metrics import roc_auc_score
+        def area(true: np.ndarray, false: np.ndarray) -> np.ndarray:
+            return (_rises(false) * (true / true[:, -1:] - _rises(true) / 2)).sum(1)
 
-        return _mean_against_the_rest(roc_auc_score, outcome)
+        return _mean_against_the_rest(area, outcome)
 
 
 class AveragePrecision(_OfClasses):
@@ -189,9 +207,7 @@ class AveragePrecision(_OfClasses):
     name = "average_precision"
 
     def score(self, outcome: Outcome) -> float | None:
-        from sklearn.metrics import average_precision_score
-
-        return _mean_against_the_rest(average_precision_score, outcome)
+        return _mean_against_the_rest(lambda true, false: (_rises(true) * true / (true + false)).sum(1), outcome)
 
 
 METRICS: list[type[Metric]] = [
