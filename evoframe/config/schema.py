@@ -24,7 +24,7 @@ DEFAULT_MODELS = {
 
 
 class FileOptions(Options):
-    title: str | None = Field(None, max_length=200)
+    title: str | None = Field(default=None, max_length=200)
     seed: int = 0
     plugins: OneOrMore[str] = []
     defaults: dict[str, Any] = {}

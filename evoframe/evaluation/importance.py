@@ -23,12 +23,12 @@ _CELLS_AT_ONCE = 1 << 18
 
 def columns_read(preparation: Preparation, predictor: object) -> list[str]:
     """Those with a path to an output. Any predictor but a graph network is taken to read all that it is given."""
-    is_read = np.ones(len(preparation.names), bool)
+    is_read: np.ndarray = np.ones(len(preparation.names), bool)
     if isinstance(predictor, Network | Ensemble):
         members = predictor.members if isinstance(predictor, Ensemble) else [predictor]
-        is_read = np.any([member.topology.pruned().mask[:, : len(is_read)].any(0) for member in members], axis=0)
+        is_read = np.vstack([member.topology.pruned().mask[:, : len(is_read)] for member in members]).any(0)
     if preparation.matrix:
-        is_read = np.array(preparation.matrix.weights)[:, is_read].any(1)
+        is_read = np.count_nonzero(np.array(preparation.matrix.weights)[:, is_read], axis=1) > 0
     return list(dict.fromkeys(item.column for item, read in zip(preparation.inputs, is_read, strict=True) if read))
 
 
@@ -77,8 +77,11 @@ class ScoredFold:
         rows, donors = order[place], order[(place + turn + 1) % count]
         values = np.array([self.table[name].values[self.positions] for name in names])
         changed = values[:, rows] != values[:, donors]
-        kept = np.count_nonzero(changed.sum(0).cumsum() <= budget)  # A row that keeps its value costs nothing.
-        kept = kept - kept % count if kept >= count else kept if kept >= _FEWEST_ROWS else 0
+        kept = int(np.count_nonzero(changed.sum(0).cumsum() <= budget))  # A row that keeps its value costs nothing.
+        if kept >= count:
+            kept -= kept % count  # whole shuffles, so that every row counts equally
+        elif kept < _FEWEST_ROWS:
+            kept = 0
         return rows[:kept], donors[:kept], changed[:, :kept]
 
     def _shuffled_inputs(

@@ -25,7 +25,9 @@ def _confusion(outcome: Outcome) -> np.ndarray:
 
 def _scored_classes(outcome: Outcome) -> list[int]:
     """The positive class or, if there is none, all; but only those that some row has."""
-    return [place for place in np.flatnonzero(np.bincount(outcome.actual)) if outcome.positive in (None, place)]
+    return [
+        place for place in np.flatnonzero(np.bincount(outcome.actual)).tolist() if outcome.positive in (None, place)
+    ]
 
 
 def _mean_against_the_rest(area: Callable[[np.ndarray, np.ndarray], np.ndarray], outcome: Outcome) -> float | None:
