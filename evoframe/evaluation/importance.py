@@ -26,7 +26,7 @@ def columns_read(preparation: Preparation, predictor: object) -> list[str]:
     is_read: np.ndarray = np.ones(len(preparation.names), bool)
     if isinstance(predictor, Network | Ensemble):
         members = predictor.members if isinstance(predictor, Ensemble) else [predictor]
-        is_read = np.vstack([member.topology.pruned().mask[:, : len(is_read)] for member in members]).any(0)
+        is_read = np.vstack([member.topology.pruned().mask[:, : len(is_read)] for member in members]).sum(0) > 0
     if preparation.matrix:
         is_read = np.count_nonzero(np.array(preparation.matrix.weights)[:, is_read], axis=1) > 0
     return list(dict.fromkeys(item.column for item, read in zip(preparation.inputs, is_read, strict=True) if read))
