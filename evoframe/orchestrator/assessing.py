@@ -14,7 +14,7 @@ from evoframe.data.target import Target, actual_values
 from evoframe.errors import PluginError
 from evoframe.evaluation.importance import ScoredFold, affordable_rows
 from evoframe.evaluation.scores import Scores, score
-from evoframe.networks import Codebook
+from evoframe.networks import Codebook, Network
 from evoframe.networks.integer.network import RoundedNetwork
 from evoframe.networks.stored import AnyNetwork
 from evoframe.networks.topology import frozen
@@ -72,7 +72,10 @@ class Assessor:
         metric = next((metric for metric in self.metrics if metric.name in test.numbers), None)
         table = {column.name: column for column in dataset.inputs}
         if metric and target.task != "clustering":
-            fold = ScoredFold(preparation, target, table, fit.test, outcome, outputs, partial(self._outputs, predictor))
+            if isinstance(predictor, RoundedNetwork):  # Its integers read raw columns, so its weights stand in.
+                predictor = Network(predictor.topology, predictor.weights)
+                outcome, outputs = self._outcome(predictor, fit.test, np.asarray(outcome.inputs))
+            fold = ScoredFold(preparation, target, table, fit.test, outcome, outputs, partial(self._checked, predictor))
             budget = affordable_rows(preparation, predictor, len(fit.train), context.trainings)
             with suppress(PluginError):  # Shuffled rows may be impossible ones, which a plugin is free to refuse.
                 return fold.losses(metric, budget, context.rng("importance"))
@@ -101,6 +104,9 @@ class Assessor:
     def _outputs(self, predictor: Predictor, positions: np.ndarray, inputs: np.ndarray) -> np.ndarray:
         if isinstance(predictor, RoundedNetwork):
             return predictor.predict_columns(self.prepared.material.dataset.inputs, positions)
+        return self._checked(predictor, inputs)
+
+    def _checked(self, predictor: Predictor, inputs: np.ndarray) -> np.ndarray:
         target, given = self.prepared.target, call_for(self.model, predictor.predict, inputs)
         try:
             outputs = np.array(given)
