@@ -1,7 +1,6 @@
 """Build C for a Cortex-M0 or an ATmega328P, and run it on an emulator."""
 
 import re
-import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +11,6 @@ from elftools.elf.constants import SH_FLAGS
 from elftools.elf.elffile import ELFFile
 from unicorn import arm_const
 
-HAS_TOOLS = all(map(shutil.which, ["arm-none-eabi-gcc", "avr-gcc", "simavr"]))
 _FLASH, _RAM, _SIZE = 0x0, 0x2000_0000, 0x10_0000
 _STACK, _CALLER = _RAM + _SIZE, _FLASH + 0x100
 _PAINT = b"\xa5"

@@ -110,29 +110,24 @@ class Device:
 
     def _rounded(self, blueprints: Sequence[Blueprint], rows: Rows, examples: Examples, length: int) -> list[Blueprint]:
         """Each trains with its activations' stand-ins, which settles its scales, and then with the rounding too."""
-        backprop, inputs = (
-            replace(examples.backprop, averaging=0),
-            np.hstack([s.inputs for s in examples.samples])[1:].T,
-        )
+        backprop = replace(examples.backprop, averaging=0)
+        inputs = np.hstack([sample.inputs for sample in examples.samples])[1:].T
 
         def trained(blueprints: Sequence[Blueprint], jobs: Sequence[Job]) -> list[Blueprint]:
             results = examples.trainer.train([examples.job(job, length=length) for job in jobs])
-            return [
-                _after(blueprint, examples.judged(done)) for blueprint, [done] in zip(blueprints, results, strict=True)
-            ]
+            return [_after(b, examples.judged(done)) for b, [done] in zip(blueprints, results, strict=True)]
+
+        def on_grid(blueprint: Blueprint, rounding: Rounding) -> Job:
+            gentle = replace(blueprint, learning_rate=_RATE * blueprint.learning_rate)
+            grid = None if blueprint.bits == program.WIDE else rounding.grid()  # Wide weights lose nothing.
+            return replace(gentle.job(backprop, 1, blueprint.networks[0]), _grid=grid)
 
         starts = [with_stand_ins(blueprint.networks[0]) for blueprint in blueprints]
         blueprints = [replace(b, topology=n.topology, networks=[n]) for b, n in zip(blueprints, starts, strict=True)]
         blueprints = trained(blueprints, [b.job(backprop, 0, b.networks[0]) for b in blueprints])
         roundings = [Rounding(self.meter.circuit_of(b.networks[0]), b.bits, inputs) for b in blueprints]
-        jobs = [
-            replace(
-                replace(b, learning_rate=_RATE * b.learning_rate).job(backprop, 1, b.networks[0]),
-                _grid=r.grid() if b.bits < program.WIDE else None,
-            )
-            for b, r in zip(blueprints, roundings, strict=True)
-        ]
-        return [self._in_integers(*pair, rows) for pair in zip(trained(blueprints, jobs), roundings, strict=True)]
+        blueprints = trained(blueprints, list(map(on_grid, blueprints, roundings)))
+        return [self._in_integers(b, rounding, rows) for b, rounding in zip(blueprints, roundings, strict=True)]
 
     def _in_integers(self, blueprint: Blueprint, rounding: Rounding, rows: Rows) -> Blueprint:
         """What training cannot see, such as a value that outgrows its range, adds to the error."""

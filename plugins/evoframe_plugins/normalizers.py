@@ -102,7 +102,7 @@ class ClippedBins(Normalizer):
         median = np.median(values)
         distances = np.abs(values - median)
         usual = np.quantile(distances[distances > 0], _UNCLIPPED, method="higher") if distances.any() else 1
-        reach = _BEYOND * max(usual, 1e-300, 1e-12 * abs(median))
+        reach = _BEYOND * max(usual, 1e-300, 1e-9 * abs(median))
         values = values.clip(median - reach, median + reach)
         limit = min(_LIMIT, reach * _inverse(values.std()))
         edges = np.unique(np.quantile(values, np.linspace(0, 1, self.count + 1), method="nearest"))

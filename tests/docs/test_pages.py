@@ -7,10 +7,10 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from benchmarks.devices.chips import HAS_TOOLS
 from evoframe.errors import UsageError
 from tests.docs.follower import Follower
 from tests.docs.pages import PAGES, ROOT, anchors_of, blocks_of, links_of
+from tests.models.runtimes import chips
 
 WITH_REPORTS = {"README.md", "docs/report.md"}  # Drawing would take most of the other pages' time.
 
@@ -35,8 +35,8 @@ def dead_links(page):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_examples_run(page, follow, request):
-    if page == "docs/walkthroughs/chip.md" and not HAS_TOOLS:
-        pytest.skip("needs gcc-arm-none-eabi, gcc-avr and simavr")
+    if page == "docs/walkthroughs/chip.md":
+        chips()
     if page not in WITH_REPORTS:
         request.getfixturevalue("no_report")
     follow(ROOT / page)

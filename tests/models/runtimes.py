@@ -22,6 +22,13 @@ def tool(name, *arguments, folder=None, given=None):
     return done.stdout.decode()
 
 
+def chips():
+    """The module that builds for chips and emulates them. Without its tools, the test is skipped."""
+    if not all(map(shutil.which, ["arm-none-eabi-gcc", "avr-gcc", "simavr"])):
+        pytest.skip("needs gcc-arm-none-eabi, gcc-avr and simavr", allow_module_level=True)
+    return pytest.importorskip("benchmarks.devices.chips")
+
+
 def raw_columns(model, rows):
     def raw(column, kind):
         if kind == "date":

@@ -5,13 +5,12 @@ import re
 import numpy as np
 import pytest
 
-from benchmarks.devices.chips import HAS_TOOLS, CortexM0, on_atmega328p
 from tests.models.made_up import MODELS
 from tests.models.made_up_integers import extreme_rows, integer_model
-from tests.models.runtimes import STRICT, tool, write_c
+from tests.models.runtimes import STRICT, chips, tool, write_c
 from tests.models.test_integers import write
 
-pytestmark = pytest.mark.skipif(not HAS_TOOLS, reason="needs gcc-arm-none-eabi, gcc-avr and simavr")
+CortexM0, on_atmega328p = chips().CortexM0, chips().on_atmega328p
 CASES = {name: (MODELS[name], {}) for name in ("costs", "activations", "logistic")}
 CASES |= {seed: integer_model(seed) for seed in range(5000, 5006)}  # The prices were measured on other seeds.
 
