@@ -17,7 +17,7 @@ def fitted(x, y, normalizer="z_score"):
     return EvolvedRegressor(options=options).fit(x[:, None], y).predict(x[:, None])
 
 
-@pytest.mark.parametrize("normalizer", ["robust", "bins", "min_max", "z_score", "quantile"])
+@pytest.mark.parametrize("normalizer", ["robust", "bins", "clipped_bins", "min_max", "z_score", "quantile"])
 @pytest.mark.parametrize("size", [1e-310, 1e-200, 1e200, 1e308])
 def test_an_inputs_size_does_not_change_what_is_learnt(size, normalizer):
     with pytest.warns(UserWarning, match='In column "x0", numbers (reach|are below)'):

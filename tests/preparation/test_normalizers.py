@@ -5,7 +5,7 @@ from sklearn.preprocessing import MinMaxScaler, QuantileTransformer, StandardSca
 
 from tests.samples import mixed_table, run_one, write_table
 
-NORMALIZERS = ["min_max", "z_score", "robust", "quantile", "bins", "none"]
+NORMALIZERS = ["min_max", "z_score", "robust", "quantile", "bins", "clipped_bins", "none"]
 VALUES = np.random.default_rng(0).lognormal(size=60).round(4)
 
 

@@ -93,7 +93,7 @@ class Tables:
 
     def _add(self, kind: str, name: str, items: list[str]) -> str:
         items = items or ["0"]  # C has no empty arrays.
-        qualifier = "const" if "*" in kind else "TABLE"
+        qualifier = "const" if "*" in kind else "const IN_PROGRAM"
         self.definitions.append(f"static {qualifier} {kind} {name}[{len(items)}] = {{\n{_lines(items)}}};")
         self.bytes += _BYTES[kind] * len(items)
         return name
