@@ -73,7 +73,20 @@ class _Writer:
             scores = [self._defined("s", self._call(function, self._spelled(total)), self.lines) for total in sums]
             whole = self._defined("s", self._spelled(_Sum.of(0, [(1, _alone(s)) for s in scores])), self.lines)
             self.lines += [write.equation(p, f"{score} / {whole}") for p, score in zip(chances, scores, strict=True)]
-        self._note(f"The prediction is the {'class of least expected cost' if target.costs else 'likeliest class'}.")
+        self._note(self._decision())
+
+    def _decision(self) -> str:
+        costs, write = self._target.costs, self._write
+        names = [write.words(f'"{name}"') for name in self._target.classes]
+        if costs is None:
+            return "The prediction is the likeliest class."
+        if len(costs) == 2 and (alarm := costs[0][1] - costs[0][0]) > 0 and (miss := costs[1][0] - costs[1][1]) > 0:
+            return f"The prediction is {names[1]} where its probability is above {alarm / (alarm + miss):.6g}."
+        rows = (
+            f"{', '.join(f'{cost:g}' for cost in row)} for a true {name}"
+            for name, row in zip(names, costs, strict=True)
+        )
+        return f"The prediction is the class of least expected cost. In that order they cost {'; '.join(rows)}."
 
     def _unit(self, unit: int) -> _Sum:
         bias, *weights = self._matrix[unit]

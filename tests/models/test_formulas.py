@@ -86,6 +86,13 @@ def test_a_formula_is_in_the_tables_names_and_units():
     )
 
 
+def test_a_formula_says_how_to_decide():
+    model = MODELS["logistic"]
+    costed = replace(model, target=model.target.model_copy(update={"costs": ((0, 1), (4, 0))}))
+    assert 'is "yes" where its probability is above 0.2.' in costed.formula()
+    assert 'they cost 0, 1, 1 for a true "no"; 6, 0, 2 for a true "yes"' in MODELS["costs"].formula()
+
+
 def test_a_symbol_never_looks_like_a_column():
     model = MODELS["regression"]
     renamed = replace(model, target=model.target.model_copy(update={"names": ("h1", "x2")}))
