@@ -53,7 +53,7 @@ def test_every_mistake_is_reported_at_once(mistakes):
         ('models = ["mlp"]', "models", '["mlp"] is not allowed: it should be a table.'),
         ("models.mlp = 3", "models.mlp", "a table of options or a name, not 3"),
         ("models.mlp.learning_rate = nan", "models.mlp.learning_rate", "nan is not allowed"),
-        ('models.mlp.activation = "tan"', "models.mlp.activation", '"tanh", "sigmoid" or "relu"'),
+        ('models.mlp.activation = "tan"', "models.mlp.activation", 'Did you mean "tanh"? Choices: abs, gaussian'),
         ("models.mlp.hiden = [2]", "models.mlp.hiden", 'Did you mean "hidden"?'),
         ("models.mlp.hidden = [2, 0]", "models.mlp.hidden[1]", "0 is not allowed"),
         ("models.mlp.grid = { epochs = 3 }", "models.mlp", "a list of values for each option"),

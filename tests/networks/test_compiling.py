@@ -2,7 +2,6 @@
 
 import errno
 import os
-import platform
 import shutil
 import subprocess
 import sys
@@ -12,7 +11,7 @@ from types import FunctionType
 import pytest
 
 import evoframe
-from evoframe.kernels.compiling import kernel
+from evoframe.kernels.compiling import HAS_REGISTERS_FOR_TILES, kernel
 
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
 PROBE = """
@@ -31,17 +30,11 @@ def python(*arguments, folder=None, **environment):
     return done.stdout
 
 
-def has_avx2():
-    from numba.core.codegen import get_host_cpu_features
-
-    return platform.machine() in ("x86_64", "AMD64") and "+avx2" in get_host_cpu_features()
-
-
 @pytest.mark.parametrize(
     "environment",
     [
         {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CPU_NAME": "generic"},
-        pytest.param(AVX2, marks=pytest.mark.skipif(not has_avx2(), reason="needs AVX2")),
+        pytest.param(AVX2, marks=pytest.mark.skipif(not HAS_REGISTERS_FOR_TILES, reason="needs a CPU with more")),
     ],
     ids=["generic CPU, bounds checked", "AVX2"],
 )

@@ -59,7 +59,7 @@ def test_weights_reach_the_fit_only_from_its_own_rows(tmp_path, monkeypatch, opt
     def with_other_weights(model, rows, context):
         found = design(model, rows, context)
         for blueprint in found["blueprints"]:
-            blueprint["networks"] = [weights + 1 for weights in blueprint["networks"]]
+            blueprint["networks"] = [(weights + 1, integer) for weights, integer in blueprint["networks"]]
         return found
 
     before, design = scores(), SearchModel.design

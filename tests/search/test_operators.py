@@ -107,10 +107,10 @@ def test_initializers():
     assert len({initializers.Layered().create(SPACE, rng).topology.hidden for rng in generators()}) > 3
 
 
-def test_the_dense_initializer_tries_each_activation_and_then_a_single_layer():
+def test_the_dense_initializer_mixes_the_activations_and_tries_a_single_layer():
     dense, rng = initializers.Dense(), np.random.default_rng(0)
-    tanh, relu, single = (dense.create(SPACE, rng).topology for _ in range(3))
-    assert (tanh.activations, relu.activations) == (("tanh",) * 6, ("relu",) * 6)
+    first, second, single = (dense.create(SPACE, rng).topology for _ in range(3))
+    assert first.activations == second.activations == ("tanh", "relu") * 3
     assert single.mask[:3].tolist() == [[True] * 6 + [False] * 3] * 3
     assert single.mask[3:].all()
 

@@ -146,7 +146,7 @@ def test_class_weights_move_the_decisions_as_far_as_they_should(teacher):
     assert model.fit(rows, sick).predict_proba([[0.0]])[0, 1] == pytest.approx(0.5, abs=0.12)
 
 
-@pytest.mark.parametrize("teacher", [ExtraTreesClassifier(10), SVC(), {"use": "random_forest", "trees": 10}], ids=str)
+@pytest.mark.parametrize("teacher", [ExtraTreesClassifier(25), SVC(), {"use": "random_forest", "trees": 10}], ids=str)
 def test_users_bring_their_own_teacher_and_a_seed_settles_it(teacher):
     model = EvolvedClassifier(teacher=teacher, options=QUICK | {"hidden": 16}, random_state=0)
     first, again = (model.fit(X[:200], TABLE["ring"][:200]).predict_proba(X[200:]) for _ in range(2))
