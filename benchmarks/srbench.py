@@ -20,7 +20,7 @@ from evoframe.training.workshop import available_cores
 SEEDS = (23654, 15795, 860, 5390, 29802, 21575, 11964, 11284, 22118, 6265)
 MOST_TRAINING_ROWS = 10_000
 NODES_FOR_A_WEIGHT = 2  # as SRBench counts its MLP
-GROUPS = {"All": [False, True], "Friedman's": [True], "The others": [False]}
+GROUPS = {"all": [False, True], "Friedman's": [True], "the others": [False]}
 
 
 @dataclass(frozen=True)
@@ -53,13 +53,11 @@ def by_method(results: pd.DataFrame) -> pd.DataFrame:
     """Medians over the tables, best first."""
     r2 = results.pivot(index=["friedman", "table"], columns="method", values="r2")
     groups = {name: r2[r2.index.isin(members, "friedman")] for name, members in GROUPS.items()}
-    table = pd.DataFrame({f"R², {name.lower()}": group.median().round(3) for name, group in groups.items()})
+    table = pd.DataFrame({f"R², {name}": group.median().round(3) for name, group in groups.items()})
     table["Mean rank"] = r2.rank(axis=1, ascending=False).mean().round(1)
     for name in list(GROUPS)[1:]:
         lead = groups[name].rsub(groups[name].evolved, axis=0)
-        table[f"`evolved` wins, loses: {name.lower()}"] = (
-            (lead > 0).sum().astype(str) + ", " + (lead < 0).sum().astype(str)
-        )
+        table[f"`evolved` wins, loses: {name}"] = (lead > 0).sum().astype(str) + ", " + (lead < 0).sum().astype(str)
     medians = results.groupby("method")[["size", "seconds"]].median()
     table["Nodes"], table["Seconds"] = medians["size"].round().astype(int), medians.seconds.round(1)
     return table.sort_values("R², all", ascending=False)

@@ -18,7 +18,7 @@ from benchmarks.quality.summary import FLOOR, markdown, means
 from evoframe.training.workshop import available_cores
 
 # The means over several seeds, and how far above them a run may be: see docs/quality.md.
-USUAL_ERROR, USUAL_CONNECTIONS = 0.2288, 36.7
+USUAL_ERROR, USUAL_CONNECTIONS = 0.2234, 25.6
 ERROR_MARGIN, CONNECTIONS_MARGIN = 1.025, 1.25
 
 SAMPLES, TRAINING_ROWS = 4, 300
