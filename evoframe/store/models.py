@@ -19,9 +19,9 @@ from evoframe.data.target import Target
 from evoframe.data.wording import some
 from evoframe.digests import digest
 from evoframe.errors import UsageError
-from evoframe.networks import Codebook, Ensemble, Network, RbfNetwork
+from evoframe.networks import Codebook
 from evoframe.networks.integer.network import RoundedNetwork
-from evoframe.networks.stored import AnyNetwork, StoredNetwork, stored
+from evoframe.networks.stored import AnyNetwork, StoredNetwork, graphs_in, stored
 from evoframe.store.formats import json_bytes, read_json
 
 FORMAT: Final = 2
@@ -84,15 +84,12 @@ def _checksum(content: dict[str, Any]) -> str:
 
 def wrong_outputs(network: AnyNetwork, target: Target) -> str | None:
     """Why the network's kind of output cannot stand for this target, if it cannot."""
-    match network:
-        case Ensemble(members):
-            return next(filter(None, (wrong_outputs(member, target) for member in members)), None)
-        case RbfNetwork(head=head):
-            return wrong_outputs(head, target)
-        case Network(topology, weights) if target.task == "classification" and topology.output == "linear":
-            if topology.mask.any() or weights.min() < 0 or not weights.any():  # Constant shares would do.
-                return "a classifier's outputs must be probabilities, but they are linear"
-        case Network(topology) if target.task == "regression" and topology.output in ("softmax", "logistic"):
+    for graph in graphs_in(network):
+        topology, weights = graph.topology, graph.weights
+        is_constant_shares = not topology.mask.any() and weights.min() >= 0 and weights.any()
+        if target.task == "classification" and topology.output == "linear" and not is_constant_shares:
+            return "a classifier's outputs must be probabilities, but they are linear"
+        if target.task == "regression" and topology.output in ("softmax", "logistic"):
             return f"a regressor's outputs must be quantities, but they are {topology.output}"
     return None
 

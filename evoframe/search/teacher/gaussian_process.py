@@ -5,16 +5,15 @@ which the targets are most likely (automatic relevance determination), found by 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import LinAlgError, cho_solve, cholesky
+from scipy.linalg import cho_solve, cholesky
 from scipy.linalg.lapack import strtri
 
-from evoframe.api import Rows, Split
+from evoframe.api import Split
 from evoframe.search.teacher.mixture import Fitted, Predict
-from evoframe.search.teacher.regression import Regression, in_parts, squared_distances
+from evoframe.search.teacher.regression import KernelMethod, Regression, in_parts, squared_distances
 from evoframe.training.context import ModelContext
 
 _KERNELS = 2
@@ -42,14 +41,7 @@ class _Covariance(NamedTuple):
         return cholesky(whole.T, lower=True, overwrite_a=True, check_finite=False)
 
 
-@dataclass(frozen=True)
-class GaussianProcess:
-    def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
-        try:
-            return self._fit(Regression.of(rows), splits, context)
-        except LinAlgError:
-            return None
-
+class GaussianProcess(KernelMethod):
     def _fit(self, problem: Regression, splits: Sequence[Split], context: ModelContext) -> Fitted:
         """Each split learns its own covariance. The likeliest of them then serves all the rows."""
         rng, covariances, scores = context.rng("gaussian process"), [], []

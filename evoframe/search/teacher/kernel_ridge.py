@@ -5,14 +5,13 @@ recursive feature machines.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import LinAlgError, cho_factor, cho_solve
+from scipy.linalg import cho_factor, cho_solve
 
-from evoframe.api import Rows, Split
+from evoframe.api import Split
 from evoframe.search.teacher.mixture import Fitted
-from evoframe.search.teacher.regression import Regression, in_parts, squared_distances
+from evoframe.search.teacher.regression import KernelMethod, Regression, in_parts, squared_distances
 from evoframe.training.context import ModelContext
 
 _MOST_ROWS = 1_200  # to fit on: the time is cubic
@@ -20,14 +19,7 @@ _ROWS_FOR_RELEVANCE = 800
 _RIDGES = (0.01, 0.1, 1.0)
 
 
-@dataclass(frozen=True)
-class KernelRidge:
-    def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
-        try:
-            return self._fit(Regression.of(rows), splits, context)
-        except LinAlgError:
-            return None
-
+class KernelRidge(KernelMethod):
     def _fit(self, problem: Regression, splits: Sequence[Split], context: ModelContext) -> Fitted:
         rng, stretches, scores = context.rng("kernel ridge"), [], []  # [split], and [split, ridge]
         for training, held in splits:

@@ -1,14 +1,17 @@
 """What the teacher's kernel methods share. They regress on the targets, also where those are classes."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy.linalg import LinAlgError
 from scipy.special import softmax
 
 from evoframe.api import Rows, Split
-from evoframe.search.teacher.mixture import Predict
+from evoframe.search.teacher.mixture import Fitted, Predict
+from evoframe.training.context import ModelContext
 
 _ROWS_AT_ONCE = 256
 _SHARPNESS = (2.0, 3.0, 4.5, 7.0, 10.0, 16.0)  # of the softmax that turns scores into probabilities
@@ -55,6 +58,19 @@ class Regression:
             (weights @ np.square(self.outputs(joined, sharpness) - targets).sum(1), sharpness)
             for sharpness in (_SHARPNESS if self.rows.classes else [1.0])
         )
+
+
+class KernelMethod(ABC):
+    """A member of the teacher that drops out if its kernel cannot be factored."""
+
+    def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
+        try:
+            return self._fit(Regression.of(rows), splits, context)
+        except LinAlgError:
+            return None
+
+    @abstractmethod
+    def _fit(self, problem: Regression, splits: Sequence[Split], context: ModelContext) -> Fitted: ...
 
 
 def _centred(inputs: np.ndarray, read: np.ndarray, centre: np.ndarray) -> np.ndarray:
