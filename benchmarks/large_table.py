@@ -23,8 +23,8 @@ import pandas as pd
 
 import evoframe_plugins  # noqa: F401
 from evoframe.config.plan import Plan
-from evoframe.orchestrator.arranging import arrange
-from evoframe.orchestrator.preparing import prepare
+from evoframe.pipeline.experiment_setup import arrange
+from evoframe.pipeline.prepared_rows import prepare
 
 ROWS, ROUNDS = 1_000_000, 3
 MOST_TIMES, MOST_BYTES = 5, 2e9
@@ -46,7 +46,7 @@ def read_and_prepare(path: Path, normalizer: str) -> None:
     experiment = {"data": {"path": str(path), "target": "class"}, "splitter": "holdout", "normalizer": normalizer}
     (setup,) = arrange(Plan({"experiments": {"large": experiment}}), [])
     ((_, fold),) = setup.folds
-    prepared = prepare(setup.material, fold.search, setup.models[0], setup.columns, np.random.default_rng(0))
+    prepared = prepare(setup.data, fold.search, setup.models[0], setup.columns, np.random.default_rng(0))
     parts = [prepared.rows(rows) for rows in (fold.train, fold.test)]
     assert sum(map(len, parts)) == ROWS
 

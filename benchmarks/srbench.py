@@ -15,7 +15,7 @@ from benchmarks.quality.measure import measure
 from benchmarks.quality.problems import Trial
 from benchmarks.quality.searches import search
 from benchmarks.quality.summary import markdown
-from evoframe.training.workshop import available_cores
+from evoframe.training.resources import available_cores
 
 SEEDS = (23654, 15795, 860, 5390, 29802, 21575, 11964, 11284, 22118, 6265)
 MOST_TRAINING_ROWS = 10_000

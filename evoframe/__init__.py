@@ -6,24 +6,24 @@ Names load on first use, so that importing this package costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from evoframe.training import process as _process  # noqa: F401  (notes the time)
+from evoframe.training import import_time as _import_time  # noqa: F401  (notes the time)
 
 if TYPE_CHECKING:
     from evoframe.api import *  # noqa: F403
     from evoframe.errors import EvoframeError as EvoframeError
     from evoframe.estimators import EvolvedClassifier as EvolvedClassifier
     from evoframe.estimators import EvolvedRegressor as EvolvedRegressor
-    from evoframe.orchestrator.results import Results as Results
-    from evoframe.orchestrator.results import run as run
+    from evoframe.pipeline.results import Results as Results
+    from evoframe.pipeline.results import run as run
     from evoframe.store.models import load as load
 
 _HOMES = {
     "EvoframeError": "errors",
     "EvolvedClassifier": "estimators",
     "EvolvedRegressor": "estimators",
-    "Results": "orchestrator.results",
+    "Results": "pipeline.results",
     "load": "store.models",
-    "run": "orchestrator.results",
+    "run": "pipeline.results",
 }
 
 

@@ -17,23 +17,23 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoframe import limits
-from evoframe.api.trained import TrainedModel, inputs_of, outputs_of, read_new_rows, refuse_overflow
-from evoframe.data.carrying import carried_options
-from evoframe.data.dataset import Dataset, Task
-from evoframe.data.frames import table_from_frame
-from evoframe.data.labels import with_plain_levels
-from evoframe.data.naming import distinct_names
-from evoframe.data.options import ReadOptions
-from evoframe.data.screening import extreme_sizes, why_useless
-from evoframe.data.table import Column
-from evoframe.data.weights import checked_weights
-from evoframe.data.wording import columns_named, some
+from evoframe.api.trained_model import TrainedModel, inputs_of, outputs_of, read_new_rows, refuse_overflow
 from evoframe.errors import UsageError
 from evoframe.networks.stored import AnyNetwork
-from evoframe.orchestrator.fitting import fit_on_all_rows
+from evoframe.pipeline.single_fit import fit_on_all_rows
 from evoframe.store.files import write_atomically
 from evoframe.store.models import model_bytes
-from evoframe.training.workshop import available_cores
+from evoframe.tables.cells.categories import with_plain_levels
+from evoframe.tables.columns.poor_inputs import extreme_sizes, why_useless
+from evoframe.tables.columns.row_weights import checked_weights
+from evoframe.tables.dataset import Dataset, Task
+from evoframe.tables.frames import table_from_frame
+from evoframe.tables.layout.column_names import distinct_names
+from evoframe.tables.messages import columns_named, some
+from evoframe.tables.options import ReadOptions
+from evoframe.tables.remembered_options import carried_options
+from evoframe.tables.table import Column
+from evoframe.training.resources import available_cores
 
 _NOT_MODEL_OPTIONS = ("random_state", "n_jobs", "options", "pos_label", "interval_folds")
 _KIND_HINT = 'For an estimator, settle a column\'s kind by its type: astype("category"), to_numeric or to_datetime.'

@@ -17,7 +17,7 @@ from benchmarks.devices.problems import SUITES
 from benchmarks.devices.trees import best_trees
 from benchmarks.quality.problems import Trial
 from benchmarks.quality.summary import error_ratio, markdown
-from evoframe.api.trained import read_new_rows
+from evoframe.api.trained_model import read_new_rows
 from evoframe_plugins.exporters import CInt
 
 _OPTIONS = {"usps": {"hidden": 160}}

@@ -12,7 +12,7 @@ from benchmarks.quality.measure import measure
 from benchmarks.quality.peers import PEERS, peers_on
 from benchmarks.quality.problems import SUITES, first_release
 from benchmarks.quality.searches import INGREDIENTS, SEARCHES
-from evoframe.training.workshop import available_cores
+from evoframe.training.resources import available_cores
 
 
 def _chosen(option: str, names: list[str] | None, known: Collection[str]) -> list[str]:

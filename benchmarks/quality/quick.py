@@ -15,7 +15,7 @@ from benchmarks.quality.measure import measure
 from benchmarks.quality.problems import Trial
 from benchmarks.quality.searches import search
 from benchmarks.quality.summary import FLOOR, markdown, means
-from evoframe.training.workshop import available_cores
+from evoframe.training.resources import available_cores
 
 # The means over several seeds, and how far above them a run may be: see docs/quality.md.
 USUAL_ERROR, USUAL_CONNECTIONS = 0.2234, 25.6

@@ -13,7 +13,7 @@ from benchmarks.quality.peers import Answer, default_catboost, unscaled
 from benchmarks.quality.problems import FOLDS, Trial, pool
 from benchmarks.quality.summary import markdown, means
 from evoframe.estimators import EvolvedClassifier, EvolvedRegressor
-from evoframe.training.workshop import available_cores
+from evoframe.training.resources import available_cores
 
 LEVEL, INTERVAL_FOLDS = 0.9, 5
 

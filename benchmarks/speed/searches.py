@@ -17,7 +17,7 @@ import typer
 import evoframe
 from benchmarks.speed.workloads import WORKLOADS, fastest, fitting
 from evoframe.kernels import descent
-from evoframe.orchestrator.searching import Search
+from evoframe.pipeline.task_runner import Search
 from evoframe.store.journal import SqliteJournal
 from evoframe.training import trainer
 

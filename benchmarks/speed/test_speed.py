@@ -10,7 +10,7 @@ from sklearn.datasets import load_breast_cancer
 import evoframe
 from benchmarks.speed.workloads import WORKLOADS, fitting
 from evoframe.config.plan import Plan
-from evoframe.orchestrator.arranging import arrange
+from evoframe.pipeline.experiment_setup import arrange
 from evoframe_plugins.models.clusterings import Kohonen
 from tests.samples import mixed_table
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from evoframe.api import RowFacts, Rows
 from evoframe.training.context import ModelContext
-from evoframe.training.workshop import NoJournal, Workshop
+from evoframe.training.resources import NoJournal, Resources
 from evoframe_plugins.models.mlp import Mlp
 from evoframe_plugins.splitters import KFold
 
@@ -44,8 +44,8 @@ def fitting(model, inputs: np.ndarray, targets: np.ndarray, workers: int = THREA
     task, columns = "classification" if classes else "clustering", tuple(range(width))
     names, weights = tuple(map(str, columns)), np.ones(size, np.float32)
     rows = Rows(task, inputs, targets, weights, classes, names, columns, (False,) * width, RowFacts(size))
-    workshop = Workshop(workers, NoJournal())
-    return lambda: model.fit({}, rows, ModelContext("seed", KFold(), workshop, print))
+    resources = Resources(workers, NoJournal())
+    return lambda: model.fit({}, rows, ModelContext("seed", KFold(), resources, print))
 
 
 def fastest(work: Callable[[], object], rounds: int = 7) -> float:

@@ -4,22 +4,22 @@ from evoframe import limits
 from evoframe.api.activation import ActivationFunction, AnyActivation
 from evoframe.api.component import Component, OneOrMore, default, hookimpl
 from evoframe.api.events import GenerationEvent, Stage
-from evoframe.api.exporting import Export, Exporter
+from evoframe.api.exporter import Export, Exporter
 from evoframe.api.genome import Candidate, Genome, Space
-from evoframe.api.modelling import Context, Design, Job, Model, Predictor, Problem, Rows, Trainer
+from evoframe.api.metric import Details, Metric, Outcome
+from evoframe.api.model import Context, Design, Job, Model, Predictor, Problem, Rows, Trainer
 from evoframe.api.operators import Crossover, Fitness, Initializer, Mutation, Selection, Survival
-from evoframe.api.preparing import Encoder, Normalizer, Reducer
+from evoframe.api.preparation import Encoder, Normalizer, Reducer
 from evoframe.api.reader import Layout, Reader, ReadOptions, Sheet, check_size, find_layout, read_utf8
-from evoframe.api.scoring import Details, Metric, Outcome
-from evoframe.api.splitting import Fold, RowFacts, Splitter
+from evoframe.api.splitter import Fold, RowFacts, Splitter
 from evoframe.api.strategy import SearchState, Strategy
-from evoframe.api.trained import TrainedModel
-from evoframe.data.steps import Affine, Curve, Impute, IsMissing, Log1p, Lookup, Matrix, SoftClip, Transform
-from evoframe.data.table import Column
+from evoframe.api.trained_model import TrainedModel
 from evoframe.errors import UsageError, unknown
 from evoframe.networks import Backprop, Training
 from evoframe.networks.backprop import Split
+from evoframe.preparation.steps import Affine, Curve, Impute, IsMissing, Log1p, Lookup, Matrix, SoftClip, Transform
 from evoframe.records import Generation
+from evoframe.tables.table import Column
 
 __all__ = [
     "ActivationFunction",

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import ValidationInfo, WrapValidator
 
 from evoframe.api.component import Component
-from evoframe.api.faults import call, nonsense, place_of
+from evoframe.api.faults import bad_result, call, place_of
 from evoframe.errors import PluginError
 from evoframe.networks.activations import COMPILED, SEGMENTS, ActivationCurve
 from evoframe.options import complaint
@@ -37,7 +37,7 @@ def _height(function: ActivationFunction, x: float) -> float:
         height: Any = call(function.apply, x)
     height = height[()] if isinstance(height, np.ndarray) else height  # as `np.where` gives
     if not (isinstance(height, Real | np.bool_) and np.isfinite(float(height))):
-        raise nonsense(function.apply, height, f"a finite number for x = {x}")
+        raise bad_result(function.apply, height, f"a finite number for x = {x}")
     return float(height)
 
 

@@ -1,4 +1,4 @@
-"""Name the component, with its file and line, when it raises or returns nonsense."""
+"""Name the component, with its file and line, when it raises or returns what it must not."""
 
 import inspect
 import reprlib
@@ -72,7 +72,7 @@ def call_for(component: Any, function: Callable[..., _Result], *arguments: Any) 
         raise failure(component, function, error) from error
 
 
-def nonsense(method: Any, result: object, expected: str) -> PluginError:
+def bad_result(method: Any, result: object, expected: str) -> PluginError:
     component, shown = method.__self__, " ".join(reprlib.repr(result).split())
     # A method that is inherited from another package is not where the plugin's author can look.
     is_own = _package(method.__module__) == _package(type(component).__module__)

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import ClassVar
 
 from evoframe.api.component import Component
-from evoframe.data.decoding import read_utf8
-from evoframe.data.layout import Layout, find_layout
-from evoframe.data.options import ReadOptions
-from evoframe.data.sheet import Sheet
-from evoframe.data.size import check_size
+from evoframe.tables.files.encodings import read_utf8
+from evoframe.tables.files.sheet import Sheet
+from evoframe.tables.files.size_check import check_size
+from evoframe.tables.layout.titles import Layout, find_layout
+from evoframe.tables.options import ReadOptions
 
 __all__ = ["Layout", "ReadOptions", "Reader", "Sheet", "check_size", "find_layout", "read_utf8"]
 

@@ -9,7 +9,7 @@ import typer
 from evoframe.errors import UsageError
 
 if TYPE_CHECKING:
-    from evoframe.evaluation.changes import Changes
+    from evoframe.evaluation.run_comparison import Changes
 
 
 def compare(
@@ -17,7 +17,7 @@ def compare(
     new: Annotated[Path, typer.Argument(help="The later run's.", show_default=False)],
 ) -> None:
     """Compare two runs, and exit with 1 if a score is significantly worse."""
-    from evoframe.evaluation.changes import compare_runs
+    from evoframe.evaluation.run_comparison import compare_runs
     from evoframe.store.folder import read_results
 
     changes = compare_runs(read_results(old), read_results(new))

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from evoframe.cli.streams import put_json
 from evoframe.cli.terminal import console, table
-from evoframe.data.wording import counted
-from evoframe.orchestrator.arranging import Setup
-from evoframe.orchestrator.tasks import tasks_of
+from evoframe.pipeline.experiment_setup import Setup
+from evoframe.pipeline.tasks import tasks_of
+from evoframe.tables.messages import counted
 
 
 def show_plan(setups: Sequence[Setup], as_json: bool) -> None:
@@ -17,7 +17,7 @@ def show_plan(setups: Sequence[Setup], as_json: bool) -> None:
         put_json({"searches": total, "experiments": counts})
         return
     for setup in setups:
-        dataset = setup.material.dataset
+        dataset = setup.data.dataset
         about = f"{dataset.task}, {len(dataset):,} rows, {counted(len(setup.folds), 'fold')}"
         screen.print(f"{setup.name}: {about}", style="bold")
         for notice in setup.notices:

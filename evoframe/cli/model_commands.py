@@ -33,10 +33,10 @@ def predict(
 ) -> None:
     """Predict a table's rows, and write CSV."""
     from evoframe.cli.destination import PREDICTIONS, Destination
-    from evoframe.data.options import ReadOptions
-    from evoframe.data.wording import counted
-    from evoframe.orchestrator.predicting import predict_file
+    from evoframe.inference.predictions import predict_file
     from evoframe.store.models import load
+    from evoframe.tables.messages import counted
+    from evoframe.tables.options import ReadOptions
 
     trained, readers = load(model), registry_with(plugin).components("reader")
     checked_options(ReadOptions, **flags)
@@ -76,9 +76,9 @@ def export(
 ) -> None:
     """Export a model with its preparation."""
     from evoframe.cli.destination import EXPORT, Destination
-    from evoframe.orchestrator.checking import check_rows
-    from evoframe.orchestrator.exporting import exported
-    from evoframe.orchestrator.predicting import read_new_file
+    from evoframe.inference.check_file import check_rows
+    from evoframe.inference.export import exported
+    from evoframe.inference.predictions import read_new_file
     from evoframe.store.files import csv_bytes
     from evoframe.store.models import load
 

@@ -30,10 +30,10 @@ def run(
 
     from evoframe.cli.dry_run import show_plan
     from evoframe.cli.progress import progress_display
-    from evoframe.cli.summary import show_results
+    from evoframe.cli.results_view import show_results
     from evoframe.config.plan import Plan
-    from evoframe.orchestrator.arranging import arrange
-    from evoframe.orchestrator.running import default_folder, run_plan
+    from evoframe.pipeline.experiment_setup import arrange
+    from evoframe.pipeline.run import default_folder, run_plan
     from evoframe.store.folder import results_bytes
 
     if dry_run:
@@ -73,8 +73,8 @@ def prepare(
     from evoframe.cli.destination import PREPARED_ROWS, Destination
     from evoframe.cli.progress import progress_display
     from evoframe.config.plan import Plan
-    from evoframe.orchestrator.previewing import prepared_rows
-    from evoframe.orchestrator.running import files_read
+    from evoframe.pipeline.fold_preview import prepared_rows
+    from evoframe.pipeline.run import files_read
     from evoframe.store.files import csv_bytes
 
     with progress_display() as display:

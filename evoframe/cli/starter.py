@@ -5,12 +5,12 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from evoframe.data.compression import plain_name
-from evoframe.data.dataset import Dataset
-from evoframe.data.naming import find_column
-from evoframe.data.options import DataOptions
-from evoframe.data.wording import counted, literal
 from evoframe.errors import UsageError
+from evoframe.tables.dataset import Dataset
+from evoframe.tables.files.compression import plain_name
+from evoframe.tables.layout.column_names import find_column
+from evoframe.tables.messages import counted, literal
+from evoframe.tables.options import DataOptions
 
 _FOLDS = 10
 _EVOLVED = """\

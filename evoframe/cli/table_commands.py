@@ -10,8 +10,8 @@ from evoframe.cli.streams import put_json
 from evoframe.errors import UsageError, printable
 
 if TYPE_CHECKING:
-    from evoframe.data.options import DataOptions
-    from evoframe.data.table import Table
+    from evoframe.tables.options import DataOptions
+    from evoframe.tables.table import Table
 
 
 @with_data_flags()
@@ -21,8 +21,8 @@ def inspect(
     **flags: Any,
 ) -> None:
     """Show how a table is read."""
-    from evoframe.cli.inspecting import show_table, table_summary
-    from evoframe.data.roles import assign_roles
+    from evoframe.cli.table_view import show_table, table_summary
+    from evoframe.tables.columns.roles import assign_roles
 
     with hinting_at_flags():
         options, table = _read(data, flags)
@@ -47,9 +47,9 @@ def init(
     """Write a commented experiment file for a table."""
     import shlex
 
-    from evoframe.cli.inspecting import show_notices
     from evoframe.cli.starter import write_starter
-    from evoframe.data.roles import assign_roles
+    from evoframe.cli.table_view import show_notices
+    from evoframe.tables.columns.roles import assign_roles
 
     with hinting_at_flags():
         options, table = _read(data, flags)
@@ -61,9 +61,9 @@ def init(
 
 def _read(data: str, flags: dict[str, Any]) -> "tuple[DataOptions, Table]":
 
-    from evoframe.data.options import DataOptions
-    from evoframe.orchestrator.reading import read_table
+    from evoframe.pipeline.table_loader import read_table
     from evoframe.registry import Registry
+    from evoframe.tables.options import DataOptions
 
     options = checked_options(DataOptions, path=data, **flags)
     return options, read_table(options, Registry().components("reader"), Path())

@@ -7,8 +7,8 @@ from typing import Any
 import tomli
 
 from evoframe import limits
-from evoframe.data.decoding import encoding_warning, guess_encoding
 from evoframe.errors import UsageError
+from evoframe.tables.files.encodings import encoding_warning, guess_encoding
 
 _DEEPEST = 32
 

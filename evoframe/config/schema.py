@@ -5,10 +5,10 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from evoframe.api import Encoder, Metric, Normalizer, OneOrMore, Reducer, Splitter, default
-from evoframe.data.options import DataOptions
-from evoframe.data.wording import literal
 from evoframe.evaluation.thresholds import Wish
 from evoframe.options import Options
+from evoframe.tables.messages import literal
+from evoframe.tables.options import DataOptions
 
 DEFAULT_ENCODER = "one_hot"
 DEFAULT_METRICS = {

@@ -11,7 +11,7 @@ import numpy as np
 
 from evoframe.api import Component
 from evoframe.api.faults import place_of
-from evoframe.contracts import files, modelling, operators, preparing
+from evoframe.contracts import files, models, operators, preparation
 from evoframe.contracts.cases import Breach, Case, require
 from evoframe.digests import digest
 from evoframe.errors import PluginError, UsageError
@@ -22,20 +22,20 @@ from evoframe.registry.rules import check_class
 __all__ = ["check_component"]
 
 _CASES: dict[str, Callable[[Any], Iterator[Case]]] = {
-    "encoder": preparing.encoder_cases,
-    "normalizer": preparing.normalizer_cases,
-    "reducer": preparing.reducer_cases,
-    "splitter": preparing.splitter_cases,
-    "model": modelling.model_cases,
-    "activation": modelling.activation_cases,
-    "strategy": modelling.strategy_cases,
+    "encoder": preparation.encoder_cases,
+    "normalizer": preparation.normalizer_cases,
+    "reducer": preparation.reducer_cases,
+    "splitter": preparation.splitter_cases,
+    "model": models.model_cases,
+    "activation": models.activation_cases,
+    "strategy": models.strategy_cases,
     "initializer": operators.initializer_cases,
     "selection": operators.selection_cases,
     "crossover": operators.crossover_cases,
     "mutation": operators.mutation_cases,
     "survival": operators.survival_cases,
     "fitness": operators.fitness_cases,
-    "metric": modelling.metric_cases,
+    "metric": models.metric_cases,
     "exporter": files.exporter_cases,
 }
 

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from evoframe.config.plan import ModelPlan, Plan
-from evoframe.data.dataset import Dataset, Task
-from evoframe.data.frames import table_from_frame
-from evoframe.data.options import DataOptions
-from evoframe.data.roles import assign_roles
-from evoframe.orchestrator.preparing import Material, Prepared, prepare
-from evoframe.orchestrator.splitting import row_facts
+from evoframe.pipeline.folds import row_facts
+from evoframe.pipeline.prepared_rows import Prepared, TaskData, prepare
+from evoframe.tables.columns.roles import assign_roles
+from evoframe.tables.dataset import Dataset, Task
+from evoframe.tables.frames import table_from_frame
+from evoframe.tables.options import DataOptions
 
 ROWS = 90
 TASKS: tuple[Task, ...] = ("classification", "regression", "clustering")
@@ -61,4 +61,4 @@ def plain_plan() -> ModelPlan:
 
 def prepared_for(task: Task, plan: ModelPlan, positions: np.ndarray, rng: np.random.Generator) -> Prepared:
     dataset = made_up_dataset(task)
-    return prepare(Material(dataset, row_facts(dataset)), positions, plan, {}, rng)
+    return prepare(TaskData(dataset, row_facts(dataset)), positions, plan, {}, rng)

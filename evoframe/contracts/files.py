@@ -10,16 +10,16 @@ import numpy as np
 
 from evoframe.api import Exporter, Reader, TrainedModel
 from evoframe.contracts.cases import ROWS, Breach, Case, plain_plan, prepared_for, require
-from evoframe.data.dataset import Task
-from evoframe.data.options import DataOptions
-from evoframe.data.table import Table
 from evoframe.errors import UsageError
+from evoframe.inference.export import exported
 from evoframe.networks import Codebook, Ensemble, Lattice, Network, RadialLayer, RbfNetwork, Topology
 from evoframe.networks.activations import COMPILED, SEGMENTS, ActivationCurve
 from evoframe.networks.stored import AnyNetwork
 from evoframe.networks.topology import Output
-from evoframe.orchestrator.exporting import exported
-from evoframe.orchestrator.reading import read_table
+from evoframe.pipeline.table_loader import read_table
+from evoframe.tables.dataset import Task
+from evoframe.tables.options import DataOptions
+from evoframe.tables.table import Table
 
 
 def _table(path: Path, reader: Reader) -> Table:

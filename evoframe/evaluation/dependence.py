@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evoframe.api import Fold, RowFacts
-from evoframe.data.dataset import Dataset
+from evoframe.tables.dataset import Dataset
 
 _ROWS_IN_CACHE = 16_000
 _BEYOND_COINCIDENCE = 4  # times as many equal rows as independent columns would give

@@ -9,13 +9,13 @@ import numpy as np
 from scipy.special import stdtr
 
 from evoframe.api import Metric, Outcome
-from evoframe.data.wording import quoted
 from evoframe.digests import generator
 from evoframe.errors import PluginError
 from evoframe.evaluation.dependence import Evidence
 from evoframe.evaluation.scores import gain, of_rows
 from evoframe.evaluation.verdicts import LUCK, copies_note
 from evoframe.records import Verdict
+from evoframe.tables.messages import quoted
 
 _COVERED = ("accuracy", "mse", "rmse", "r2")  # The usual verdict goes by these already.
 _LEVEL = 0.01  # set by simulation, since folds that share rows widen the spread of a score

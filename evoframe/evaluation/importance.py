@@ -7,13 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from evoframe.api import Metric, Outcome
-from evoframe.data.preparation import LARGEST_INPUT, Preparation
-from evoframe.data.table import Column
-from evoframe.data.target import Target
 from evoframe.evaluation.scores import gain, of_rows, summarise
 from evoframe.networks import Ensemble, Network
 from evoframe.networks.stored import AnyNetwork
+from evoframe.preparation.inputs import Preparation
+from evoframe.preparation.target import Target
 from evoframe.records import Importance
+from evoframe.tables.table import LARGEST_INPUT, Column
 
 _MOST_SHUFFLES = 5
 _ENOUGH_ROWS = 2000  # Shuffling again steadies only smaller folds.

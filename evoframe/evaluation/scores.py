@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evoframe.api import Metric, Outcome
-from evoframe.api.faults import call, nonsense
-from evoframe.api.scoring import Details
+from evoframe.api.faults import bad_result, call
+from evoframe.api.metric import Details
 from evoframe.records import Summary, plain
 
 
@@ -26,7 +26,7 @@ def _plain_details(method: object, details: object) -> Details:
             return plain(details)
     except (TypeError, ValueError):
         pass
-    raise nonsense(method, details, "a number, None or a dict of plain data")
+    raise bad_result(method, details, "a number, None or a dict of plain data")
 
 
 def _finite(value: float) -> float | None:
@@ -42,7 +42,7 @@ def score(metrics: Sequence[Metric], outcome: Outcome) -> Scores:
             if "overall" not in details:
                 continue
             if not isinstance(value := details["overall"], Real | None):
-                raise nonsense(metric.score, details, 'a number as "overall"')
+                raise bad_result(metric.score, details, 'a number as "overall"')
         scores.numbers[metric.name] = None if value is None else _finite(float(value))
     return scores
 
@@ -73,7 +73,7 @@ def checked_costs(metrics: Sequence[Metric], classes: Sequence[str]) -> np.ndarr
             with suppress(TypeError, ValueError):
                 if (costs := np.array(given, float)).shape == (len(classes),) * 2 and np.isfinite(costs).all():
                     return costs
-            raise nonsense(metric.decision_costs, given, "None, or a finite cost for each pair of classes")
+            raise bad_result(metric.decision_costs, given, "None, or a finite cost for each pair of classes")
     return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evoframe.api import Backprop, Candidate, Context, Fitness, Genome, Trainer
 from evoframe.digests import generator
 from evoframe.search.budget import Budget
-from evoframe.search.cutting import cut
+from evoframe.search.cuts import cut
 from evoframe.search.evaluator import Evaluator
 from evoframe.search.examples import Examples
 

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple, Protocol
 
 from evoframe.api.faults import raised_at
 from evoframe.errors import EvoframeError
-from evoframe.training.workshop import Workshop
+from evoframe.training.resources import Resources
 
 Emit = Callable[[str, object], None]  # the hook's name, and its event
-Work = Callable[[Any, Any, Workshop, Emit], bytes]  # task, material, ...
+Work = Callable[[Any, Any, Resources, Emit], bytes]  # task, data, ...
 
 
 class Order(NamedTuple):
     task: Any
-    material: Any  # large, and the same object for many orders
+    data: Any  # large, and the same object for many orders
     memory: int  # roughly the bytes that the task holds while it runs
 
 

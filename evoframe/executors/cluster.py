@@ -151,15 +151,15 @@ class Cluster:
         key = f"search-{self._topic}", number, self._losses[number]
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            material = self._material(order.material, worker)
-            return self._client.submit(remote.attempt, *arguments, material, key=key, workers=[worker])
+            data = self._placed(order.data, worker)
+            return self._client.submit(remote.attempt, *arguments, data, key=key, workers=[worker])
 
-    def _material(self, material: object, worker: str) -> Any:
+    def _placed(self, data: object, worker: str) -> Any:
         """A task and not scattered data: the scheduler keeps a task, and so can restore what died with a worker."""
-        if id(material) not in self._digests:
-            self._digests[id(material)] = digest(pickle.dumps(material, pickle.HIGHEST_PROTOCOL))
-        if (table := self._digests[id(material)]) not in self._tables:  # Experiments on one table share it.
-            content, key = pickle.dumps(material, pickle.HIGHEST_PROTOCOL), f"table-{uuid.uuid4().hex}"
+        if id(data) not in self._digests:
+            self._digests[id(data)] = digest(pickle.dumps(data, pickle.HIGHEST_PROTOCOL))
+        if (table := self._digests[id(data)]) not in self._tables:  # Experiments on one table share it.
+            content, key = pickle.dumps(data, pickle.HIGHEST_PROTOCOL), f"table-{uuid.uuid4().hex}"
             future = self._client.submit(bytes, content, key=key, workers=[worker], allow_other_workers=True)
             self._tables[table] = _Sent(future, worker)
         return self._tables[table].future

@@ -19,7 +19,7 @@ from evoframe.executors import Event, Failed, Finished, explain, library_version
 from evoframe.registry import PluginFile
 from evoframe.registry.discovery import installed
 from evoframe.training.libraries import restrain_libraries
-from evoframe.training.workshop import NoJournal, Workshop, core_digest
+from evoframe.training.resources import NoJournal, Resources, core_digest
 
 _SECONDS_BETWEEN_LOOKS = 0.25
 _loading = threading.Lock()
@@ -55,15 +55,15 @@ def objection(wanted: dict[str, str], plugins: bytes) -> str | None:
     return None
 
 
-def _stop_when_cancelled(state: Any, workshop: Workshop, ended: threading.Event) -> None:
+def _stop_when_cancelled(state: Any, resources: Resources, ended: threading.Event) -> None:
     """Dask cannot interrupt a thread. It only marks the task, also when the client has died."""
     while not ended.wait(_SECONDS_BETWEEN_LOOKS):
         if state.state == "cancelled":
-            workshop.stop()
+            resources.stop()
 
 
 def attempt(
-    topic: str, number: int, plugins: bytes, parcel: bytes, material: bytes
+    topic: str, number: int, plugins: bytes, parcel: bytes, data: bytes
 ) -> tuple[Finished | Failed, dict[str, int]]:
     """One search on one core, and the count of its trainings. `parcel` may name classes that `plugins` define."""
     worker, ended = get_worker(), threading.Event()
@@ -71,16 +71,16 @@ def attempt(
     def emit(hook: str, content: object) -> None:
         worker.log_event(topic, (number, pickle.dumps(Event(hook, content))))
 
-    with restrain_libraries(), Workshop(1, NoJournal()) as workshop:
+    with restrain_libraries(), Resources(1, NoJournal()) as resources:
         state = worker.state.tasks[worker.get_current_task()]
-        threading.Thread(target=_stop_when_cancelled, args=(state, workshop, ended), daemon=True).start()
+        threading.Thread(target=_stop_when_cancelled, args=(state, resources, ended), daemon=True).start()
         try:
             _make_ready(pickle.loads(plugins))
             work, task = pickle.loads(parcel)
-            return Finished(number, work(task, pickle.loads(material), workshop, emit)), dict(workshop.trainings)
+            return Finished(number, work(task, pickle.loads(data), resources, emit)), dict(resources.trainings)
         except Stopped:
             return Failed(number, "its worker was told to stop it."), {}
         except BaseException as error:  # A plugin's `sys.exit` must not end the worker.
-            return Failed(number, explain(error)), dict(workshop.trainings)
+            return Failed(number, explain(error)), dict(resources.trainings)
         finally:
             ended.set()

@@ -12,7 +12,7 @@ from numba.core import event
 from evoframe.api import Stage
 from evoframe.errors import Stopped
 from evoframe.executors import Event, Failed, Finished, Message, Order, Work, explain
-from evoframe.training.workshop import Journal, Workshop
+from evoframe.training.resources import Journal, Resources
 
 _MEMORY_FOR_SEARCHES = 500_000_000  # beyond it, searches take turns; one alone still uses every core
 _TICK_SECONDS = 0.2
@@ -37,14 +37,14 @@ class _CompileWatcher(event.Listener):
 
 class Threads:
     def __init__(self, workers: int, journal: Journal) -> None:
-        self.cores, self._workshop = workers, Workshop(workers, journal)
+        self.cores, self._resources = workers, Resources(workers, journal)
         self._messages: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._open: set[int] = set()
 
     def __enter__(self) -> Self:
         self._held = ExitStack()
         self._held.enter_context(event.install_listener("numba:compile", _CompileWatcher(self._messages)))
-        self._held.enter_context(self._workshop)
+        self._held.enter_context(self._resources)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -53,7 +53,7 @@ class Threads:
 
     @property
     def trainings(self) -> dict[str, int]:
-        return dict(self._workshop.trainings)
+        return dict(self._resources.trainings)
 
     def cancel(self, order: int) -> None:
         self._open.discard(order)
@@ -89,6 +89,6 @@ class Threads:
             self._messages.put(Event(hook, content))
 
         try:
-            return Finished(number, work(order.task, order.material, self._workshop, emit))
+            return Finished(number, work(order.task, order.data, self._resources, emit))
         except BaseException as error:  # whatever it is, the main thread must hear of it
             return Failed(number, explain(error))

@@ -7,12 +7,12 @@ from itertools import count, pairwise
 
 import numpy as np
 
-from evoframe.data.preparation import Input, Preparation
-from evoframe.data.steps import Affine, Curve, Impute, IsMissing, Log1p, Lookup, SoftClip, Transform
-from evoframe.data.target import Target
 from evoframe.formulas.notations import MEANINGS, Notation
 from evoframe.networks import Network
 from evoframe.networks.topology import live_units
+from evoframe.preparation.inputs import Input, Preparation
+from evoframe.preparation.steps import Affine, Curve, Impute, IsMissing, Log1p, Lookup, SoftClip, Transform
+from evoframe.preparation.target import Target
 
 
 @dataclass(frozen=True)

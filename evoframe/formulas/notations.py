@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import floor, log10
 
-from evoframe.data.latex import latex_text
+from evoframe.formulas.latex_escapes import latex_text
 
 # The functions that are not a calculator's: as text, and as LaTeX.
 MEANINGS = {

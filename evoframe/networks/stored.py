@@ -6,13 +6,13 @@ import numpy as np
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from evoframe import limits
-from evoframe.data.steps import Stored
 from evoframe.networks.activations import ActivationCurve
 from evoframe.networks.codebook import Codebook, Lattice
 from evoframe.networks.integer.network import IntegerNetwork, RoundedNetwork
 from evoframe.networks.network import Ensemble, Network
 from evoframe.networks.rbf import RadialLayer, RbfNetwork
 from evoframe.networks.topology import Output, Topology
+from evoframe.preparation.steps import Stored
 
 AnyNetwork = Network | Ensemble | RbfNetwork | Codebook
 Float32 = Annotated[float, Field(ge=-3.4e38, le=3.4e38)]

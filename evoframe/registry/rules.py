@@ -8,9 +8,9 @@ import pluggy
 
 from evoframe.api import Component, Reader
 from evoframe.api.faults import place_of
-from evoframe.data.dataset import Task
 from evoframe.errors import UsageError, unknown
 from evoframe.registry.hooks import KINDS, Hooks, kind_of
+from evoframe.tables.dataset import Task
 
 RESERVED_OPTIONS = frozenset({"use", "grid", "encoder", "normalizer", "reducer"})
 _BASES = tuple(kind.base for kind in KINDS.values())

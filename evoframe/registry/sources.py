@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 
 from evoframe.digests import digest, source_digest
 from evoframe.errors import printable
-from evoframe.training.process import IMPORTED_AT
+from evoframe.training.import_time import IMPORTED_AT
 
 _imported_at: WeakKeyDictionary[ModuleType, float] = WeakKeyDictionary()
 _as_imported: WeakKeyDictionary[ModuleType, str | None] = WeakKeyDictionary()  # None once that is in doubt

@@ -3,11 +3,11 @@
 import threading
 from collections.abc import Sequence
 
-from evoframe.data.wording import quoted, some
 from evoframe.errors import EvoframeError, UsageError
 from evoframe.records import ResultsRecord
+from evoframe.store.file_names import RESULTS
 from evoframe.store.folder import RunFolder
-from evoframe.store.layout import RESULTS
+from evoframe.tables.messages import quoted, some
 
 _drawing = threading.Lock()  # matplotlib's settings are the whole process's
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from evoframe.data.wording import counted, quoted, some
 from evoframe.errors import EvoframeError
 from evoframe.evaluation.importance import columns_read
 from evoframe.evaluation.significance import corrected_t_test, once_per_fold, overlap
 from evoframe.networks import Codebook, Ensemble, Network
 from evoframe.records import ModelRecord
+from evoframe.report.error_counts import mistakes
 from evoframe.report.experiment import Experiment
-from evoframe.report.mistakes import mistakes
 from evoframe.report.wording import number, standing
+from evoframe.tables.messages import counted, quoted, some
 
 _MOST_NAMED_AS_IMPORTANT = 3
 

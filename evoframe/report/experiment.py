@@ -12,8 +12,6 @@ import numpy as np
 import pandas as pd
 
 from evoframe.api import TrainedModel
-from evoframe.data.spelling import plain_level
-from evoframe.data.wording import columns_named, quoted
 from evoframe.errors import UsageError
 from evoframe.evaluation.standings import Standings, over_folds
 from evoframe.records import ExperimentRecord, Summary
@@ -21,6 +19,8 @@ from evoframe.report.wording import number
 from evoframe.store import tables
 from evoframe.store.folder import model_file, predictions_file
 from evoframe.store.models import load
+from evoframe.tables.cells.patterns import plain_level
+from evoframe.tables.messages import columns_named, quoted
 
 _MOST_OVERLAID = 10
 

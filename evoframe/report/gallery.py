@@ -23,9 +23,9 @@ from evoframe.report.figures import (
     work,
 )
 from evoframe.report.study import Study
+from evoframe.store.file_names import STUDY_FIGURES
 from evoframe.store.files import csv_bytes, file_name
 from evoframe.store.folder import figures_folder
-from evoframe.store.layout import STUDY_FIGURES
 
 Draw = Callable[[], canvas.Drawing | None]
 _MOST_CONNECTIONS_IN_A_FORMULA = 50

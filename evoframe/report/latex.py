@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from evoframe.data.latex import latex_text
+from evoframe.formulas.latex_escapes import latex_text
 from evoframe.report.experiment import Experiment
 from evoframe.report.study import Study
 from evoframe.report.summary import Block, blocks

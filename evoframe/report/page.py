@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import jinja2
 
-from evoframe.data.wording import counted, some
 from evoframe.records import ResultsRecord
 from evoframe.report import latex, summary, wording
 from evoframe.report.answer import Answer
@@ -16,6 +15,7 @@ from evoframe.report.gallery import Gallery, StudyGallery
 from evoframe.report.study import Study
 from evoframe.store.files import csv_bytes
 from evoframe.store.inline_toml import toml_value
+from evoframe.tables.messages import counted, some
 
 _MOST_OPEN_EXPERIMENTS = 8  # a larger run's sections start folded
 

@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Collection
 from math import ceil, log10
 
-from evoframe.data.wording import some
 from evoframe.evaluation.standings import Standings
+from evoframe.tables.messages import some
 
 MISSING = "\N{EN DASH}"
 _UNPRINTABLE = {"Cc", "Cs", "Cn", "Zl", "Zp"}

@@ -6,7 +6,7 @@ Start at `model`, which calls the rest in this order:
     teacher, examples   what candidates train on and are judged by
     loop                ask a strategy for genomes, and tell it how they fared
         breeding            the genetic operators
-        ladder, cutting     each generation's size, and how a genome is brought down to it
+        ladder, cuts        each generation's size, and how a genome is brought down to it
         evaluator           train them, from the weights that `inheritance` supplies
     finalists, front    the winners, and the front of error against size
     device              under `max_bytes`: a genome's size, and the finalists in integers

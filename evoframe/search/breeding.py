@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evoframe.api import Candidate, Crossover, Genome, Initializer, Mutation, Selection, Space, Survival
-from evoframe.api.faults import call, nonsense
+from evoframe.api.faults import bad_result, call
 
 STEPS = ("select", "cross", "mutate")  # Each has a generator, so models that differ in one share the others' luck.
 
@@ -44,7 +44,7 @@ def survive(
     survivors = call(survival.survive, tuple(parents), tuple(children), size)
     offered = set(map(id, [*parents, *children]))
     if not (isinstance(survivors, list | tuple) and 0 < len(survivors) <= size and offered >= set(map(id, survivors))):
-        raise nonsense(survival.survive, survivors, f"a list of 1 to {size} of the candidates that it was given")
+        raise bad_result(survival.survive, survivors, f"a list of 1 to {size} of the candidates that it was given")
     # Best first, so that a selection that takes the first of equal costs takes the elder.
     return sorted(survivors)
 
@@ -52,7 +52,7 @@ def survive(
 def _genome(space: Space, method: Callable[..., Genome], *arguments: Any) -> Genome:
     genome = call(method, *arguments)
     if not isinstance(genome, Genome) or genome.space != space:
-        raise nonsense(method, genome, "a Genome of this search, such as `genome.replace(...)` gives")
+        raise bad_result(method, genome, "a Genome of this search, such as `genome.replace(...)` gives")
     return genome
 
 
@@ -61,9 +61,9 @@ def _select(
 ) -> list[Genome]:
     costs = call(operators.survival.standing, tuple(population))
     if not (np.iterable(costs) and [isinstance(cost, Real) for cost in costs] == [True] * len(population)):
-        raise nonsense(operators.survival.standing, costs, "one number for each candidate")
+        raise bad_result(operators.survival.standing, costs, "one number for each candidate")
     chosen = call(operators.selection.select, np.array(costs, float), count, rng)
     indices = list(chosen) if isinstance(chosen, np.ndarray | list | tuple) and np.iterable(chosen) else []
     if len(indices) != count or not all(isinstance(i, int | np.integer) and 0 <= i < len(population) for i in indices):
-        raise nonsense(operators.selection.select, chosen, f"{count} whole numbers from 0 to {len(population) - 1}")
+        raise bad_result(operators.selection.select, chosen, f"{count} whole numbers from 0 to {len(population) - 1}")
     return [population[index].genome for index in indices]

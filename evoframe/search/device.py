@@ -17,7 +17,7 @@ from evoframe.networks.integer.rounding import Rounding
 from evoframe.networks.topology import Output
 from evoframe.search.blueprint import Blueprint
 from evoframe.search.budget import Effort
-from evoframe.search.cutting import cut
+from evoframe.search.cuts import cut
 from evoframe.search.examples import Examples, taught_examples
 from evoframe.search.inheritance import first_weights
 from evoframe.search.teacher import Lesson

@@ -8,9 +8,9 @@ from numbers import Real
 import numpy as np
 
 from evoframe.api import Candidate, Context, Fitness, Generation, Genome, Job, Rows, Training
-from evoframe.api.faults import call, nonsense
+from evoframe.api.faults import bad_result, call
 from evoframe.search.budget import Budget
-from evoframe.search.cutting import cut
+from evoframe.search.cuts import cut
 from evoframe.search.examples import Examples, squared_error
 from evoframe.search.front import front_of
 from evoframe.search.inheritance import first_weights, trained
@@ -142,7 +142,7 @@ class Evaluator:
         self.trainings[birth] = trainings = [self._examples.judged(training) for training in trainings]
         error = np.inf if any(t.diverged for t in trainings) else call(self._fitness.error, trainings)
         if not isinstance(error, Real):
-            raise nonsense(self._fitness.error, error, "a number")
+            raise bad_result(self._fitness.error, error, "a number")
         error = float(error) if np.isfinite(error) else np.inf
         samples = self._examples.samples
         learnt = trained(genome, trainings[0], samples[birth % len(samples)] if samples else None, self._inherit)
@@ -151,5 +151,5 @@ class Evaluator:
     def cost(self, error: float, connections: int) -> float:
         cost = call(self._fitness.cost, error, connections)
         if not isinstance(cost, Real):
-            raise nonsense(self._fitness.cost, cost, "a number")
+            raise bad_result(self._fitness.cost, cost, "a number")
         return float(cost) if np.isfinite(cost) else np.inf

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evoframe.api import Candidate, Context, Genome, Space, Strategy
-from evoframe.api.faults import call, nonsense
+from evoframe.api.faults import bad_result, call
 from evoframe.search import breeding
-from evoframe.search.cutting import cut
+from evoframe.search.cuts import cut
 from evoframe.search.evaluator import Evaluator
 from evoframe.search.ladder import Ladder, rungs
 from evoframe.search.options import SearchOptions
@@ -84,7 +84,7 @@ class Search:
         genomes = call(strategy.ask, self, self._context.rng("ask", self.generation))
         are_ours = isinstance(genomes, list | tuple) and all(getattr(g, "space", None) == self.space for g in genomes)
         if not are_ours or not (genomes or self.generation > 1):
-            raise nonsense(strategy.ask, genomes, "a list of Genomes of this search, with at least one at first")
+            raise bad_result(strategy.ask, genomes, "a list of Genomes of this search, with at least one at first")
         return [self.cut(genome, self.size) for genome in genomes]
 
     def _score(self, genomes: list[Genome], last: Sequence[Candidate]) -> list[Candidate]:

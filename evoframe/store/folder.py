@@ -8,13 +8,13 @@ from pathlib import Path
 from evoframe import records
 from evoframe.errors import EvoframeError, UsageError, printable
 from evoframe.records import ResultsRecord
-from evoframe.store import layout, lock
+from evoframe.store import file_names, lock
+from evoframe.store.file_names import JOURNAL, LEDGER, PREVIOUS, RESULTS
+from evoframe.store.file_names import figures_folder as figures_folder
+from evoframe.store.file_names import model_file as model_file
+from evoframe.store.file_names import predictions_file as predictions_file
 from evoframe.store.files import csv_bytes, write_atomically
 from evoframe.store.formats import NewerFormatError, json_bytes, read_json
-from evoframe.store.layout import JOURNAL, LEDGER, PREVIOUS, RESULTS
-from evoframe.store.layout import figures_folder as figures_folder
-from evoframe.store.layout import model_file as model_file
-from evoframe.store.layout import predictions_file as predictions_file
 from evoframe.store.ledger import Ledger, has_content, protect_sources, refusal
 from evoframe.store.previous import Previous
 
@@ -58,12 +58,12 @@ class RunFolder:
         except UsageError:
             return None
 
-    def check_run(self, labels: layout.Labels, sources: Sequence[Path]) -> None:
+    def check_run(self, labels: file_names.Labels, sources: Sequence[Path]) -> None:
         """Refuse a run of these experiments and models that would overwrite a file of the user's, or one it reads."""
         with suppress(OSError):  # Locking will say what is wrong with such a folder.
-            earlier, results = self.earlier(), list(layout.result_files(self.path, labels))
-            drawn = {**(layout.labels_of(earlier) if earlier else {}), **labels}  # `--only` draws the others again
-            names, outputs = [*results, *layout.report_files(self.path, drawn)], self._outputs(earlier)
+            earlier, results = self.earlier(), list(file_names.result_files(self.path, labels))
+            drawn = {**(file_names.labels_of(earlier) if earlier else {}), **labels}  # `--only` draws the others again
+            names, outputs = [*results, *file_names.report_files(self.path, drawn)], self._outputs(earlier)
             for name in (*names, *outputs, JOURNAL):
                 protect_sources(self.path / name, sources)
             self._refuse_others(names)
@@ -71,11 +71,11 @@ class RunFolder:
                 _refuse_obstacles(self.path, name)
             if outputs and not (previous := RunFolder(self.path / PREVIOUS))._has_had_a_run():
                 _refuse_obstacles(self.path, f"{PREVIOUS}/{RESULTS}")
-                previous._refuse_others(name for name in outputs if not layout.looks_written(previous.path, name))
+                previous._refuse_others(name for name in outputs if not file_names.looks_written(previous.path, name))
 
     def check_report(self, results: ResultsRecord) -> None:
         """Drawing again keeps no copy of what it replaces, so an edited file is refused too."""
-        names = list(layout.report_files(self.path, layout.labels_of(results)))
+        names = list(file_names.report_files(self.path, file_names.labels_of(results)))
         self._refuse_others(names)
         for name in filter(self._is_changed, names):
             raise refusal(self.path / name, is_changed=True)
@@ -88,7 +88,7 @@ class RunFolder:
 
     def save(self, results: ResultsRecord, files: Mapping[str, bytes]) -> None:
         """Write `results.json` last: whatever it names is then in place, and a save that was cut can be repeated."""
-        tables = {name: csv_bytes(table(results)) for name, table in layout.TABLES.items()}
+        tables = {name: csv_bytes(table(results)) for name, table in file_names.TABLES.items()}
         files = {**files, **tables, RESULTS: results_bytes(results)}
         self._refuse_others(files)  # One may have come while the run worked.
         with _moving():
@@ -100,7 +100,7 @@ class RunFolder:
 
     def _looks_written(self, name: str) -> bool:
         """Beside a journal, `results.json` counts whatever is left of it."""
-        return layout.looks_written(self.path, name) or (name == RESULTS and (self.path / JOURNAL).is_file())
+        return file_names.looks_written(self.path, name) or (name == RESULTS and (self.path / JOURNAL).is_file())
 
     def _is_intact(self, name: str) -> bool:
         return self._ledger.vouches_for(name, self.path / name)
@@ -120,15 +120,18 @@ class RunFolder:
     def _outputs(self, earlier: ResultsRecord | None) -> list[str]:
         """Without results that name them, they are sought in their usual places."""
         if earlier:
-            names = [*layout.named_files(earlier), *layout.report_files(self.path, layout.labels_of(earlier))]
+            names = [
+                *file_names.named_files(earlier),
+                *file_names.report_files(self.path, file_names.labels_of(earlier)),
+            ]
         else:
-            found = (file for kind in layout.OPENINGS for file in self.path.glob(kind))
+            found = (file for kind in file_names.OPENINGS for file in self.path.glob(kind))
             names = [file.relative_to(self.path).as_posix() for file in found]
         return [name for name in names if (self.path / name).is_file() and self._is_output(name)]
 
     def _make_way(self, results: ResultsRecord, files: Mapping[str, bytes]) -> None:
         """Copy the outputs to `previous/` if saving would lose any, and remove those that the results outdate."""
-        earlier, previous, named = self.earlier(), Previous(self.path), set(layout.named_files(results))
+        earlier, previous, named = self.earlier(), Previous(self.path), set(file_names.named_files(results))
         outputs = sorted({*self._outputs(earlier), *(name for name in files if has_content(self.path / name))})
         outdated = [name for name in outputs if name not in named and (earlier or self._ledger.knows(name))]
         lost = outdated + [name for name in outputs if name in files and (self.path / name).read_bytes() != files[name]]

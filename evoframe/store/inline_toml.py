@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from evoframe.data.wording import literal
+from evoframe.tables.messages import literal
 
 
 def toml_key(key: object) -> str:

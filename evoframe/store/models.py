@@ -11,18 +11,18 @@ import numpy as np
 from pydantic import ModelWrapValidatorHandler, field_serializer, model_validator
 
 from evoframe.api import TrainedModel
-from evoframe.data.intervals import Residuals
-from evoframe.data.options import ReadOptions
-from evoframe.data.preparation import Preparation
-from evoframe.data.steps import Stored
-from evoframe.data.target import Target
-from evoframe.data.wording import some
 from evoframe.digests import digest
 from evoframe.errors import UsageError
 from evoframe.networks import Codebook
 from evoframe.networks.integer.network import RoundedNetwork
 from evoframe.networks.stored import AnyNetwork, StoredNetwork, graphs_in, stored
+from evoframe.preparation.inputs import Preparation
+from evoframe.preparation.intervals import Residuals
+from evoframe.preparation.steps import Stored
+from evoframe.preparation.target import Target
 from evoframe.store.formats import json_bytes, read_json
+from evoframe.tables.messages import some
+from evoframe.tables.options import ReadOptions
 
 FORMAT: Final = 2
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from evoframe.store.file_names import LEDGER, OPENINGS, PREVIOUS, RESULTS
 from evoframe.store.files import write_atomically
-from evoframe.store.layout import LEDGER, OPENINGS, PREVIOUS, RESULTS
 
 _PARTS_OF_A_COPY = {LEDGER, *(Path(kind).parts[0] for kind in OPENINGS)}
 

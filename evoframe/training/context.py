@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from evoframe.api import Predictor, RowFacts, Rows, Splitter
-from evoframe.api.faults import call, nonsense
+from evoframe.api.faults import bad_result, call
 from evoframe.digests import digest, generator
 from evoframe.networks.backprop import Split
 from evoframe.networks.matrices import checked_rows
 from evoframe.records import Generation, plain
+from evoframe.training.resources import Resources, core_digest
 from evoframe.training.trainer import PoolTrainer
-from evoframe.training.workshop import Workshop, core_digest
 
 
 def checked_inner_splits(splitter: Splitter, facts: RowFacts, count: int, rng: np.random.Generator) -> list[Split]:
@@ -23,7 +23,7 @@ def checked_inner_splits(splitter: Splitter, facts: RowFacts, count: int, rng: n
         splits = [(checked_rows(training, facts.size), checked_rows(held, facts.size)) for training, held in given]
         if all(len(training) and not np.isin(held, training, kind="table").any() for training, held in splits):
             return splits
-    raise nonsense(splitter.inner, given, "a list of pairs: the indices of some training rows, and of other rows")
+    raise bad_result(splitter.inner, given, "a list of pairs: the indices of some training rows, and of other rows")
 
 
 class ModelContext:
@@ -33,11 +33,11 @@ class ModelContext:
         self,
         seed: str,
         splitter: Splitter,
-        workshop: Workshop,
+        resources: Resources,
         on_generation: Callable[[Generation], None],
         code: str = "",  # a digest of the plugins' source
     ) -> None:
-        self._seed, self._splitter, self._workshop, self._on_generation = seed, splitter, workshop, on_generation
+        self._seed, self._splitter, self._resources, self._on_generation = seed, splitter, resources, on_generation
         self._code = code
         self._trainers: list[PoolTrainer] = []
         self.teacher_trainings = 0
@@ -58,12 +58,12 @@ class ModelContext:
         return checked_inner_splits(self._splitter, rows._facts, count, self.rng("splits"))
 
     def trainer(self, rows: Rows, splits: Sequence[Split] = ()) -> PoolTrainer:
-        self._trainers.append(PoolTrainer(rows, splits, self._seed, self._workshop))
+        self._trainers.append(PoolTrainer(rows, splits, self._seed, self._resources))
         return self._trainers[-1]
 
     def aside(self, *purpose: str | int) -> "ModelContext":
         """For another model that this one fits. It has its own randomness, and what it records stays with it."""
-        return ModelContext(digest(self._seed, *purpose), self._splitter, self._workshop, lambda _: None, self._code)
+        return ModelContext(digest(self._seed, *purpose), self._splitter, self._resources, lambda _: None, self._code)
 
     def absorb(self, aside: "ModelContext") -> None:
         """Take over the count of its trainings, and its notices."""
@@ -72,8 +72,8 @@ class ModelContext:
 
     def shared(self, key: str, compute: Callable[["ModelContext"], bytes]) -> bytes:
         """A teacher's work, which is done once for all models that ask with the same key and rows."""
-        key, journal = digest(core_digest(), self._code, self._seed, key), self._workshop.journal
-        with self._workshop.lock(key):
+        key, journal = digest(core_digest(), self._code, self._seed, key), self._resources.journal
+        with self._resources.lock(key):
             if (found := journal.get(key)) is None:
                 result = compute(aside := self.aside("teacher"))
                 head = [aside.trainings + aside.teacher_trainings, list(dict.fromkeys(aside.notices))]
@@ -81,7 +81,7 @@ class ModelContext:
         line, _, result = (found or made).partition(b"\n")
         trainings, notices = json.loads(line)
         if found:
-            self._workshop.count("reused", trainings)
+            self._resources.count("reused", trainings)
         self.teacher_trainings += trainings
         self.notices += [f"The teacher: {notice}" for notice in notices]
         return result
@@ -109,4 +109,4 @@ class ModelContext:
         self.notices.append(str(message))
 
     def check_stop(self) -> None:
-        self._workshop.check_stop()
+        self._resources.check_stop()

@@ -12,7 +12,7 @@ from evoframe.digests import digest, generator
 from evoframe.networks import Topology, Training
 from evoframe.networks.backprop import Split, StopFlag, TrainingRows, load_kernel, train
 from evoframe.networks.matrices import checked_rows
-from evoframe.training.workshop import Workshop, core_digest
+from evoframe.training.resources import Resources, core_digest
 
 
 def _to_bytes(trainings: Sequence[Training]) -> bytes:
@@ -30,9 +30,9 @@ def _from_bytes(content: bytes, topology: Topology, count: int) -> list[Training
 
 
 class PoolTrainer:
-    def __init__(self, rows: Rows, splits: Sequence[Split], seed: str, workshop: Workshop) -> None:
+    def __init__(self, rows: Rows, splits: Sequence[Split], seed: str, resources: Resources) -> None:
         load_kernel()
-        self._seed, self._workshop = seed, workshop
+        self._seed, self._resources = seed, resources
         self.requested = 0  # trainings, whether computed or found in the journal
         # Shuffled once: all trainings share the batches, and each visits them in its own order.
         rng = generator(seed, "batches")
@@ -46,16 +46,16 @@ class PoolTrainer:
     def train(self, jobs: Sequence[Job], deadline: float | None = None) -> list[list[Training]]:
         for job in jobs:
             limits.REPLICATES.check(len(job.replicates))
-        always, until_deadline = self._workshop.flag(), self._workshop.flag()
+        always, until_deadline = self._resources.flag(), self._resources.flag()
         order = list(range(len(jobs)))
         if deadline is None:  # The largest go first, so that the cores finish together.
             order.sort(key=lambda place: -jobs[place].topology.connections)
-        submit = self._workshop.pool.submit
+        submit = self._resources.pool.submit
         futures = {place: submit(self._run, jobs[place], until_deadline if place else always) for place in order}
         wait(futures.values(), None if deadline is None else min(max(0, deadline - time.monotonic()), 1e6))
         until_deadline.set()
         finished = [futures[place].result() for place in range(len(jobs))]
-        self._workshop.check_stop()
+        self._resources.check_stop()
         self.requested += sum(map(len, finished))
         return finished
 
@@ -64,13 +64,13 @@ class PoolTrainer:
         if stop.is_set() or not replicates:
             return []
         key = digest(self._digest, topology.digest, job.backprop, replicates, job.weights, job._grid)
-        if (found := self._workshop.journal.get(key)) is not None:
-            self._workshop.count("reused", len(replicates))
+        if (found := self._resources.journal.get(key)) is not None:
+            self._resources.count("reused", len(replicates))
             return _from_bytes(found, topology, len(replicates))
         seeds = (int(digest(f"{self._seed} {topology.digest} {number}")[:16], 16) for number in replicates)
         starts = [(number % self._rows.splits, seed) for number, seed in zip(replicates, seeds, strict=True)]
         trainings = train(topology, job.backprop, self._rows, starts, stop, job.weights, job._grid)
         if trainings:
-            self._workshop.journal.put(key, _to_bytes(trainings))
-            self._workshop.count("computed", len(trainings))
+            self._resources.journal.put(key, _to_bytes(trainings))
+            self._resources.count("computed", len(trainings))
         return trainings or []

@@ -2,7 +2,7 @@ import pytest
 
 from evoframe.config.plan import Plan
 from evoframe.errors import UsageError
-from evoframe.orchestrator.arranging import arrange
+from evoframe.pipeline.experiment_setup import arrange
 from tests.samples import mixed_table
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from evoframe.config.plan import Plan
 from evoframe.errors import UsageError
-from evoframe.orchestrator.arranging import arrange
+from evoframe.pipeline.experiment_setup import arrange
 from tests.samples import mixed_table
 
 STUDY = b"""

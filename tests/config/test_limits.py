@@ -19,7 +19,7 @@ from pathlib import Path
 import sklearn.linear_model
 
 import evoframe
-import evoframe.orchestrator.running
+import evoframe.pipeline.run
 from evoframe.errors import UsageError
 
 cap = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize() + 2**30

@@ -10,13 +10,13 @@ import numpy as np
 from scipy.signal import lfilter
 
 from evoframe.api import Splitter
-from evoframe.data.dataset import Dataset
-from evoframe.data.table import Column, Table
 from evoframe.evaluation.dependence import evidence
 from evoframe.evaluation.significance import LEVEL, corrected_t_test, overlap
 from evoframe.evaluation.verdicts import classifier_verdict, regressor_verdict
-from evoframe.orchestrator.splitting import split
-from evoframe.orchestrator.summarising import fold_records
+from evoframe.pipeline.experiment_record import fold_records
+from evoframe.pipeline.folds import split
+from evoframe.tables.dataset import Dataset
+from evoframe.tables.table import Column, Table
 from evoframe_plugins.splitters import Grouped, Holdout, KFold, Predefined, ThreePartition, TimeSeries
 
 ROWS, COLUMNS = 240, 5  # two inputs for each of two models, and the target's noise

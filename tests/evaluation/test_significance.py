@@ -3,8 +3,8 @@ import pytest
 from scipy import stats
 
 from evoframe.evaluation.significance import corrected_t_test, holm, overlap, pairs_to_compare
-from evoframe.orchestrator.splitting import split
-from evoframe.orchestrator.summarising import fold_records
+from evoframe.pipeline.experiment_record import fold_records
+from evoframe.pipeline.folds import split
 from evoframe_plugins.splitters import Holdout, KFold, ThreePartition, TimeSeries
 from tests.evaluation import simulation
 from tests.samples import mixed_table, run_one, write_table

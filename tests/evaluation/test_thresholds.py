@@ -5,8 +5,8 @@ import pytest
 import evoframe
 from evoframe import EvolvedClassifier, UsageError
 from evoframe.api import Outcome
-from evoframe.data.target import Target
 from evoframe.evaluation.thresholds import Wish, settle
+from evoframe.preparation.target import Target
 from tests.samples import QUICK, run_one, write_table
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from evoframe import Affine, Curve, Impute, IsMissing, Log1p, Lookup, Matrix, SoftClip, TrainedModel
-from evoframe.data.options import ReadOptions
-from evoframe.data.preparation import Input, Preparation
-from evoframe.data.target import Target
 from evoframe.networks import Codebook, Ensemble, Lattice, Network, RadialLayer, RbfNetwork, Topology
+from evoframe.preparation.inputs import Input, Preparation
+from evoframe.preparation.target import Target
+from evoframe.tables.options import ReadOptions
 from tests.networks.twins import BENT, HIDDEN
 
 _STEPS = [

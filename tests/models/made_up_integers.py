@@ -3,12 +3,12 @@
 import numpy as np
 
 from evoframe import Affine, TrainedModel
-from evoframe.data.preparation import Preparation
-from evoframe.data.target import Target
 from evoframe.networks import IntegerNetwork, Network
 from evoframe.networks.integer import program
 from evoframe.networks.integer.coding import GAP, Coding
 from evoframe.networks.integer.network import RoundedNetwork, Shape, Unit
+from evoframe.preparation.inputs import Preparation
+from evoframe.preparation.target import Target
 
 
 def _size(rng, most):

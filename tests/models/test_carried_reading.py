@@ -9,7 +9,7 @@ import pytest
 
 import evoframe
 from evoframe.config.plan import Plan
-from evoframe.orchestrator.running import run_plan
+from evoframe.pipeline.run import run_plan
 
 # y = 10 a + 100 (b is the first word) - 50 (a is a gap), which a linear model learns exactly.
 ROWS = [(a / 2, word) for a in (3, 9, 4, 1, 7, 12) for word in (0, 1)]

@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 from evoframe import Affine, Export, Exporter, Impute, Lookup, UsageError
-from evoframe.data.preparation import Input, Preparation
+from evoframe.inference.export import exported
 from evoframe.networks import Network
 from evoframe.networks.activations import COMPILED
-from evoframe.orchestrator.exporting import exported
+from evoframe.preparation.inputs import Input, Preparation
 from evoframe_plugins.exporters import C, Dot, Onnx, parts
 from tests.models.made_up import CLASSES, INPUTS, MODELS, QUANTITIES, TWO_CLASSES, new_rows, reading_only, with_texts
 from tests.models.runtimes import STRICT, assert_same, through_c, through_onnx, tool, write_c
@@ -94,8 +94,8 @@ def test_users_text_stays_text(runtime, tmp_path):
 
 
 def test_exporters_know_the_cores_constants():
-    from evoframe.data.preparation import LARGEST_INPUT
-    from evoframe.data.spelling import GAPS_AMONG_LABELS
+    from evoframe.preparation.inputs import LARGEST_INPUT
+    from evoframe.tables.cells.patterns import GAPS_AMONG_LABELS
 
     assert parts.LARGEST_INPUT == LARGEST_INPUT
     assert set(parts.words_of(MODELS["graph"])["region"].gaps) == GAPS_AMONG_LABELS - {"NA"} | {""}

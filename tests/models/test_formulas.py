@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 
 from evoframe import Affine, Curve, Impute, UsageError
-from evoframe.data.preparation import Input, Preparation
-from evoframe.data.profile import Profile
-from evoframe.data.target import Target
 from evoframe.networks import Network, Topology
+from evoframe.preparation.inputs import Input, Preparation
+from evoframe.preparation.profile import Profile
+from evoframe.preparation.target import Target
 from evoframe_plugins.exporters import Formula
 from tests.models.made_up import MODELS, new_rows, with_texts
 from tests.models.runtimes import raw_columns

@@ -11,10 +11,10 @@ import pytest
 
 import evoframe
 from evoframe import UsageError
-from evoframe.api.trained import read_new_rows
+from evoframe.api.trained_model import read_new_rows
+from evoframe.inference.export import exported
 from evoframe.networks import Ensemble, IntegerNetwork, Network
 from evoframe.networks.integer.coding import GAP
-from evoframe.orchestrator.exporting import exported
 from evoframe.store.models import model_bytes
 from evoframe_plugins.exporters import CInt
 from tests.models.made_up import MODELS, new_rows, with_texts

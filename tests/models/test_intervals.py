@@ -8,7 +8,7 @@ import pytest
 
 import evoframe
 from evoframe import EvolvedRegressor, UsageError
-from evoframe.data.intervals import margins, ranked_residuals
+from evoframe.preparation.intervals import margins, ranked_residuals
 from tests.models.made_up import MODELS, new_rows
 from tests.samples import write_table
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from evoframe import EvolvedRegressor, UsageError
-from evoframe.data.frames import table_from_frame
-from evoframe.data.options import DataOptions
-from evoframe.data.roles import assign_roles
+from evoframe.tables.columns.roles import assign_roles
+from evoframe.tables.frames import table_from_frame
+from evoframe.tables.options import DataOptions
 
 X = np.linspace(-1, 1.5, 40)
 

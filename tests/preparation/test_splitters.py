@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evoframe.api import RowFacts, UsageError
 from evoframe.config.plan import Plan
-from evoframe.orchestrator.arranging import arrange
+from evoframe.pipeline.experiment_setup import arrange
 from evoframe_plugins.splitters import Holdout, KFold, ThreePartition
 from tests.samples import write_table
 
@@ -38,7 +38,7 @@ def folds_of(setup):
 def inner_splits(setup):
     """Those of the last fold, as positions in the table."""
     rows = folds_of(setup)[-1].search
-    splits = setup.options.splitter.inner(setup.material.facts.take(rows), 4, np.random.default_rng(0))
+    splits = setup.options.splitter.inner(setup.data.facts.take(rows), 4, np.random.default_rng(0))
     assert len(splits) == 4
     return [(rows[train], rows[held]) for train, held in splits]
 
@@ -83,7 +83,7 @@ def test_groups_are_never_parted_inside_or_outside(set_up):
     assert sorted(np.concatenate([fold.test for fold in folds_of(setup)])) == list(range(60))
     for train, held in [*((fold.train, fold.test) for fold in folds_of(setup)), *inner_splits(setup)]:
         assert not set(TABLE.patient[train]) & set(TABLE.patient[held])
-    assert "patient" not in [column.name for column in setup.material.dataset.inputs]
+    assert "patient" not in [column.name for column in setup.data.dataset.inputs]
 
 
 @pytest.mark.parametrize("column", ["day", None])

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from evoframe.api import TrainedModel
-from evoframe.data.preparation import Input, Preparation
-from evoframe.data.steps import Impute
-from evoframe.data.target import Target
 from evoframe.networks import Codebook, Ensemble, Lattice, Network, RadialLayer, RbfNetwork, Topology
+from evoframe.preparation.inputs import Input, Preparation
+from evoframe.preparation.steps import Impute
+from evoframe.preparation.target import Target
 from evoframe.report.figures import canvas, maps
 from evoframe.report.figures.network import network
 from evoframe.report.figures.wiring import MOST_LINES, MOST_NAMES, wiring_of

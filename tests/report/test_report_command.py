@@ -5,7 +5,7 @@ import pytest
 
 import evoframe
 from evoframe.report.figures import canvas
-from evoframe.store import layout
+from evoframe.store import file_names
 from evoframe.store.folder import RunFolder, read_results
 from tests.report.reading import Page, figures_of
 from tests.samples import write_table
@@ -102,9 +102,9 @@ def test_a_users_file_is_not_drawn_over(copied, command, name):
 
 def test_a_report_is_known_without_the_ledger(finished, tmp_path):
     folder = RunFolder(shutil.copytree(finished.folder, tmp_path / "run", ignore=shutil.ignore_patterns(".*")))
-    names = list(layout.report_files(folder.path, layout.labels_of(read_results(folder.path))))
+    names = list(file_names.report_files(folder.path, file_names.labels_of(read_results(folder.path))))
     assert {folder.path / name for name in names} > set(folder.path.glob("figures/*/*"))
-    assert [name for name in names if not layout.looks_written(folder.path, name)] == []
+    assert [name for name in names if not file_names.looks_written(folder.path, name)] == []
 
 
 @pytest.mark.parametrize(

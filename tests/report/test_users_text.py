@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 
 import evoframe
-from evoframe.data.latex import latex_text
+from evoframe.formulas.latex_escapes import latex_text
 from tests.report.reading import Page, words_in
 from tests.samples import mixed_table, write_table
 

@@ -13,7 +13,7 @@ import evoframe.cli.progress
 import evoframe.report
 from evoframe.cli import main
 from evoframe.networks.backprop import load_kernel
-from evoframe.orchestrator import running  # noqa: F401
+from evoframe.pipeline import run
 from evoframe.registry import Registry
 from evoframe.store import journal
 

@@ -15,7 +15,7 @@ from distributed import Client
 import evoframe
 from evoframe.config.plan import Plan
 from evoframe.errors import EvoframeError
-from evoframe.orchestrator.running import run_plan
+from evoframe.pipeline.run import run_plan
 from tests.runs import processes
 from tests.runs.processes import needs_posix, start, status, wait_until
 from tests.runs.servers import Servers

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from evoframe.evaluation.changes import compare_runs
+from evoframe.evaluation.run_comparison import compare_runs
 from evoframe.records import ResultsRecord
 from tests.samples import run_one
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from evoframe.store.file_names import named_files
 from evoframe.store.folder import RunFolder, read_results
-from evoframe.store.layout import named_files
 from tests.runs.study import edit, outputs
 
 MODEL = "models/first/linear.json"

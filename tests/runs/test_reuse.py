@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from evoframe.registry import Registry
-from evoframe.training import workshop
+from evoframe.training import resources
 from tests.runs.study import computed, edit, outputs, results
 from tests.samples import QUICK, run_one, write_table
 
@@ -81,12 +81,12 @@ def test_a_change_is_never_answered_from_stale_entries(rerun, unbroken, file, ol
 
 
 def test_another_version_computes_everything_again(rerun, unbroken, monkeypatch):
-    monkeypatch.setattr(workshop, "source_digest", lambda path: "another version")
-    workshop.core_digest.cache_clear()
+    monkeypatch.setattr(resources, "source_digest", lambda path: "another version")
+    resources.core_digest.cache_clear()
     try:
         assert rerun().status == 0
     finally:
-        workshop.core_digest.cache_clear()
+        resources.core_digest.cache_clear()
     assert computed("out") == computed(unbroken)
 
 

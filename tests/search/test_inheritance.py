@@ -6,10 +6,10 @@ import pytest
 from evoframe.api import Backprop, Job, RowFacts, Rows, Space, Training
 from evoframe.networks import Network, Topology
 from evoframe.networks.sensitivity import Sample, Sensitivity
-from evoframe.search.cutting import cut
+from evoframe.search.cuts import cut
 from evoframe.search.inheritance import first_weights, trained
+from evoframe.training.resources import Resources
 from evoframe.training.trainer import PoolTrainer
-from evoframe.training.workshop import Workshop
 from evoframe_plugins.mutations import Grow, Prune
 
 RNG = np.random.default_rng(0)
@@ -107,12 +107,12 @@ def test_training_starts_from_the_given_weights_and_the_journal_tells_them_apart
     rows = Rows("regression", INPUTS, INPUTS[:, :1], np.ones(400), (), (), (), (), RowFacts(400))
     topology, still = Topology.layered([4, 1], "tanh", "linear"), Backprop(learning_rate=1e-9, epochs=1)
     starts = [np.full(5, 1, np.float32), np.full(5, 2, np.float32), np.float32([np.nan, 3, 3, 3, 3])]
-    with Workshop(1, Journal()) as workshop:
-        trainer = PoolTrainer(rows, [], "seed", workshop)
+    with Resources(1, Journal()) as resources:
+        trainer = PoolTrainer(rows, [], "seed", resources)
         done = [trainer.train([Job(topology, still, weights=start)])[0][0].weights for start in starts * 2]
     np.testing.assert_allclose([weights[1:] for weights in done], [start[1:] for start in starts * 2], atol=1e-6)
     assert 0 < abs(done[2][0]) < 1
-    assert workshop.trainings == {"computed": 3, "reused": 3}
+    assert resources.trainings == {"computed": 3, "reused": 3}
 
 
 @pytest.mark.parametrize("changes", [{"weights": np.zeros(3)}, {"biases": None}, {"biases": np.full(4, np.inf)}])

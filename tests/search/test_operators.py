@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from evoframe.api import Candidate, Space
-from evoframe.search.cutting import cut
+from evoframe.search.cuts import cut
 from evoframe_plugins import crossovers, initializers, mutations, selections, survivals
 
 SPACE = Space(6, 8, 2, "softmax", ("tanh", "relu"), (0, 0, 1, 2, 3, 4), (False, True, *[False] * 4), 0.01, 0.1)

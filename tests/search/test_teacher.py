@@ -16,7 +16,7 @@ from evoframe.search.teacher.gaussian_process import GaussianProcess
 from evoframe.search.teacher.made_up_rows import made_up_inputs
 from evoframe.search.teacher.mixture import mixed
 from evoframe.training.context import ModelContext
-from evoframe.training.workshop import NoJournal, Workshop
+from evoframe.training.resources import NoJournal, Resources
 from evoframe_plugins.splitters import KFold
 from tests.samples import QUICK, mixed_table, run_one, write_table
 from tests.search.records import facts
@@ -50,8 +50,8 @@ def test_the_gaussian_process_finds_the_few_inputs_that_matter():
     columns, noisy = tuple(range(40)), targets + rng.normal(0, 0.1, targets.shape).astype(np.float32)
     facts = (), tuple(map(str, columns)), columns, (False,) * 40, RowFacts(200)
     rows = Rows("regression", inputs[:200], noisy[:200], np.ones(200, np.float32), *facts)
-    with Workshop(1, NoJournal()) as workshop:
-        context = ModelContext("seed", KFold(), workshop, print)
+    with Resources(1, NoJournal()) as resources:
+        context = ModelContext("seed", KFold(), resources, print)
         fitted = GaussianProcess().fit(rows, context.splits(rows, 5), context)
     assert np.mean((fitted.predict(inputs[200:]) - targets[200:]) ** 2) < 0.1 * targets.var()
 

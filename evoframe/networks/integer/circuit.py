@@ -8,8 +8,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from evoframe.data.preparation import Input, Preparation
-from evoframe.data.steps import Impute, IsMissing, Lookup, SoftClip
 from evoframe.networks.activations import ActivationCurve
 from evoframe.networks.integer import numbers
 from evoframe.networks.integer.coding import GAP, LARGEST, Coding
@@ -25,6 +23,8 @@ from evoframe.networks.integer.functions import (
     is_halved,
 )
 from evoframe.networks.network import Network
+from evoframe.preparation.inputs import Input, Preparation
+from evoframe.preparation.steps import Impute, IsMissing, Lookup, SoftClip
 
 _ROWS = 2048
 

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from pydantic import Field
 
-from evoframe.data.steps import Stored
-from evoframe.data.table import Column
 from evoframe.errors import UsageError
+from evoframe.preparation.steps import Stored
+from evoframe.tables.table import Column
 
 LARGEST, GAP = 32767, -32768
 MIDDLE = 32768  # A number is kept as this much more, so that all values are unsigned.

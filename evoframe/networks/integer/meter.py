@@ -4,8 +4,6 @@ from functools import cached_property
 
 import numpy as np
 
-from evoframe.data.preparation import Preparation
-from evoframe.data.target import Target
 from evoframe.networks.activations import COMPILED, ActivationCurve
 from evoframe.networks.integer import program
 from evoframe.networks.integer.circuit import Circuit, Indicator, Node, Number
@@ -16,6 +14,8 @@ from evoframe.networks.integer.network import Shape
 from evoframe.networks.integer.rounding import Rounding
 from evoframe.networks.network import Network
 from evoframe.networks.topology import Output, Topology
+from evoframe.preparation.inputs import Preparation
+from evoframe.preparation.target import Target
 
 _RULES = {"linear": "score", "logistic": "at_least", "softmax": "highest"}
 _WORDS_OF_A_UNIT = 4

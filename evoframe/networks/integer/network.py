@@ -9,14 +9,14 @@ import numpy as np
 from pydantic import Field, model_validator
 from scipy.special import expit, softmax
 
-from evoframe.data.preparation import Preparation
-from evoframe.data.steps import Stored
-from evoframe.data.table import Column
-from evoframe.data.target import Target
 from evoframe.networks.integer import program
 from evoframe.networks.integer.coding import GAP, MIDDLE, Coding
 from evoframe.networks.integer.flash import Outline
 from evoframe.networks.network import Network
+from evoframe.preparation.inputs import Preparation
+from evoframe.preparation.steps import Stored
+from evoframe.preparation.target import Target
+from evoframe.tables.table import Column
 
 TOP = 65535  # of a value
 ON = 16384  # an indicator, and just above a ramp's top, so that they vary about as much as other values do

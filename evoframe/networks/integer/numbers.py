@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoframe.data.preparation import Input
-from evoframe.data.profile import Profile
-from evoframe.data.steps import Affine, Curve, Impute, SoftClip, Transform
 from evoframe.errors import UsageError
 from evoframe.networks.integer.coding import LARGEST, Coding
+from evoframe.preparation.inputs import Input
+from evoframe.preparation.profile import Profile
+from evoframe.preparation.steps import Affine, Curve, Impute, SoftClip, Transform
 
 _SPREADS = np.array([-4, -2, -1.5, -1, -0.5, -0.2, 0, 0.2, 0.5, 1, 1.5, 2, 4])  # of usual values from their middle
 _SOFT_CLIPS = 6  # Beyond so many limits, a soft clip is level to within 1.4%.

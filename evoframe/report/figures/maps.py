@@ -10,9 +10,9 @@ from matplotlib.colors import CenteredNorm, Normalize
 from matplotlib.figure import Figure
 
 from evoframe.api import TrainedModel
-from evoframe.data.preparation import Preparation
-from evoframe.data.steps import Affine, SoftClip
 from evoframe.networks import Codebook, Lattice
+from evoframe.preparation.inputs import Preparation
+from evoframe.preparation.steps import Affine, SoftClip
 from evoframe.report.figures import canvas
 from evoframe.report.figures.canvas import INK, MOST_VECTOR_SHAPES, ORANGE, Drawing, Look
 from evoframe.report.wording import number, shortened

@@ -8,11 +8,11 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from evoframe.api import TrainedModel
-from evoframe.data.wording import counted
 from evoframe.report.figures import canvas
 from evoframe.report.figures.canvas import BLUE, GREY, INK, ORANGE, Drawing, Look
 from evoframe.report.figures.wiring import MOST_NAMES, Wiring, wiring_of
 from evoframe.report.wording import shortened_apart
+from evoframe.tables.messages import counted
 
 _ROW = 0.15  # inches
 _STRENGTHS = 5

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 
-from evoframe.data.wording import counted
 from evoframe.records import FitRecord, SearchRecord
 from evoframe.report.experiment import Experiment
 from evoframe.report.figures import canvas
 from evoframe.report.figures.canvas import BLUE, INK, ORANGE, Drawing, Look
+from evoframe.tables.messages import counted
 
 
 def _over_searches(searches: list[SearchRecord]) -> pd.DataFrame:

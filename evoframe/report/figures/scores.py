@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 
-from evoframe.data.wording import some
 from evoframe.report.experiment import Experiment, mean_at
 from evoframe.report.figures import canvas
 from evoframe.report.figures.canvas import BLUE, GREY, INK, MOST_VECTOR_SHAPES, ORANGE, Drawing
 from evoframe.report.wording import shortened, shortened_apart
+from evoframe.tables.messages import some
 
 _MOST_ROWS = 30
 _MOST_NAMED_FOLDS = 12

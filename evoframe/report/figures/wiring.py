@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from evoframe.api import TrainedModel
-from evoframe.data.wording import counted
 from evoframe.networks import Ensemble, Network, RbfNetwork
+from evoframe.tables.messages import counted
 
 MOST_NAMES = 32
 MOST_LINES = 500

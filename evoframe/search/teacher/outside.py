@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from evoframe.api import Affine, Context, Design, Model, Predictor, Problem, Rows, Split, UsageError, unknown
-from evoframe.api.faults import call, call_for, described, nonsense
+from evoframe.api.faults import bad_result, call, call_for, described
 from evoframe.records import plain
 from evoframe.search.teacher.mixture import Fitted
 from evoframe.training.context import ModelContext
@@ -34,7 +34,7 @@ class Outsider:
             predictor = call(model.fit, plain(call(model.design, part, aside)), part, aside)
             context.absorb(aside)
             if not callable(getattr(predictor, "predict", None)):
-                raise nonsense(model.fit, predictor, "an object with a method predict(inputs)")
+                raise bad_result(model.fit, predictor, "an object with a method predict(inputs)")
             predictors.append(partial(self._outputs, predictor, read, rows))
         return Fitted.averaging(predictors, rows, splits)
 
@@ -43,9 +43,9 @@ class Outsider:
         outputs, shape = np.asarray(given), (len(inputs), rows.targets.shape[1])
         outputs = outputs[:, None] if outputs.ndim == 1 else outputs
         if outputs.shape != shape or outputs.dtype.kind not in "biuf" or not np.isfinite(outputs).all():
-            raise nonsense(self.model.fit, given, f"a predictor that gives finite numbers of shape {shape}")
+            raise bad_result(self.model.fit, given, f"a predictor that gives finite numbers of shape {shape}")
         if rows.classes and (outputs.min() < 0 or not outputs.any(1).all()):
-            raise nonsense(self.model.fit, given, "a predictor that gives no negative score, and no row all zero")
+            raise bad_result(self.model.fit, given, "a predictor that gives no negative score, and no row all zero")
         return outputs / outputs.sum(1, keepdims=True) if rows.classes else outputs.astype(float)
 
 

@@ -1,0 +1,145 @@
+"""A finished model: the preparation, the network, and the way back from outputs to the table's terms."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from evoframe.errors import UsageError, unknown
+from evoframe.formulas import Latex, Text, formula_of
+from evoframe.networks import Codebook, Ensemble, IntegerNetwork, Network
+from evoframe.networks.integer.circuit import Circuit
+from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.networks.integer.program import WIDE
+from evoframe.networks.integer.rounding import Rounding
+from evoframe.networks.stored import AnyNetwork, graphs_in
+from evoframe.preparation.inputs import Preparation
+from evoframe.preparation.target import Target
+from evoframe.tables.options import ReadOptions
+from evoframe.tables.remembered_options import meanings_of
+from evoframe.tables.table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedModel:
+    preparation: Preparation
+    network: AnyNetwork
+    target: Target
+    reading: ReadOptions = field(default_factory=ReadOptions)  # how the training table was read
+
+    def __repr__(self) -> str:
+        network, columns = self.network, list(self.preparation.columns)
+        return (
+            f"<{self.target.task} model: {type(network).__name__} of {network.connections:,} connections on {columns}>"
+        )
+
+    @cached_property
+    def levels(self) -> dict[str, list[str]]:
+        """For each nominal column, the levels that the model tells apart."""
+        return self.preparation.encoded_levels()
+
+    def predict(self, rows: "pd.DataFrame", *, interval: float | None = None) -> "pd.DataFrame":
+        """Predict raw rows, whose columns are matched by name. The result has the columns of `evoframe predict`.
+
+        In regression, `interval=0.9` adds `lower` and `upper`, between which 90% of new rows' targets lie.
+        """
+        import pandas as pd
+
+        if not isinstance(rows, pd.DataFrame):
+            raise UsageError(f"predict takes a pandas data frame with named columns, not {type(rows).__name__}.")
+        table = read_new_rows(rows, self.preparation, self.reading, stacklevel=3)
+        for caveat in self.target.caveats:
+            warnings.warn(caveat, stacklevel=2)
+        return self._predict_table(table, interval).set_axis(rows.index)
+
+    def formula(self, *, latex: bool = False, digits: int = 6) -> str:
+        """The model as equations in the table's own column names and units, with this many significant digits."""
+        if not isinstance(self.network, Network):
+            raise UsageError("only a single graph network has a formula: not an ensemble, an RBF network or a map.")
+        if not (isinstance(digits, int) and digits >= 1):
+            raise UsageError(f"`digits` must be a whole number from 1, not {digits!r}.")
+        return formula_of(self.preparation, self.network, self.target, (Latex if latex else Text)(digits))
+
+    def in_integers(self, scaling: Mapping[str, tuple[float, float]] | None = None) -> IntegerNetwork:
+        """As `c_int` exports it. `scaling` gives a scale and an offset for columns whose x is not to be chosen."""
+        network, target, kinds = self.network, self.target, self.preparation.columns
+        if not isinstance(network, Network | Ensemble):
+            raise UsageError("only graph networks and their ensembles run in integers: not an RBF network or a map.")
+        for name, (scale, _) in (scaling or {}).items():
+            if name not in kinds:
+                raise UsageError(unknown("column", name, kinds))
+            if kinds[name] == "nominal" or not scale:
+                raise UsageError(f'a scaling needs a column of numbers and a scale other than 0, which "{name}" lacks.')
+        if isinstance(network, RoundedNetwork) and network.integer.can_decide(target):
+            return network.integer.with_scaling(scaling or {})
+        task = {"classifies": bool(target.classes), "has_costs": target.costs is not None}
+        circuit = Circuit(self.preparation).with_networks(graphs_in(network), **task)
+        return Rounding(circuit, WIDE).network().with_scaling(scaling or {})
+
+    def _predict_table(self, table: Table, interval: float | None = None) -> "pd.DataFrame":
+        import pandas as pd
+
+        with np.errstate(all="ignore"):
+            inputs = inputs_of(table, self.preparation)
+            outputs = outputs_of(self.network, table, inputs)
+            predictions = pd.DataFrame(prediction_columns(self.target, self.network, inputs, outputs))
+        if interval is not None:
+            for name, margin in zip(list(predictions), self.target.margins(interval), strict=False):
+                predictions[name.replace("prediction", "lower", 1)] = predictions[name] - margin
+                predictions[name.replace("prediction", "upper", 1)] = predictions[name] + margin
+        refuse_overflow(table, predictions.select_dtypes("number").to_numpy())
+        return predictions
+
+
+def read_new_rows(frame: "pd.DataFrame", preparation: Preparation, reading: ReadOptions, stacklevel: int) -> Table:
+    """What `evoframe predict` would print about these rows becomes warnings."""
+    from evoframe.preparation.new_rows.differences import conformed
+    from evoframe.tables.frames import columns_from_frame
+
+    table = columns_from_frame(frame, preparation.columns, meanings_of(reading), preparation.training_levels())
+    table = conformed(table, preparation)
+    for notice in table.notices:
+        warnings.warn(notice, stacklevel=stacklevel)
+    return table
+
+
+def inputs_of(table: Table, preparation: Preparation) -> np.ndarray:
+    inputs = preparation.apply({column.name: column for column in table.columns}, np.arange(len(table)))
+    refuse_overflow(table, inputs)
+    return inputs
+
+
+def outputs_of(predictor: Any, table: Table, inputs: np.ndarray) -> np.ndarray:
+    if isinstance(predictor, RoundedNetwork):
+        return predictor.predict_columns(table.columns, np.arange(len(table)))
+    return predictor.predict(inputs)
+
+
+def refuse_overflow(table: Table, numbers: np.ndarray) -> None:
+    if not (finite := np.isfinite(numbers).all(1)).all():
+        raise UsageError(
+            f"{table.source}: the model's numbers overflow for row {finite.argmin() + 1}. "
+            "Either a value there is far beyond those of training, or the model is damaged."
+        )
+
+
+def prediction_columns(target: Target, predictor: Any, inputs: np.ndarray, outputs: np.ndarray) -> dict[str, Any]:
+    """The columns that users get for a predictor's outputs."""
+    predicted, probabilities = target.decode(outputs)
+    if probabilities is not None:
+        shares = {f"probability_{name}": share for name, share in zip(target.classes, probabilities.T, strict=True)}
+        return {"prediction": np.array(target.classes, object)[predicted], **shares}
+    if target.task == "regression":
+        names = [f"prediction_{name}" for name in target.names] if len(target.names) > 1 else ["prediction"]
+        return dict(zip(names, predicted.T, strict=True))
+    if not isinstance(predictor, Codebook):
+        return {"cluster": predicted}
+    unit = predictor.nearest(inputs).unit
+    labels = {"label": np.array(target.unit_labels, object)[unit]} if target.unit_labels else {}
+    return {"unit": unit, "cluster": predicted, **labels}

@@ -1,1 +1,0 @@
-"""Typed tables, and the steps that turn their columns into inputs."""

@@ -1,0 +1,41 @@
+"""The check file of an export in integers: what goes in, and what must come out."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from evoframe.api import TrainedModel
+from evoframe.api.trained_model import inputs_of
+from evoframe.networks import IntegerNetwork
+from evoframe.preparation.target import Target
+from evoframe.tables.messages import counted
+from evoframe.tables.table import Table
+
+
+def check_rows(model: TrainedModel, network: IntegerNetwork, table: Table) -> tuple[pd.DataFrame, list[str]]:
+    """Also sentences on how far the integers are from the float model."""
+    target, x = model.target, network.encode(table.columns, np.arange(len(table)))
+    scores = network.scores(x)
+    results, (predicted, shares) = network.results(scores, target), target.decode(network.outputs(scores))
+    floats, float_shares = target.decode(model.network.predict(inputs_of(table, model.preparation)))
+    columns = {f"x{place}": values for place, values in enumerate(x.T)} | {"expected": results}
+    if shares is None or float_shares is None:
+        columns["prediction"] = predicted[:, 0]
+        for place in range(1, target.outputs):
+            columns |= {f"expected_{place}": scores[:, place], f"prediction_{place}": predicted[:, place]}
+        return pd.DataFrame(columns), list(_distances(target, np.abs(predicted - floats)))
+    columns["prediction"] = np.array(target.classes, object)[results]
+    misses = np.abs(shares - float_shares).max(1)
+    return pd.DataFrame(columns), [
+        f"It gives the float model's class on {(results == floats).sum():,} of {counted(len(x), 'row')}. "
+        f"Probabilities differ by {misses.mean():.2g} on average, and by {misses.max():.2g} at most."
+    ]
+
+
+def _distances(target: Target, misses: np.ndarray) -> Iterator[str]:
+    for name, scale, own in zip(target.names, target.scales, misses.T, strict=True):
+        yield (
+            f'On {counted(len(own), "row")}, "{name}" differs from the float model\'s by {own.mean():.2g} on average, '
+            f"and by {own.max():.2g} at most. Its standard deviation in training was {1 / abs(scale.scale):.3g}."
+        )

@@ -1,0 +1,209 @@
+"""Gather an experiment's finished searches into its record and its files."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from evoframe.api import Fold, Outcome
+from evoframe.digests import digest
+from evoframe.evaluation import verdicts
+from evoframe.evaluation.dependence import copy_factor, evidence
+from evoframe.evaluation.guesses import with_first_metric
+from evoframe.evaluation.importance import combined_importance
+from evoframe.evaluation.scores import Scores, combined_details, summarise
+from evoframe.evaluation.significance import compare_models, pairs_to_compare
+from evoframe.pipeline.experiment_setup import Setup
+from evoframe.pipeline.tasks import FitResult, SearchResult
+from evoframe.preparation.intervals import Residuals, ranked_residuals
+from evoframe.preparation.target import actual_values
+from evoframe.records import (
+    ColumnRecord,
+    DataRecord,
+    ExperimentRecord,
+    FinalRecord,
+    FoldRecord,
+    ModelRecord,
+    Rotation,
+    Summary,
+    Verdict,
+)
+from evoframe.store.files import csv_bytes
+from evoframe.store.folder import model_file, predictions_file
+from evoframe.store.models import with_residuals
+from evoframe.tables.dataset import Dataset
+
+
+def fold_records(dataset: Dataset, folds: Sequence[tuple[int, Fold]], originals: np.ndarray) -> list[FoldRecord]:
+    return [
+        FoldRecord(
+            repeat=repeat,
+            rotation=fold.rotation,
+            orientation=fold.orientation,
+            # Stored, and compared across versions and machines: what is hashed here must not change.
+            digest=digest(
+                *(rows.astype("<i8") for rows in (fold.search, fold.train, fold.test)),
+                actual_values(dataset, fold.test).astype("<f8"),
+                *([] if dataset.weights is None else [dataset.weights[fold.test].astype("<f8")]),
+            ),
+            search_rows=len(fold.search),
+            train_rows=len(fold.train),
+            test_rows=len(fold.test),
+            seen_rows=len(fold.search) + int(np.isin(fold.train, fold.search, invert=True, kind="table").sum()),
+            copy_factor=copy_factor(originals, fold),
+        )
+        for repeat, fold in folds
+    ]
+
+
+class Summariser:
+    def __init__(self, setup: Setup, searches: Mapping[str, Sequence[SearchResult]]) -> None:
+        self._setup, self._dataset, self._searches = setup, setup.data.dataset, searches
+        self._folds = [fold for _, fold in setup.folds]
+        self._tested = np.concatenate([fold.test for fold in self._folds])
+        self._fold_of_tested = np.repeat(np.arange(len(self._folds)), [len(fold.test) for fold in self._folds])
+        self._evidence = evidence(setup.data.facts, setup.originals, self._folds)
+        self._fits = {
+            label: sorted((fit for result in results for fit in result.fits if fit.fold), key=lambda fit: fit.fold)
+            for label, results in searches.items()
+        }
+        scored = {name for fits in self._fits.values() for fit in fits for name in fit.test}
+        self._numbers = {metric.name: metric.higher_is_better for metric in setup.metrics if metric.name in scored}
+        self.files: dict[str, bytes] = {predictions_file(setup.name): csv_bytes(self._predictions())}
+        self.record = self._experiment()
+
+    def _experiment(self) -> ExperimentRecord:
+        setup, dataset = self._setup, self._dataset
+        folds = fold_records(dataset, setup.folds, setup.originals)
+        models = {plan.label: self._model(plan.label, plan.model.name) for plan in setup.models}
+        return ExperimentRecord(
+            task=dataset.task,
+            rows=len(dataset),
+            targets=[column.name for column in dataset.targets],
+            classes=list(dataset.classes),
+            higher_is_better=self._numbers,
+            models=models,
+            comparisons=compare_models(
+                models, self._numbers, folds, pairs_to_compare(list(models), setup.options.baseline)
+            ),
+            folds=folds,
+            data=self._data(),
+            predictions=predictions_file(setup.name),
+            settings=setup.settings(),
+            positive=dataset.positive,
+        )
+
+    def _data(self) -> DataRecord:
+        dataset = self._dataset
+        roles = dataset.left_out | {column.name: "input" for column in dataset.inputs}
+        roles |= {column.name: "target" for column in dataset.targets}
+        columns = [
+            ColumnRecord(name=c.name, kind=c.kind, role=roles.get(c.name, "splitter"), missing=int(c.missing.sum()))
+            for c in dataset.table.columns
+        ]
+        table = dataset.table
+        return DataRecord(
+            source=table.source, reading=table.reading, columns=columns, notices=list(self._setup.notices)
+        )
+
+    def _summaries(self, scores: Sequence[Mapping[str, float | None]]) -> dict[str, Summary]:
+        return {metric: summarise(fold.get(metric) for fold in scores) for metric in self._numbers}
+
+    def _model(self, label: str, use: str) -> ModelRecord:
+        fits, results = self._fits[label], self._searches[label]
+        searches = [result.search for result in results if result.search.folds]
+        sizes = summarise(fit.record.connections for fit in fits)
+        inputs = [column.name for column in self._dataset.inputs]
+        return ModelRecord(
+            use=use,
+            test=self._summaries([fit.test for fit in fits]),
+            train=self._summaries([fit.train for fit in fits]),
+            connections=None if sizes.mean is None else sizes,
+            trainings=sum(search.trainings for search in searches) + sum(fit.record.trainings for fit in fits),
+            verdict=self._by_first_metric(self._verdict(fits), fits),
+            details=combined_details(self._setup.metrics, [Scores(fit.test, fit.details) for fit in fits]),
+            rotations=self._rotations(fits),
+            searches=searches,
+            fits=[fit.record for fit in fits],
+            final=next((self._final(label, result) for result in results if not result.search.folds), None),
+            notices=list(dict.fromkeys(notice for result in results for notice in result.notices)),
+            importance=combined_importance(inputs, [fit.losses for fit in fits], is_network=sizes.mean is not None),
+        )
+
+    def _rotations(self, fits: Sequence[FitResult]) -> dict[str, Rotation]:
+        def means(scores: Sequence[Mapping[str, float | None]]) -> dict[str, float | None]:
+            return {metric: summary.mean for metric, summary in self._summaries(scores).items()}
+
+        grouped: dict[str, list[FitResult]] = {}
+        for fold, fit in zip(self._folds, fits, strict=True):
+            if fold.rotation is not None:
+                grouped.setdefault(fold.rotation, []).append(fit)
+        return {
+            name: Rotation(train=means([fit.train for fit in group]), test=means([fit.test for fit in group]))
+            for name, group in grouped.items()
+        }
+
+    def _verdict(self, fits: Sequence[FitResult]) -> Verdict:
+        dataset, predicted = self._dataset, np.concatenate([fit.predicted for fit in fits])
+        actual, weights = actual_values(dataset, self._tested), dataset.weights_of(self._tested)
+        if dataset.task == "classification":
+            return verdicts.classifier_verdict(actual, predicted, self._evidence, weights)
+        if dataset.task == "regression":
+            means = np.array(
+                [np.average(actual_values(dataset, f.train), 0, dataset.weights_of(f.train)) for f in self._folds]
+            )
+            return verdicts.regressor_verdict(actual, predicted, means[self._fold_of_tested], self._evidence, weights)
+        return verdicts.clustering_verdict(actual, predicted, self._fold_of_tested)
+
+    def _by_first_metric(self, usual: Verdict, fits: Sequence[FitResult]) -> Verdict:
+        dataset, metric = self._dataset, next((m for m in self._setup.metrics if m.name in self._numbers), None)
+        if metric is None or dataset.task == "clustering":
+            return usual
+        shares = [np.concatenate([fit.columns[f"probability_{name}"] for fit in fits]) for name in dataset.classes]
+        outcome = Outcome(
+            actual=actual_values(dataset, self._tested),
+            predicted=np.concatenate([fit.predicted for fit in fits]),
+            probabilities=np.column_stack(shares) if shares else None,
+            classes=dataset.classes,
+            positive=None if dataset.positive is None else dataset.classes.index(dataset.positive),
+            weights=dataset.weights_of(self._tested),
+        )
+        return with_first_metric(usual, metric, outcome, self._evidence)
+
+    def _final(self, label: str, result: SearchResult) -> FinalRecord:
+        def filed(content: str | None, front_point: int | None = None) -> str | None:
+            if content is None:
+                return None
+            self.files[name := model_file(self._setup.name, label, front_point)] = content.encode()
+            return name
+
+        (fit,) = result.fits
+        front = [
+            point.model_copy(update={"file": filed(content, point.connections)})
+            for point, content in zip(fit.record.front, fit.front_models, strict=True)
+        ]
+        record = fit.record.model_copy(update={"front": front})
+        model = fit.model
+        if model and self._dataset.task == "regression":
+            model = with_residuals(model, self._residuals(label))
+        return FinalRecord(search=result.search, fit=record, train=fit.train, file=filed(model), hits=fit.hits)
+
+    def _residuals(self, label: str) -> Residuals:
+        """The final model has seen every row, so the folds' errors on their test rows stand for its own."""
+        errors = actual_values(self._dataset, self._tested) - np.concatenate([f.predicted for f in self._fits[label]])
+        return ranked_residuals(errors, self._tested, self._dataset.weights_of(self._tested))
+
+    def _predictions(self) -> pd.DataFrame:
+        """Every model's prediction for every test row."""
+        targets, rows = self._dataset.targets, self._tested
+        shared = {"fold": self._fold_of_tested + 1, "row": self._dataset.row_numbers[rows]}
+        for column in targets:
+            shared["actual" if len(targets) == 1 else f"actual_{column.name}"] = column.take(rows).cells()
+        if self._dataset.weights is not None:
+            shared["weight"] = self._dataset.weights[rows]
+        return pd.concat(
+            pd.DataFrame({"model": label, **shared}).join(
+                pd.concat((pd.DataFrame(fit.columns) for fit in fits), ignore_index=True)
+            )
+            for label, fits in self._fits.items()
+        )

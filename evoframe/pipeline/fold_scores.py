@@ -1,0 +1,185 @@
+"""Score a fitted predictor and, if it is the final one, turn it into a model file."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from evoframe.api import Metric, Model, Outcome, Predictor, TrainedModel
+from evoframe.api.faults import bad_result, call_for
+from evoframe.api.trained_model import prediction_columns
+from evoframe.errors import PluginError
+from evoframe.evaluation.importance import ScoredFold, affordable_rows
+from evoframe.evaluation.scores import Scores, score
+from evoframe.networks import Codebook, Network
+from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.networks.stored import AnyNetwork
+from evoframe.networks.topology import frozen
+from evoframe.pipeline.prepared_rows import Prepared
+from evoframe.pipeline.tasks import Fit, FitResult
+from evoframe.preparation.target import Target, actual_values
+from evoframe.records import CurveRecord, FitRecord, FrontPoint, plain
+from evoframe.store.models import model_bytes, wrong_outputs
+from evoframe.training.context import ModelContext
+
+
+def _size(predictor: Predictor) -> int | None:
+    connections = getattr(predictor, "connections", None)
+    return int(connections) if isinstance(connections, int | np.integer) else None
+
+
+@dataclass(frozen=True)
+class Assessor:
+    prepared: Prepared
+    metrics: Sequence[Metric]
+    model: Model
+
+    def assess(self, predictor: Predictor, context: ModelContext, fit: Fit, train_inputs: np.ndarray) -> FitResult:
+        train = score(self.metrics, self._outcome(predictor, fit.train, train_inputs)[0]).numbers
+        if not fit.fold:
+            record, target, hits = self._record(predictor, context, {}), self.prepared.target, None
+            if isinstance(predictor, Codebook):
+                units = predictor.nearest(train_inputs).unit
+                target = self._with_unit_labels(predictor, units)
+                hits = np.bincount(units, minlength=len(predictor.vectors)).tolist()
+            model = self._file(predictor, target, context)
+            front = [self._file(point, target, context) for point, _ in context.front]
+            return FitResult(fold=0, record=record, train=train, hits=hits, model=model, front_models=front)
+        inputs = self.prepared.inputs(fit.test)
+        outcome, outputs = self._outcome(predictor, fit.test, inputs)
+        test = score(self.metrics, outcome)
+        front_scores = {
+            place: score(self.metrics, self._outcome(point, fit.test, inputs)[0]).numbers
+            for place, (point, _) in enumerate(context.front)
+        }
+        return FitResult(
+            fold=fit.fold,
+            record=self._record(predictor, context, front_scores),
+            train=train,
+            test=test.numbers,
+            details=test.details,
+            predicted=outcome.predicted,
+            columns=prediction_columns(self.prepared.target, predictor, inputs, outputs),
+            losses=self._losses(predictor, context, fit, outcome, outputs, test),
+        )
+
+    def _losses(
+        self, predictor: Predictor, context: ModelContext, fit: Fit, outcome: Outcome, outputs: np.ndarray, test: Scores
+    ) -> dict[str, float | None]:
+        dataset, preparation, target = self.prepared.data.dataset, self.prepared.preparation, self.prepared.target
+        metric = next((metric for metric in self.metrics if metric.name in test.numbers), None)
+        table = {column.name: column for column in dataset.inputs}
+        if metric and target.task != "clustering":
+            if isinstance(predictor, RoundedNetwork):  # Its integers read raw columns, so its weights stand in.
+                predictor = Network(predictor.topology, predictor.weights)
+                outcome, outputs = self._outcome(predictor, fit.test, np.asarray(outcome.inputs))
+            fold = ScoredFold(preparation, target, table, fit.test, outcome, outputs, partial(self._checked, predictor))
+            budget = affordable_rows(preparation, predictor, len(fit.train), context.trainings)
+            with suppress(PluginError):  # Shuffled rows may be impossible ones, which a plugin is free to refuse.
+                return fold.losses(metric, budget, context.rng("importance"))
+        return dict.fromkeys(table)
+
+    def outcome(self, predictor: Predictor, positions: np.ndarray) -> Outcome:
+        """Without the inputs and the predictor, which are large."""
+        outcome, _ = self._outcome(predictor, positions, self.prepared.inputs(positions))
+        return replace(outcome, inputs=None, predictor=None)
+
+    def _outcome(self, predictor: Predictor, positions: np.ndarray, inputs: np.ndarray) -> tuple[Outcome, np.ndarray]:
+        dataset, outputs = self.prepared.data.dataset, self._outputs(predictor, positions, inputs)
+        predicted, probabilities = self.prepared.target.decode(outputs)
+        outcome = Outcome(
+            actual=frozen(actual_values(dataset, positions)),
+            predicted=frozen(predicted),
+            probabilities=None if probabilities is None else frozen(probabilities),
+            classes=dataset.classes,
+            positive=None if dataset.positive is None else dataset.classes.index(dataset.positive),
+            inputs=inputs,
+            predictor=predictor,
+            weights=None if dataset.weights is None else frozen(dataset.weights[positions]),
+        )
+        return outcome, outputs
+
+    def _outputs(self, predictor: Predictor, positions: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+        if isinstance(predictor, RoundedNetwork):
+            return predictor.predict_columns(self.prepared.data.dataset.inputs, positions)
+        return self._checked(predictor, inputs)
+
+    def _checked(self, predictor: Predictor, inputs: np.ndarray) -> np.ndarray:
+        target, given = self.prepared.target, call_for(self.model, predictor.predict, inputs)
+        try:
+            outputs = np.array(given)
+        except (TypeError, ValueError):
+            raise bad_result(self.model.fit, given, "a predictor that gives an array") from None
+        if isinstance(predictor, Codebook) and target.task != "clustering":
+            raise bad_result(self.model.fit, predictor, f"a predictor for {target.task}")
+        if target.task == "clustering":
+            expected = f"{len(inputs)} whole numbers"
+            valid = outputs.shape == (len(inputs),) and outputs.dtype.kind in "iu"
+        else:
+            expected = f"finite numbers of shape {(len(inputs), target.outputs)}"
+            outputs = outputs[:, None] if outputs.ndim == 1 else outputs
+            valid = outputs.shape == (len(inputs), target.outputs) and outputs.dtype.kind in "biuf"
+            valid = valid and bool(np.isfinite(outputs).all())
+        if target.task == "classification":
+            expected += ", none negative and no row all zero"
+            valid = valid and outputs.min() >= 0 and bool(outputs.any(1).all())
+        if not valid:
+            raise bad_result(self.model.fit, outputs, f"a predictor that gives {expected}")
+        return outputs
+
+    def _record(self, predictor: Predictor, context: ModelContext, front_scores: dict[int, dict]) -> FitRecord:
+        front = [
+            FrontPoint(
+                connections=_size(point) or 0, bytes=self._bytes(point), error=error, test=front_scores.get(place, {})
+            )
+            for place, (point, error) in enumerate(context.front)
+        ]
+        return FitRecord(
+            connections=_size(predictor),
+            bytes=self._bytes(predictor),
+            trainings=context.trainings,
+            teacher_trainings=context.teacher_trainings,
+            curve=self._curve(*context.curve) if context.curve else None,
+            front=front,
+            facts=context.facts,
+        )
+
+    def _bytes(self, predictor: Predictor) -> int | None:
+        return predictor.integer.flash(self.prepared.target) if isinstance(predictor, RoundedNetwork) else None
+
+    def _curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> CurveRecord:
+        scales = self.prepared.target.scales
+        units = scales[0].scale ** -2 if len(scales) == 1 else 1
+
+        def shortened(errors: np.ndarray) -> tuple[float | None, ...]:
+            return plain([float(f"{error * units:.6g}") for error in errors])
+
+        return CurveRecord(
+            training=shortened(training), validation=None if validation is None else shortened(validation), kept=kept
+        )
+
+    def _with_unit_labels(self, codebook: Codebook, units: np.ndarray) -> Target:
+        """Each unit takes the commonest label of the rows that it won or, if it won none, that of its nearest unit."""
+        dataset, target = self.prepared.data.dataset, self.prepared.target
+        if dataset.labels is None or not (labelled := dataset.labels >= 0).any():
+            return target
+        votes = np.zeros((len(codebook.vectors), len(dataset.classes)))
+        np.add.at(
+            votes,
+            (units[labelled], dataset.labels[labelled]),
+            1 if dataset.weights is None else dataset.weights[labelled],
+        )
+        won = np.flatnonzero(votes.any(1))
+        nearest = won[Codebook(codebook.vectors[won], np.arange(len(won))).nearest(codebook.vectors).unit]
+        return target.model_copy(update={"unit_labels": tuple(dataset.classes[i] for i in votes[nearest].argmax(1))})
+
+    def _file(self, predictor: Predictor, target: Target, context: ModelContext) -> str | None:
+        if not isinstance(predictor, AnyNetwork):
+            return None
+        if why := wrong_outputs(predictor, target):
+            context.notify(f"A network was not saved: {why}.")
+            return None
+        reading = self.prepared.data.dataset.reading
+        return model_bytes(TrainedModel(self.prepared.preparation, predictor, target, reading)).decode()

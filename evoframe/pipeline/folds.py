@@ -1,0 +1,78 @@
+"""Ask the splitter for folds, and check them before anything is trained."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, get_args
+
+import numpy as np
+
+from evoframe import limits
+from evoframe.api import Fold, RowFacts, Splitter
+from evoframe.api.faults import bad_result, call
+from evoframe.digests import generator
+from evoframe.evaluation.dependence import originals, twins
+from evoframe.networks.matrices import checked_rows
+from evoframe.tables.dataset import Dataset
+
+
+class Splitting(NamedTuple):
+    facts: RowFacts
+    folds: list[tuple[int, Fold]]  # each with its repeat, from 1
+    originals: np.ndarray  # [row] the first row of which it is a copy, or itself
+    notices: list[str]
+
+
+def row_facts(dataset: Dataset, groups: np.ndarray | None = None) -> RowFacts:
+    return RowFacts(len(dataset), dataset.labels if dataset.task == "classification" else None, groups, dataset.key)
+
+
+def split(dataset: Dataset, splitter: Splitter, repeats: int, seed: int) -> Splitting:
+    groups = twins(dataset)
+    facts = row_facts(dataset, groups if splitter.duplicates == "together" else None)
+    first = _folds(splitter, facts, generator(seed, 1, "folds"))
+    limits.check_folds(len(first) * repeats, len(dataset))
+    folds = [(1, fold) for fold in first]
+    for repeat in range(2, repeats + 1):
+        folds += [(repeat, fold) for fold in _folds(splitter, facts, generator(seed, repeat, "folds"))]
+    notices = [*_duplicate_notices(splitter, first, groups), *_rare_class_notices(first, dataset)]
+    return Splitting(facts, folds, originals(dataset, groups), notices)
+
+
+def _folds(splitter: Splitter, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
+    def positions(rows: np.ndarray) -> np.ndarray:
+        return np.sort(checked_rows(rows, facts.size))
+
+    given = call(splitter.split, facts, rng)
+    try:
+        folds = []
+        for fold in given:
+            search = positions(fold.search)
+            train = search if fold.train is fold.search else positions(fold.train)
+            names = (None if name is None else str(name) for name in (fold.rotation, fold.orientation))
+            folds.append(Fold(search, train, positions(fold.test), *names))
+    except (AttributeError, TypeError, ValueError):
+        raise bad_result(splitter.split, given, f"a list of Folds of row indices from 0 to {facts.size - 1}") from None
+    if not folds or not all(len(rows) for fold in folds for rows in (fold.search, fold.train, fold.test)):
+        raise bad_result(splitter.split, given, "at least one fold, each with search, train and test rows")
+    if any(np.isin(fold.test, seen, kind="table").any() for fold in folds for seen in (fold.search, fold.train)):
+        raise bad_result(splitter.split, given, "folds whose test rows are neither search nor train rows")
+    return folds
+
+
+def _duplicate_notices(splitter: Splitter, folds: list[Fold], groups: np.ndarray) -> Iterator[str]:
+    copies = sum(int(np.isin(groups[fold.test], groups[fold.train], kind="table").sum()) for fold in folds)
+    can_join = "together" in get_args(type(splitter).model_fields["duplicates"].annotation)
+    remedy = ' To keep them in one fold, set `duplicates = "together"` in the splitter.' if can_join else ""
+    if copies:
+        yield (
+            f"{copies / sum(len(fold.test) for fold in folds):.1%} of the test rows are duplicates of training rows "
+            f"(the same inputs), which flatters a model that memorises.{remedy}"
+        )
+
+
+def _rare_class_notices(folds: list[Fold], dataset: Dataset) -> Iterator[str]:
+    if dataset.task == "classification":
+        parts = max(2, len({fold.test.tobytes() for fold in folds}))
+        counts = zip(dataset.classes, dataset.targets[0].counts(), strict=True)
+        if rare := [f'"{name}" ({count})' for name, count in counts if count < parts]:
+            listed = ", ".join(rare[:5]) + (f" and {len(rare) - 5} more" if len(rare) > 5 else "")
+            yield f"Some classes have fewer rows than the {parts} folds, so some folds lack them: {listed}."

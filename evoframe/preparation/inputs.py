@@ -1,0 +1,118 @@
+"""A fitted preparation: how raw columns become a network's inputs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from evoframe.digests import digest
+from evoframe.preparation.profile import Profile
+from evoframe.preparation.steps import Impute, Lookup, Matrix, Source, Stored, Transform
+from evoframe.tables.table import LARGEST_INPUT, Column
+
+_CELLS_AT_ONCE = 1 << 20
+
+
+class Input(Stored):
+    """One number computed from one column."""
+
+    name: str
+    column: str
+    source: Source
+    transforms: tuple[Transform, ...] = ()
+
+    def apply(self, column: Column) -> np.ndarray:
+        return self.transformed(self.source.apply(column))
+
+    def transformed(self, values: np.ndarray) -> np.ndarray:
+        for transform in self.transforms:
+            values = transform.apply(values)
+        return values
+
+
+class Preparation(Stored):
+    columns: dict[str, Literal["numeric", "nominal", "date"]]  # the raw columns that it reads
+    inputs: tuple[Input, ...]
+    matrix: Matrix | None = None
+    profiles: dict[str, Profile] = {}  # by column; older models have none
+
+    @model_validator(mode="after")
+    def _check_references(self) -> Self:
+        for item in self.inputs:
+            if item.column not in self.columns:
+                raise ValueError(f'input "{item.name}" reads an unlisted column')
+            if isinstance(item.source, Impute if self.columns[item.column] == "nominal" else Lookup):
+                raise ValueError(f'input "{item.name}" cannot be computed from a {self.columns[item.column]} column')
+        if self.matrix and len(self.matrix.weights) != len(self.inputs):
+            raise ValueError("the matrix needs a row of weights for each input")
+        return self
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.matrix.names if self.matrix else tuple(item.name for item in self.inputs)
+
+    def encoded_levels(self) -> dict[str, list[str]]:
+        """For each nominal column, the levels that some input has a number for."""
+        levels: dict[str, dict[str, float]] = {name: {} for name, kind in self.columns.items() if kind == "nominal"}
+        for item in self.inputs:
+            if isinstance(item.source, Lookup):
+                levels[item.column] |= item.source.values
+        return {name: list(found) for name, found in levels.items()}
+
+    def training_levels(self) -> dict[str, list[str]]:
+        """Also those that an encoder or a reducer has lumped together."""
+        return {
+            name: list(dict.fromkeys([*encoded, *self.profiles.get(name, Profile()).levels]))
+            for name, encoded in self.encoded_levels().items()
+        }
+
+    def apply(self, columns: Mapping[str, Column], rows: np.ndarray) -> np.ndarray:
+        """Return float32[row, input]. Works through slices of rows, so float64 copies stay small."""
+        prepared = np.empty((len(rows), len(self.names)), np.float32)
+        step = max(4096, _CELLS_AT_ONCE // max(1, len(self.inputs)))
+        places = {name: {level: place for place, level in enumerate(columns[name].levels)} for name in self.columns}
+        readers = [
+            item.source.bound(places[item.column]) if isinstance(item.source, Lookup) else item.source.apply
+            for item in self.inputs
+        ]
+        # [input, row]. Inputs an odd number of cache lines apart do not evict each other while they are transposed.
+        length = 16 * (min(step, len(rows)) // 16 + 1 | 1)
+        buffer = np.empty((len(self.inputs), length), np.float64 if self.matrix else np.float32)
+        for start in range(0, len(rows), step):
+            chosen = rows[start : start + step]
+            taken, values = {name: columns[name].take(chosen) for name in self.columns}, buffer[:, : len(chosen)]
+            with np.errstate(over="ignore"):
+                last = None
+                for item, read, out in zip(self.inputs, readers, values, strict=True):
+                    if last is None or item.source is not last.source or item.column != last.column:
+                        raw, last = read(taken[item.column]), item  # A column's bins share one reading.
+                    out[:] = item.transformed(raw)
+            values.clip(-LARGEST_INPUT, LARGEST_INPUT, out=values)
+            prepared[start : start + step] = (
+                self.matrix.apply(values.T).clip(-LARGEST_INPUT, LARGEST_INPUT) if self.matrix else values.T
+            )
+        return prepared
+
+
+@dataclass(frozen=True, eq=False)
+class RawRows:
+    """Some rows of a table before their preparation. The columns are the table's own, so nothing is copied."""
+
+    preparation: Preparation
+    table: Mapping[str, Column]
+    positions: np.ndarray
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, positions=self.positions[rows])
+
+    @property
+    def digest(self) -> str:
+        """Levels count by their names, since rows that are not among these may have changed their numbers."""
+        cells = (column.cells().tolist() if column.has_levels else column.values for column in self.columns())
+        return digest(self.preparation.model_dump_json(exclude={"profiles"}), *map(digest, cells))
+
+    def columns(self) -> Iterator[Column]:
+        """Those that the preparation reads, with these rows alone."""
+        return (self.table[name].take(self.positions) for name in self.preparation.columns)

@@ -1,0 +1,1 @@
+"""Make the rows to predict mean what the training rows meant."""

@@ -1,0 +1,108 @@
+"""The two ways between a table's target and a network's outputs."""
+
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from evoframe.errors import UsageError
+from evoframe.preparation.intervals import Residuals, margins
+from evoframe.preparation.steps import Affine, Stored, towards_one
+from evoframe.tables.dataset import Dataset, Task
+
+_BENT = (
+    "`class_weight` bends the probabilities: they overstate the classes that it favours. "
+    "For true ones, remove it, and decide by `threshold` or by costs."
+)
+
+
+class Target(Stored):
+    task: Task
+    names: tuple[str, ...]
+    classes: tuple[str, ...] = ()
+    scales: tuple[Affine, ...] = ()  # [target] from its own units to those of training
+    costs: tuple[tuple[float, ...], ...] | None = None  # [actual][predicted], if they steer the decision
+    unit_labels: tuple[str, ...] = ()  # [unit] of a map whose table had labels
+    residuals: Residuals = ()  # of a regression, on rows that its fit did not see
+    class_weighted: bool = False  # its training favoured some classes
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if self.task == "classification" and len(set(self.classes)) != max(2, len(self.classes)):
+            raise ValueError("classification needs two or more different classes")
+        if self.task == "regression" and not 0 < len(self.names) == sum(scale.scale != 0 for scale in self.scales):
+            raise ValueError("regression needs a scale for each target")
+        if self.costs is not None and {len(self.costs), *map(len, self.costs)} != {len(self.classes)}:
+            raise ValueError("costs need a row and a column for each class")
+        if self.residuals and [*map(len, self.residuals)] != [len(self.residuals[0])] * len(self.scales):
+            raise ValueError("every target needs the same number of residuals")
+        if any(not ranked or ranked[0] < 0 or list(ranked) != sorted(ranked) for ranked in self.residuals):
+            raise ValueError("residuals must rise from 0")
+        return self
+
+    @classmethod
+    def fit(cls, dataset: Dataset, rows: np.ndarray, costs: np.ndarray | None) -> Self:
+        values = [column.values[rows] for column in dataset.targets if dataset.task == "regression"]
+        return cls(
+            task=dataset.task,
+            names=tuple(column.name for column in dataset.targets),
+            classes=dataset.classes,
+            scales=tuple(map(_standardising, values)),
+            costs=None if costs is None else costs.tolist(),
+        )
+
+    def with_threshold(self, threshold: float, positive: str) -> Self:
+        """With the costs under which `positive` is predicted from this probability up."""
+        # A hair lower, since a tie would go to the first class, whichever that is.
+        false_alarm = threshold * (1 - 1e-12) - 1e-300
+        miss = 1 - false_alarm
+        costs = ((0, miss), (false_alarm, 0)) if positive == self.classes[0] else ((0, false_alarm), (miss, 0))
+        return self.model_copy(update={"costs": tuple(tuple(map(float, row)) for row in costs)})
+
+    @property
+    def outputs(self) -> int:
+        return len(self.classes) if self.task == "classification" else len(self.scales)
+
+    @property
+    def caveats(self) -> list[str]:
+        """For whoever gets its probabilities."""
+        return [_BENT] if self.class_weighted else []
+
+    def encode(self, actual: np.ndarray) -> np.ndarray:
+        """The desired outputs, float32[row, output]."""
+        if self.task == "classification":
+            return np.eye(self.outputs, dtype=np.float32)[actual]
+        desired = np.empty((len(actual), self.outputs), np.float32)
+        for place, scale in enumerate(self.scales):
+            desired[:, place] = scale.apply(actual[:, place])
+        return desired
+
+    def decode(self, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+        """The predictions and, for classes, their probabilities: the outputs scaled to a sum of 1."""
+        if self.task == "clustering":
+            return outputs, None
+        outputs = outputs.astype(np.float64)
+        if self.task == "regression":
+            return np.column_stack([scale.invert(outputs[:, place]) for place, scale in enumerate(self.scales)]), None
+        probabilities = outputs / outputs.sum(1, keepdims=True)
+        return probabilities.argmax(1) if self.costs is None else (probabilities @ self.costs).argmin(1), probabilities
+
+    def margins(self, level: float) -> np.ndarray:
+        """[target] from a prediction to either end of its interval."""
+        if self.task != "regression":
+            raise UsageError(f"intervals are for regression, but the model is for {self.task}.")
+        return margins(self.residuals, level)
+
+
+def _standardising(values: np.ndarray) -> Affine:
+    factor = towards_one(np.abs(values).max())
+    values = values * factor
+    spread = max(values.std() / factor, 1e-307) if np.ptp(values) else 1
+    return Affine(centre=values.mean() / factor, scale=1 / spread)
+
+
+def actual_values(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+    """[row, target] in regression; otherwise [row] its class, or -1 where it has none."""
+    if dataset.task == "regression":
+        return np.column_stack([column.values[rows] for column in dataset.targets])
+    return np.full(len(rows), -1) if dataset.labels is None else dataset.labels[rows]

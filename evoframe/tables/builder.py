@@ -1,0 +1,174 @@
+"""From a reader's sheet to a table."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evoframe.errors import UsageError
+from evoframe.tables.cells.categories import as_classes, merge_equal_values, numbers_are_classes, with_plain_levels
+from evoframe.tables.cells.patterns import tidy
+from evoframe.tables.cells.values import cells_of, relabel
+from evoframe.tables.columns.kinds import Inference
+from evoframe.tables.files.sheet import Sheet
+from evoframe.tables.findings import Fault, Findings
+from evoframe.tables.layout.column_names import chosen_kinds, default_name, distinct_names, find_column, places_of
+from evoframe.tables.layout.stray_rows import flag_totals, rows_of_data
+from evoframe.tables.messages import columns_named, counted, quoted, some
+from evoframe.tables.options import DataOptions, ReadOptions
+from evoframe.tables.table import Column, ColumnKind, Table
+
+_SHAPE_REMEDY = "If most rows are like this, check `separator`, `skip_lines` and `header`."
+
+
+class ColumnsError(UsageError):
+    """The sheet has other columns than those asked for."""
+
+
+class ValuesError(UsageError):
+    """The columns were found, but their values cannot be read."""
+
+
+def tabulate(sheet: Sheet, options: ReadOptions, source: str, *, has_options: bool = True) -> Table:
+    """Infer what every column is."""
+    cells, findings = _cells(sheet, options, source, needed=())
+    findings.has_options = has_options
+    names = [column.name for column in cells]
+    kinds = chosen_kinds(options, names, source)
+    roles = options if isinstance(options, DataOptions) else None
+    dropped = {names[find_column(name, names, f"{source}: drop")] for name in roles.drop} if roles else set()
+
+    inference = Inference(options, findings, check_case=sheet.free_form)
+    columns = [
+        _read_unasked(inference, column, kinds.get(column.name))
+        if column.name in dropped
+        else inference.read(column, kinds.get(column.name), lenient=column.name in kinds)
+        for column in cells
+    ]
+    if sheet.free_form:
+        flag_totals(cells, columns, [name for name in kinds if kinds[name] in ("nominal", "text")], findings)
+    if roles and len(roles.target) == 1 and roles.task != "regression":
+        place = find_column(roles.target[0], names, f"{source}: target")
+        if roles.task or names[place] not in kinds:
+            columns[place] = _spelled_classes(cells[place], columns[place], roles, findings)
+    table = _finish(columns, options, findings)
+    if sheet.weights is None:
+        return table
+    return replace(table, weights=np.asarray(sheet.weights, float)[np.isin(sheet._line_numbers(), table.lines)])
+
+
+def tabulate_columns(
+    sheet: Sheet,
+    kinds: Mapping[str, ColumnKind],
+    options: ReadOptions,
+    source: str,
+    levels: Mapping[str, Collection[str]],
+    *,
+    has_options: bool = True,
+) -> Table:
+    """Read just these columns, as these kinds and under these names."""
+    cells, findings = _cells(sheet, options, source, needed=kinds)
+    findings.has_options, findings.are_new_rows = has_options, True
+    names = [column.name for column in cells]
+    if absent := [name for name in kinds if not places_of(name, names)]:
+        needed = ", ".join(map(quoted, absent))
+        raise ColumnsError(
+            f"{source} lacks {counted(len(absent), 'column')}: {needed}. It has {some(map(quoted, names))}."
+        )
+
+    lenient = {place for name in (*options.numeric, *options.date) for place in places_of(name, names)}
+    inference = Inference(options, findings, check_case=False)
+    columns = []
+    try:
+        for name, kind in kinds.items():
+            place = find_column(name, names, source)
+            column = inference.read(cells[place], kind, lenient=place in lenient, known=levels.get(name, ()))
+            columns.append(replace(with_plain_levels(column, options.letter_case), name=name))
+        if sheet.free_form:
+            flag_totals([], columns, (), findings)
+        return replace(_finish(columns, options, findings), header=tuple(names))
+    except UsageError as error:
+        raise ValuesError(error) from None
+
+
+def _cells(sheet: Sheet, options: ReadOptions, source: str, needed: Collection[str]) -> tuple[list[Column], Findings]:
+    """The sheet's columns under their final names, without the rows that are plainly not data."""
+    frame = sheet.frame
+    findings = Findings(
+        source,
+        lines=sheet._line_numbers(),
+        unit="row" if sheet.lines is None else "line",
+        faults={
+            line: Fault(None, why, _SHAPE_REMEDY if sheet.free_form else "") for line, why in sheet.bad_rows.items()
+        },
+        notices=list(sheet.notices),
+        reading=dict(sheet.reading),
+    )
+    header = [tidy(str(label)) for label in frame.columns]
+    cells = [
+        cells_of(name, series, options.decimal or ".", trust_categories=not sheet.free_form)
+        for name, (_, series) in zip(header, frame.items(), strict=True)
+    ]
+    if sheet.free_form:
+        # A separator at the end of each line makes a last column with no name and no values.
+        while len(cells) > max(1, len(options.names or ())) and not header[-1] and cells[-1].missing.all():
+            if default_name(len(cells) - 1) in needed:
+                break
+            del header[-1], cells[-1]
+        keep = rows_of_data(cells, header, findings)
+        if not keep.all():
+            cells, findings.lines = _keep_rows(cells, keep), findings.lines[keep]
+    names = _final_names(header, options, findings)
+    return [replace(column, name=name) for column, name in zip(cells, names, strict=True)], findings
+
+
+def _final_names(header: Sequence[str], options: ReadOptions, findings: Findings) -> list[str]:
+    if options.names is not None and len(options.names) != len(header):
+        given, found = counted(len(options.names), "name"), counted(len(header), "column")
+        raise ColumnsError(f"{findings.source}: `names` has {given}, but there are {found}.")
+    written = options.names or header
+    names = distinct_names(written)
+    if renamed := [name for name, text in zip(names, written, strict=True) if tidy(text) not in ("", name)]:
+        findings.notices.append(f"Repeated names are numbered: {columns_named(renamed)}.")
+    return names
+
+
+def _aside(findings: Findings) -> Findings:
+    """For reading whose faults and notices concern nobody."""
+    return Findings(findings.source, findings.lines, reading=findings.reading)
+
+
+def _read_unasked(inference: Inference, column: Column, kind: ColumnKind | None) -> Column:
+    """A dropped column raises no questions."""
+    try:
+        return replace(inference, findings=_aside(inference.findings), check_case=False).read(
+            column, kind, lenient=True
+        )
+    except UsageError:
+        return column
+
+
+def _spelled_classes(cells: Column, target: Column, options: DataOptions, findings: Findings) -> Column:
+    """Classes written as numbers keep their spelling, such as +1 or 02, which the numbers no longer tell."""
+    if target.kind != "numeric" or not cells.has_levels or not (options.task or numbers_are_classes(target.values)):
+        return target
+    is_class = np.zeros(len(cells.levels), bool)
+    is_class[cells.values[~target.missing]] = True
+    classes = relabel(cells, [level if keep else None for level, keep in zip(cells.levels, is_class, strict=True)])
+    return as_classes(merge_equal_values(classes, findings))
+
+
+def _keep_rows(columns: Sequence[Column], keep: np.ndarray) -> list[Column]:
+    taken = [column.take(keep) for column in columns]
+    return [column.without_unused_levels() if column.has_levels and not column.declared else column for column in taken]
+
+
+def _finish(columns: list[Column], options: ReadOptions, findings: Findings) -> Table:
+    keep = findings.settle_faults(skip=options.bad_rows == "skip")
+    lines = findings.lines
+    if keep is not None:
+        columns, lines = _keep_rows(columns, keep), lines[keep]
+    if not len(lines):
+        why = " that are not bad" if findings.faults else " below its header" if findings.unit == "line" else ""
+        raise UsageError(f"{findings.source} has no rows{why}.")
+    return Table(findings.source, tuple(columns), lines, findings.reading, findings.all_notices())

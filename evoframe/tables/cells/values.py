@@ -1,0 +1,109 @@
+"""A data frame's columns as they stand, before anything is inferred: text is kept once for each distinct value."""
+
+import datetime
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from numbers import Integral, Real
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from evoframe.errors import UsageError
+from evoframe.tables.cells.durations import DAYS
+from evoframe.tables.cells.patterns import decimal_mark_of, is_number, spell_number, tidy
+from evoframe.tables.table import Column
+
+
+def relabel(column: Column, labels: Sequence[str | None]) -> Column:
+    """Give each level a new label. Equal labels merge, and None or "" is a gap."""
+    levels = dict.fromkeys(filter(None, labels))
+    if len(levels) == len(labels):
+        return replace(column, levels=tuple(levels))
+    places = {level: place for place, level in enumerate(levels)}
+    codes = np.array([*(places[label] if label else -1 for label in labels), -1], np.int32)
+    return replace(column, values=codes[column.values], levels=tuple(levels))
+
+
+def days_since_1970(moments: "pd.Series | pd.DatetimeIndex") -> np.ndarray:
+    """Moments with a time zone are taken in UTC."""
+    naive = pd.DatetimeIndex(pd.to_datetime(moments, utc=True)).tz_localize(None).as_unit("us")
+    return (naive.to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")
+
+
+def spell_date(days: float) -> str:
+    return str(np.datetime64(round(days * 86_400), "s")).removesuffix("T00:00:00")
+
+
+def spell_value(column: Column, value: float) -> str:
+    """A number or a date, for a message."""
+    return spell_date(value) if column.kind == "date" and abs(value) < 1e9 else f"{value:g}"
+
+
+def as_text(column: Column) -> Column:
+    """Spell out a column of numbers or dates."""
+    if column.has_levels:
+        return column
+    codes, distinct = pd.factorize(column.values)
+    if column.kind == "date":
+        levels = [spell_moment(moment) for moment in pd.to_datetime(distinct, unit="D").round("ms")]
+    else:
+        levels = [spell_number(number) for number in distinct.tolist()]
+    return relabel(Column(column.name, "text", codes.astype(np.int32)), levels)
+
+
+def cells_of(name: str, series: pd.Series, decimal: str, *, trust_categories: bool) -> Column:
+    """Numbers, dates and categories keep their kind. Everything else is "text" for now."""
+    if series.dtype == object:
+        series = series.infer_objects()
+    dtype = series.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        codes, distinct = series.cat.codes.to_numpy(), dtype.categories
+        kind = "nominal" if trust_categories else "text"
+        column = Column(name, kind, codes.astype(np.int32), declared=bool(dtype.ordered))  # type: ignore[arg-type]
+        return relabel(column, [_spell(value) for value in distinct.tolist()])
+    if types.is_complex_dtype(dtype):
+        raise UsageError(f'Complex data not supported: column "{name}" holds complex numbers.')
+    if types.is_datetime64_any_dtype(dtype):
+        return Column(name, "date", days_since_1970(series))
+    if types.is_timedelta64_dtype(dtype):
+        return Column(name, "numeric", (series / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan), unit=DAYS)
+    if types.is_numeric_dtype(series) and not types.is_bool_dtype(series) and not _has_long_codes(series):
+        return Column(name, "numeric", series.to_numpy(np.float64, na_value=np.nan))
+
+    try:
+        codes, distinct = pd.factorize(series)
+    except (TypeError, NotImplementedError):  # lists and the like cannot be hashed
+        codes, distinct = pd.factorize(series.astype(object).map(str, na_action="ignore"))
+    labels = [
+        tidy(value) if isinstance(value, str) else _spell_beside_text(value, decimal) for value in distinct.tolist()
+    ]
+    return relabel(Column(name, "text", codes.astype(np.int32)), labels)
+
+
+def _has_long_codes(series: pd.Series) -> bool:
+    """Whole numbers that float64 cannot tell apart."""
+    return types.is_integer_dtype(series) and bool((series.abs() > 2**53).any())
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, bool | np.bool_ | Integral):
+        return str(value)
+    if isinstance(value, Real | Decimal):
+        return spell_number(float(value))
+    if isinstance(value, datetime.datetime):
+        return spell_moment(value)
+    return tidy(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
+
+
+def spell_moment(moment: datetime.datetime) -> str:
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
+
+
+def _spell_beside_text(value: object, decimal: str) -> str:
+    """A stored number is not open to doubt, so 1.234 gets a fourth decimal and cannot be taken for thousands."""
+    text = _spell(value)
+    if "." not in text or not is_number(text):
+        return text
+    return (text if decimal_mark_of(text) else text + "0").replace(".", decimal)

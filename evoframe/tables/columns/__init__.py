@@ -1,0 +1,1 @@
+"""Each column's kind and role."""

@@ -1,0 +1,163 @@
+"""Which columns are targets, which are inputs, and which are left out."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from evoframe.errors import UsageError
+from evoframe.tables.cells.categories import with_plain_levels
+from evoframe.tables.columns.poor_inputs import (
+    CONSTANT,
+    EMPTY,
+    FREE_TEXT,
+    IDENTIFIER,
+    extreme_sizes,
+    leaking_columns,
+    why_useless,
+)
+from evoframe.tables.columns.row_weights import table_weights
+from evoframe.tables.columns.target_task import choose_positive, infer_task, settle_targets
+from evoframe.tables.dataset import Dataset
+from evoframe.tables.layout.column_names import chosen_kinds, find_column
+from evoframe.tables.messages import columns_named, counted, numbered, quoted, some
+from evoframe.tables.options import ColumnName, DataOptions
+from evoframe.tables.remembered_options import carried_options
+from evoframe.tables.table import Column, Table
+
+_FEWEST_ROWS = 2
+
+
+def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = None) -> Dataset:
+    """`key` is the column that the splitter reads. It is never an input."""
+    source, names = table.source, [column.name for column in table.columns]
+    kinds = chosen_kinds(options, names, source)
+    target_places = [find_column(name, names, f"{source}: target") for name in options.target]
+    key_place = None if key is None else find_column(key, names, f"{source}: the splitter's column")
+    left_out = {names[find_column(name, names, f"{source}: drop")]: "dropped" for name in options.drop}
+    for place in target_places:
+        if place == key_place or names[place] in left_out or target_places.count(place) > 1:
+            clash = "in `drop`" if names[place] in left_out else "listed twice"
+            clash = "the splitter's column" if place == key_place else clash
+            raise UsageError(f"{source}: the target {quoted(names[place])} is also {clash}.")
+    if key_place is not None:
+        left_out[names[key_place]] = "read by the splitter"
+    weight = None
+    if options.weight is not None:
+        weight = table.columns[place := find_column(options.weight, names, f"{source}: weight")]
+        if place in target_places:
+            raise UsageError(f"{source}: the target {quoted(weight.name)} is also the `weight`.")
+        left_out[weight.name] = "weight"
+
+    notices = list(table.notices)
+    targets = [table.columns[place] for place in target_places]
+    task = options.task
+    if task is None:
+        task, notice = infer_task(targets, said_numeric=any(kinds.get(target.name) == "numeric" for target in targets))
+        notices.append(notice)
+    elif task != "clustering" and not targets:
+        raise UsageError(f"{source}: {task} needs a `target`. The columns are {some(map(quoted, names))}.")
+
+    rows = _rows_with_targets(table, [] if task == "clustering" else targets, notices)
+    rows, weights = _rows_with_weight(table, weight, rows, notices)
+    if len(rows) < len(table):
+        columns = tuple(column.take(rows) for column in table.columns)
+        table = replace(table, columns=columns, lines=table.lines[rows], weights=None)
+    settled = settle_targets([table.columns[place] for place in target_places], task, source)
+    positive = choose_positive(settled[0] if task == "classification" else None, options, source)
+    if positive is not None and options.positive is None:
+        notices.append(f"The positive class is {quoted(positive)}. Set `positive` to choose the other.")
+
+    others = [column for place, column in enumerate(table.columns) if place not in target_places]
+    useless = _screen([column for column in others if column.name not in left_out], kinds)
+    left_out |= useless
+    remedies = {column.name: _kind_that_keeps(column, useless.get(column.name), kinds) for column in others}
+    notices += _left_out_notices(useless, remedies)
+    inputs = tuple(with_plain_levels(column, options.letter_case) for column in others if column.name not in left_out)
+    if not inputs:
+        raise UsageError(_no_inputs(table, left_out, remedies))
+    notices += extreme_sizes(inputs)
+    if task != "clustering":
+        notices += _leak_warnings(inputs, settled)
+    key_column = None if key_place is None else table.columns[key_place]
+    reading = carried_options(table, options)
+    return Dataset(
+        table, task, inputs, settled, rows + 1, left_out, key_column, positive, tuple(notices), reading, weights
+    )
+
+
+def _rows_with_targets(table: Table, targets: Sequence[Column], notices: list[str]) -> np.ndarray:
+    lacking = np.zeros(len(table), bool)
+    for target in targets:
+        if target.missing.all():
+            raise UsageError(
+                f"{table.source}: the target {quoted(target.name)} is empty in every row. If it holds words that were "
+                'taken for gaps, such as "NA" and "None", list only the true gaps in `missing`, as in missing = ["?"].'
+            )
+        lacking |= target.missing
+    if lacking.any():
+        lines = numbered("line", table.lines[lacking])
+        notices.append(f"Left out {counted(int(lacking.sum()), 'row')} without a target: {lines}.")
+    rows = np.flatnonzero(~lacking)
+    if len(rows) < _FEWEST_ROWS:
+        found = counted(len(rows), "row") + (" with a target" if lacking.any() else "")
+        raise UsageError(f"{table.source} has {found}: too few to learn from.")
+    return rows
+
+
+def _rows_with_weight(
+    table: Table, column: Column | None, rows: np.ndarray, notices: list[str]
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Those of these rows that count, and their weights."""
+    if (weights := table_weights(table, column, rows)) is None:
+        return rows, None
+    origins = [columns_named([column.name])] if column else []
+    origins += [] if table.weights is None else ["the file's own weights"]
+    notices.append(f"Training and scores weigh the rows by {' times '.join(origins)}.")
+    if len(idle := rows[weights == 0]):
+        notices.append(f"Left out {counted(len(idle), 'row')} of weight 0: {numbered('line', table.lines[idle])}.")
+    if len(rows) - len(idle) < _FEWEST_ROWS:
+        raise UsageError(f"{table.source} has 1 row with a weight above 0: too few to learn from.")
+    return rows[weights > 0], weights[weights > 0]
+
+
+def _screen(candidates: Sequence[Column], kind_was_set: Collection[str]) -> dict[str, str]:
+    reasons = {column.name: why_useless(column, kind_was_set=column.name in kind_was_set) for column in candidates}
+    if all(reasons.values()):
+        # With nothing else to learn from, 1, 2, 3 is the x of a curve.
+        reasons |= {c.name: None for c in candidates if c.kind == "numeric" and reasons[c.name] == IDENTIFIER}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def _kind_that_keeps(column: Column, reason: str | None, kind_was_set: Collection[str]) -> str:
+    """The option that would make an input of a column that is left out, if there is one."""
+    if reason not in (IDENTIFIER, FREE_TEXT) or column.name in kind_was_set:
+        return ""
+    return "`nominal`" if column.has_levels else "`numeric` or `nominal`"
+
+
+def _left_out_notices(useless: Mapping[str, str], remedies: Mapping[str, str]) -> list[str]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for name in sorted(useless, key=lambda name: (IDENTIFIER, FREE_TEXT, CONSTANT, EMPTY).index(useless[name])):
+        groups.setdefault((useless[name], remedies[name]), []).append(name)
+    return [
+        f"Left out as {reason}: {columns_named(names)}." + (kind and f" To use one as an input, list it in {kind}.")
+        for (reason, kind), names in groups.items()
+    ]
+
+
+def _no_inputs(table: Table, left_out: Mapping[str, str], remedies: Mapping[str, str]) -> str:
+    if not left_out:
+        return f"{table.source} has no column besides the target. If it should have, check `separator`."
+    reasons = some(f"{quoted(name)} ({reason})" for name, reason in left_out.items())
+    remedy = next((f" To use {quoted(name)}, list it in {kind}." for name, kind in remedies.items() if kind), "")
+    return f"{table.source} has no column left as an input: {reasons}.{remedy}"
+
+
+def _leak_warnings(inputs: Sequence[Column], targets: Sequence[Column]) -> list[str]:
+    if not (leaks := leaking_columns(inputs, targets)):
+        return []
+    return [
+        f"Warning: the target is given away by {columns_named(leaks)}, which alone predicts it almost perfectly. "
+        "`drop` an input that will not be known when predicting."
+    ]
