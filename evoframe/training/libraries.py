@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the limit below reaches it)
 from threadpoolctl import threadpool_limits
 
@@ -24,7 +25,8 @@ def restrain_libraries() -> Iterator[None]:
             warnings.filterwarnings("ignore", "lbfgs failed|.*ill-conditioned", module=r"sklearn\.linear_model\.")
         _holders += 1
     try:
-        yield
+        with np.errstate(all="warn", under="ignore"):  # NumPy's defaults: importing emlearn, for one, changes them
+            yield
     finally:
         with _lock:
             _holders -= 1
