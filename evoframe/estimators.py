@@ -23,15 +23,15 @@ from evoframe.networks.stored import AnyNetwork
 from evoframe.pipeline.single_fit import fit_on_all_rows
 from evoframe.store.files import write_atomically
 from evoframe.store.models import model_bytes
-from evoframe.tables.cells.categories import with_plain_levels
-from evoframe.tables.columns.poor_inputs import extreme_sizes, why_useless
-from evoframe.tables.columns.row_weights import checked_weights
+from evoframe.tables.builder import table_from_frame
+from evoframe.tables.columns.categories import with_plain_levels
 from evoframe.tables.dataset import Dataset, Task
-from evoframe.tables.frames import table_from_frame
 from evoframe.tables.layout.column_names import distinct_names
 from evoframe.tables.messages import columns_named, some
 from evoframe.tables.options import ReadOptions
-from evoframe.tables.remembered_options import carried_options
+from evoframe.tables.remembered_options import remembered_options
+from evoframe.tables.roles.row_weights import checked_weights
+from evoframe.tables.roles.useless_inputs import extreme_sizes, why_useless
 from evoframe.tables.table import Column
 from evoframe.training.resources import available_cores
 
@@ -195,7 +195,7 @@ def _dataset(frame: pd.DataFrame, task: Task, targets: Sequence[Column]) -> Data
     # Constant columns are left out as in a run, unless a network would then have no input.
     inputs = [column for column in usable if not why_useless(column, kind_was_set=True)] or usable
     notices += extreme_sizes(inputs, has_options=False)
-    reading = carried_options(table, ReadOptions())
+    reading = remembered_options(table, ReadOptions())
     return Dataset(table, task, tuple(inputs), tuple(targets), table.lines, {}, notices=tuple(notices), reading=reading)
 
 

@@ -10,7 +10,7 @@ from scipy.optimize import LinearConstraint, milp
 from benchmarks.devices.chips import CortexM0
 from evoframe.networks.integer.flash import PRICES, Outline
 from evoframe_plugins.exporters import CInt
-from tests.models.made_up_integers import integer_model
+from tests.exporters.made_up_integers import integer_model
 
 
 def measured(seed: int, folder: Path) -> tuple[Outline, int, int]:

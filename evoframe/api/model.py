@@ -17,8 +17,8 @@ from evoframe.networks.topology import Topology, frozen
 from evoframe.preparation.inputs import RawRows
 from evoframe.preparation.steps import Affine
 from evoframe.records import Generation
-from evoframe.tables.columns.row_weights import relative
 from evoframe.tables.dataset import Task
+from evoframe.tables.roles.row_weights import relative
 
 Design = dict[str, Any]  # anything that JSON can hold
 _ClassWeight = str | Mapping[str, float] | None  # "balanced", or weights by class

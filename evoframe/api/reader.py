@@ -7,9 +7,9 @@ from typing import ClassVar
 from evoframe.api.component import Component
 from evoframe.tables.files.encodings import read_utf8
 from evoframe.tables.files.sheet import Sheet
-from evoframe.tables.files.size_check import check_size
 from evoframe.tables.layout.titles import Layout, find_layout
 from evoframe.tables.options import ReadOptions
+from evoframe.tables.size_check import check_size
 
 __all__ = ["Layout", "ReadOptions", "Reader", "Sheet", "check_size", "find_layout", "read_utf8"]
 

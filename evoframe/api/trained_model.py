@@ -19,7 +19,7 @@ from evoframe.networks.stored import AnyNetwork, graphs_in
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.target import Target
 from evoframe.tables.options import ReadOptions
-from evoframe.tables.remembered_options import meanings_of
+from evoframe.tables.remembered_options import without_layout
 from evoframe.tables.table import Table
 
 if TYPE_CHECKING:
@@ -99,11 +99,11 @@ class TrainedModel:
 
 def read_new_rows(frame: "pd.DataFrame", preparation: Preparation, reading: ReadOptions, stacklevel: int) -> Table:
     """What `evoframe predict` would print about these rows becomes warnings."""
-    from evoframe.preparation.new_rows.differences import conformed
-    from evoframe.tables.frames import columns_from_frame
+    from evoframe.preparation.new_rows.differences import matched_to_training
+    from evoframe.tables.builder import columns_from_frame
 
-    table = columns_from_frame(frame, preparation.columns, meanings_of(reading), preparation.training_levels())
-    table = conformed(table, preparation)
+    table = columns_from_frame(frame, preparation.columns, without_layout(reading), preparation.training_levels())
+    table = matched_to_training(table, preparation)
     for notice in table.notices:
         warnings.warn(notice, stacklevel=stacklevel)
     return table

@@ -78,7 +78,7 @@ def export(
     from evoframe.cli.destination import EXPORT, Destination
     from evoframe.inference.check_file import check_rows
     from evoframe.inference.export import exported
-    from evoframe.inference.predictions import read_new_file
+    from evoframe.inference.new_file import read_new_file
     from evoframe.store.files import csv_bytes
     from evoframe.store.models import load
 

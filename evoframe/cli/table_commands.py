@@ -22,7 +22,7 @@ def inspect(
 ) -> None:
     """Show how a table is read."""
     from evoframe.cli.table_view import show_table, table_summary
-    from evoframe.tables.columns.roles import assign_roles
+    from evoframe.tables.roles.assignment import assign_roles
 
     with hinting_at_flags():
         options, table = _read(data, flags)
@@ -49,7 +49,7 @@ def init(
 
     from evoframe.cli.starter import write_starter
     from evoframe.cli.table_view import show_notices
-    from evoframe.tables.columns.roles import assign_roles
+    from evoframe.tables.roles.assignment import assign_roles
 
     with hinting_at_flags():
         options, table = _read(data, flags)

@@ -10,7 +10,7 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from evoframe.preparation.steps import towards_one
-from evoframe.tables.cells.values import spell_date
+from evoframe.tables.cells.dates import spell_date
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.messages import counted, literal
 from evoframe.tables.table import Column, Table

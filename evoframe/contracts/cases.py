@@ -10,10 +10,10 @@ import pandas as pd
 from evoframe.config.plan import ModelPlan, Plan
 from evoframe.pipeline.folds import row_facts
 from evoframe.pipeline.prepared_rows import Prepared, TaskData, prepare
-from evoframe.tables.columns.roles import assign_roles
+from evoframe.tables.builder import table_from_frame
 from evoframe.tables.dataset import Dataset, Task
-from evoframe.tables.frames import table_from_frame
 from evoframe.tables.options import DataOptions
+from evoframe.tables.roles.assignment import assign_roles
 
 ROWS = 90
 TASKS: tuple[Task, ...] = ("classification", "regression", "clustering")

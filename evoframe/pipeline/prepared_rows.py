@@ -15,8 +15,8 @@ from evoframe.preparation.inputs import Input, Preparation, RawRows
 from evoframe.preparation.profile import Profile
 from evoframe.preparation.steps import Affine, Impute, IsMissing, Lookup, Matrix, towards_one
 from evoframe.preparation.target import Target, actual_values
-from evoframe.tables.columns.row_weights import relative
 from evoframe.tables.dataset import Dataset
+from evoframe.tables.roles.row_weights import relative
 from evoframe.tables.table import Column
 
 Refining = tuple[Input, bool]  # an input, and whether it only refines another

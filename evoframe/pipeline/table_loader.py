@@ -9,16 +9,16 @@ from evoframe import limits
 from evoframe.api.faults import bad_result, failure
 from evoframe.api.reader import Reader
 from evoframe.errors import EvoframeError, PluginError, UsageError, unknown
-from evoframe.tables.builder import tabulate, tabulate_columns
-from evoframe.tables.columns.roles import assign_roles
+from evoframe.tables.builder import columns_from_sheet, table_from_sheet
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.files.builtin import TARGETS, builtin_sheet
 from evoframe.tables.files.compression import unpacked
 from evoframe.tables.files.encodings import encoding_warning
 from evoframe.tables.files.sheet import Sheet
-from evoframe.tables.files.size_check import TrainingOptions, check_columns
 from evoframe.tables.layout.column_names import is_default_name
 from evoframe.tables.options import ColumnName, DataOptions, ReadOptions
+from evoframe.tables.roles.assignment import assign_roles
+from evoframe.tables.size_check import TrainingOptions, check_columns
 from evoframe.tables.table import ColumnKind, Table
 
 Readers = Mapping[str, type[Reader]]
@@ -27,9 +27,9 @@ Readers = Mapping[str, type[Reader]]
 def read_table(options: DataOptions, readers: Readers, folder: Path) -> Table:
     """`options.path` is relative to `folder`."""
     if options.builtin:
-        return tabulate(builtin_sheet(options.builtin), options, options.builtin)
+        return table_from_sheet(builtin_sheet(options.builtin), options, options.builtin)
     source = str(options.path)
-    return tabulate(read_sheet(folder / Path(source).expanduser(), source, options, readers), options, source)
+    return table_from_sheet(read_sheet(folder / Path(source).expanduser(), source, options, readers), options, source)
 
 
 def load_dataset(options: DataOptions, readers: Readers, folder: Path, key: ColumnName | None = None) -> Dataset:
@@ -55,7 +55,7 @@ def read_columns(
         # A row or two give a guess little to go on, but the wanted names tell.
         settled["header"] = not all(map(is_default_name, kinds))
     options = options.model_copy(update=settled)
-    return tabulate_columns(
+    return columns_from_sheet(
         read_sheet(Path(path), str(path), options, readers), kinds, options, str(path), levels or {}
     )
 

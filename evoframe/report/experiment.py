@@ -19,7 +19,7 @@ from evoframe.report.wording import number
 from evoframe.store import tables
 from evoframe.store.folder import model_file, predictions_file
 from evoframe.store.models import load
-from evoframe.tables.cells.patterns import plain_level
+from evoframe.tables.cells.labels import plain_level
 from evoframe.tables.messages import columns_named, quoted
 
 _MOST_OVERLAID = 10

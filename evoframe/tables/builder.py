@@ -1,22 +1,24 @@
-"""From a reader's sheet to a table."""
+"""From a reader's sheet, or a data frame, to a table."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from evoframe.errors import UsageError
-from evoframe.tables.cells.categories import as_classes, merge_equal_values, numbers_are_classes, with_plain_levels
-from evoframe.tables.cells.patterns import tidy
-from evoframe.tables.cells.values import cells_of, relabel
-from evoframe.tables.columns.kinds import Inference
+from evoframe.tables.cells.text import tidy
+from evoframe.tables.columns.categories import as_classes, merge_equal_values, numbers_are_classes, with_plain_levels
+from evoframe.tables.columns.kinds import ColumnParser
+from evoframe.tables.columns.total_rows import flag_totals
+from evoframe.tables.files.dtypes import raw_column
 from evoframe.tables.files.sheet import Sheet
 from evoframe.tables.findings import Fault, Findings
 from evoframe.tables.layout.column_names import chosen_kinds, default_name, distinct_names, find_column, places_of
-from evoframe.tables.layout.stray_rows import flag_totals, rows_of_data
+from evoframe.tables.layout.stray_rows import rows_of_data
 from evoframe.tables.messages import columns_named, counted, quoted, some
 from evoframe.tables.options import DataOptions, ReadOptions
-from evoframe.tables.table import Column, ColumnKind, Table
+from evoframe.tables.table import Column, ColumnKind, Table, relabel
 
 _SHAPE_REMEDY = "If most rows are like this, check `separator`, `skip_lines` and `header`."
 
@@ -29,20 +31,20 @@ class ValuesError(UsageError):
     """The columns were found, but their values cannot be read."""
 
 
-def tabulate(sheet: Sheet, options: ReadOptions, source: str, *, has_options: bool = True) -> Table:
+def table_from_sheet(sheet: Sheet, options: ReadOptions, source: str, *, has_options: bool = True) -> Table:
     """Infer what every column is."""
-    cells, findings = _cells(sheet, options, source, needed=())
+    cells, findings = _raw_columns(sheet, options, source, needed=())
     findings.has_options = has_options
     names = [column.name for column in cells]
     kinds = chosen_kinds(options, names, source)
     roles = options if isinstance(options, DataOptions) else None
     dropped = {names[find_column(name, names, f"{source}: drop")] for name in roles.drop} if roles else set()
 
-    inference = Inference(options, findings, check_case=sheet.free_form)
+    parser = ColumnParser(options, findings, check_case=sheet.free_form)
     columns = [
-        _read_unasked(inference, column, kinds.get(column.name))
+        _read_dropped(parser, column, kinds.get(column.name))
         if column.name in dropped
-        else inference.read(column, kinds.get(column.name), lenient=column.name in kinds)
+        else parser.read(column, kinds.get(column.name), lenient=column.name in kinds)
         for column in cells
     ]
     if sheet.free_form:
@@ -57,7 +59,7 @@ def tabulate(sheet: Sheet, options: ReadOptions, source: str, *, has_options: bo
     return replace(table, weights=np.asarray(sheet.weights, float)[np.isin(sheet._line_numbers(), table.lines)])
 
 
-def tabulate_columns(
+def columns_from_sheet(
     sheet: Sheet,
     kinds: Mapping[str, ColumnKind],
     options: ReadOptions,
@@ -67,7 +69,7 @@ def tabulate_columns(
     has_options: bool = True,
 ) -> Table:
     """Read just these columns, as these kinds and under these names."""
-    cells, findings = _cells(sheet, options, source, needed=kinds)
+    cells, findings = _raw_columns(sheet, options, source, needed=kinds)
     findings.has_options, findings.are_new_rows = has_options, True
     names = [column.name for column in cells]
     if absent := [name for name in kinds if not places_of(name, names)]:
@@ -77,12 +79,12 @@ def tabulate_columns(
         )
 
     lenient = {place for name in (*options.numeric, *options.date) for place in places_of(name, names)}
-    inference = Inference(options, findings, check_case=False)
+    parser = ColumnParser(options, findings, check_case=False)
     columns = []
     try:
         for name, kind in kinds.items():
             place = find_column(name, names, source)
-            column = inference.read(cells[place], kind, lenient=place in lenient, known=levels.get(name, ()))
+            column = parser.read(cells[place], kind, lenient=place in lenient, known=levels.get(name, ()))
             columns.append(replace(with_plain_levels(column, options.letter_case), name=name))
         if sheet.free_form:
             flag_totals([], columns, (), findings)
@@ -91,7 +93,26 @@ def tabulate_columns(
         raise ValuesError(error) from None
 
 
-def _cells(sheet: Sheet, options: ReadOptions, source: str, needed: Collection[str]) -> tuple[list[Column], Findings]:
+def table_from_frame(frame: pd.DataFrame, options: ReadOptions, source: str = "the data frame") -> Table:
+    """Numbers, dates and categoricals keep their kind; columns of text are inferred as a file's are."""
+    return table_from_sheet(Sheet(frame), options, source, has_options=False)
+
+
+def columns_from_frame(
+    frame: pd.DataFrame,
+    kinds: Mapping[str, ColumnKind],
+    options: ReadOptions | None = None,
+    levels: Mapping[str, Collection[str]] | None = None,
+) -> Table:
+    """Take just these columns, as these kinds. A word in `levels`, such as "NA", is a category and not a gap."""
+    return columns_from_sheet(
+        Sheet(frame), kinds, options or ReadOptions(), "the data frame", levels or {}, has_options=False
+    )
+
+
+def _raw_columns(
+    sheet: Sheet, options: ReadOptions, source: str, needed: Collection[str]
+) -> tuple[list[Column], Findings]:
     """The sheet's columns under their final names, without the rows that are plainly not data."""
     frame = sheet.frame
     findings = Findings(
@@ -106,7 +127,7 @@ def _cells(sheet: Sheet, options: ReadOptions, source: str, needed: Collection[s
     )
     header = [tidy(str(label)) for label in frame.columns]
     cells = [
-        cells_of(name, series, options.decimal or ".", trust_categories=not sheet.free_form)
+        raw_column(name, series, options.decimal or ".", trust_categories=not sheet.free_form)
         for name, (_, series) in zip(header, frame.items(), strict=True)
     ]
     if sheet.free_form:
@@ -133,17 +154,15 @@ def _final_names(header: Sequence[str], options: ReadOptions, findings: Findings
     return names
 
 
-def _aside(findings: Findings) -> Findings:
+def _unreported(findings: Findings) -> Findings:
     """For reading whose faults and notices concern nobody."""
     return Findings(findings.source, findings.lines, reading=findings.reading)
 
 
-def _read_unasked(inference: Inference, column: Column, kind: ColumnKind | None) -> Column:
+def _read_dropped(parser: ColumnParser, column: Column, kind: ColumnKind | None) -> Column:
     """A dropped column raises no questions."""
     try:
-        return replace(inference, findings=_aside(inference.findings), check_case=False).read(
-            column, kind, lenient=True
-        )
+        return replace(parser, findings=_unreported(parser.findings), check_case=False).read(column, kind, lenient=True)
     except UsageError:
         return column
 

@@ -24,7 +24,7 @@ class Dataset:
     key: Column | None = None  # the column that the splitter reads
     positive: str | None = None  # set whenever there are two classes
     notices: tuple[str, ...] = ()  # the table's, then those about roles
-    reading: ReadOptions = field(default_factory=ReadOptions)  # what a saved model carries over to new rows
+    reading: ReadOptions = field(default_factory=ReadOptions)  # what a saved model remembers for new rows
     weights: np.ndarray | None = None  # [row] above 0, as the user gave them
 
     def __len__(self) -> int:

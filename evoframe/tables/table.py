@@ -1,12 +1,13 @@
 """A table whose columns know what they are."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
-from evoframe.tables.cells.patterns import plain_level, tidy
+from evoframe.tables.cells.labels import plain_level
+from evoframe.tables.cells.text import tidy
 
 # Inputs are float32 and get multiplied by weights: this leaves room for that.
 LARGEST_INPUT = 1e30
@@ -57,6 +58,16 @@ class Column:
         codes = np.append(used.cumsum() - 1, -1).astype(np.int32)
         levels = tuple(level for level, keep in zip(self.levels, used, strict=True) if keep)
         return replace(self, values=codes[self.values], levels=levels)
+
+
+def relabel(column: Column, labels: Sequence[str | None]) -> Column:
+    """Give each level a new label. Equal labels merge, and None or "" is a gap."""
+    levels = dict.fromkeys(filter(None, labels))
+    if len(levels) == len(labels):
+        return replace(column, levels=tuple(levels))
+    places = {level: place for place, level in enumerate(levels)}
+    codes = np.array([*(places[label] if label else -1 for label in labels), -1], np.int32)
+    return replace(column, values=codes[column.values], levels=tuple(levels))
 
 
 @dataclass(frozen=True, eq=False)

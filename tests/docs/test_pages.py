@@ -10,7 +10,7 @@ import pytest
 from evoframe.errors import UsageError
 from tests.docs.follower import Follower
 from tests.docs.pages import PAGES, ROOT, anchors_of, blocks_of, links_of
-from tests.models.runtimes import chips
+from tests.exporters.runtimes import chips
 
 WITH_REPORTS = {"README.md", "docs/report.md"}  # Drawing would take most of the other pages' time.
 

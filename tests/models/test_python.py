@@ -9,7 +9,7 @@ import pytest
 
 import evoframe
 from evoframe import UsageError
-from tests.models.runtimes import assert_same, through_c, through_onnx
+from tests.exporters.runtimes import assert_same, through_c, through_onnx
 from tests.samples import QUICK, mixed_table, write_table
 
 TABLE = mixed_table().assign(day=pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(150) % 37, unit="D"))

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from evoframe import EvolvedRegressor, UsageError
-from evoframe.tables.columns.roles import assign_roles
-from evoframe.tables.frames import table_from_frame
+from evoframe.tables.builder import table_from_frame
 from evoframe.tables.options import DataOptions
+from evoframe.tables.roles.assignment import assign_roles
 
 X = np.linspace(-1, 1.5, 40)
 

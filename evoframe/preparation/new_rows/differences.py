@@ -7,8 +7,8 @@ import numpy as np
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.new_rows.levels import match_levels
 from evoframe.preparation.steps import Affine, Curve
+from evoframe.tables.cells.dates import spell_date
 from evoframe.tables.cells.durations import DAYS, SECONDS_IN
-from evoframe.tables.cells.values import spell_value
 from evoframe.tables.findings import Findings
 from evoframe.tables.messages import counted, quoted
 from evoframe.tables.table import Column, Table
@@ -18,7 +18,7 @@ _TIMES_SMALLER = 20  # or this many times smaller than all of it.
 _SPREADS_AWAY = 100  # With no range, it is far from the centre beyond this many spreads.
 
 
-def conformed(table: Table, preparation: Preparation) -> Table:
+def matched_to_training(table: Table, preparation: Preparation) -> Table:
     """The preparation's columns as it must get them, with a notice for each difference from the training rows."""
     findings, levels, columns = Findings(table.source, table.lines), preparation.training_levels(), []
     for column in table.columns:
@@ -61,7 +61,7 @@ def _check_range(column: Column, low: float, high: float, findings: Findings) ->
     # A range that nearly reaches 0 says nothing against small values.
     if column.kind == "numeric" and (low > 0 or high < 0) and 100 * nearest >= furthest:
         far |= (values != 0) & (np.abs(values) < nearest / _TIMES_SMALLER)
-    ends = f"{spell_value(column, low)} to {spell_value(column, high)}"
+    ends = f"{_spell_value(column, low)} to {_spell_value(column, high)}"
     _remark_on_far(column, far, f"outside the training range, {ends}", findings)
 
 
@@ -76,10 +76,15 @@ def _check_without_profile(column: Column, preparation: Preparation, findings: F
     elif scaling := next((step for step in steps if isinstance(step, Affine)), None):
         with np.errstate(over="ignore"):
             far = np.abs((column.values - scaling.centre) * scaling.scale) > _SPREADS_AWAY
-        _remark_on_far(column, far, f"from a usual training value, {spell_value(column, scaling.centre)}", findings)
+        _remark_on_far(column, far, f"from a usual training value, {_spell_value(column, scaling.centre)}", findings)
 
 
 def _remark_on_far(column: Column, far: np.ndarray, where: str, findings: Findings) -> None:
     if far.any():
-        example, rows = spell_value(column, column.values[far.argmax()]), counted(int(far.sum()), "row")
+        example, rows = _spell_value(column, column.values[far.argmax()]), counted(int(far.sum()), "row")
         findings.remark(column, f"values such as {example} ({rows}) are far {where}. Their predictions are unreliable.")
+
+
+def _spell_value(column: Column, value: float) -> str:
+    """A number or a date, for a message."""
+    return spell_date(value) if column.kind == "date" and abs(value) < 1e9 else f"{value:g}"

@@ -5,11 +5,10 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from evoframe.preparation.profile import Profile
-from evoframe.tables.cells.patterns import TRUTHS, is_number_or_truth, plain_level
-from evoframe.tables.cells.values import relabel
+from evoframe.tables.cells.labels import TRUTHS, is_number_or_truth, plain_level
 from evoframe.tables.findings import Findings
 from evoframe.tables.messages import counted, quoted, some
-from evoframe.tables.table import Column
+from evoframe.tables.table import Column, relabel
 
 _LEADING_ZEROS = re.compile(r"^(?:\+|(-))?0*(?=\d)")
 _KEEP_TEXT = "Keep such codes as text, as with dtype=str in pandas."
@@ -29,7 +28,7 @@ def match_levels(column: Column, known: Collection[str], profile: Profile | None
     counts = zip(column.levels, column.counts().tolist(), strict=True)
     if known and (unknown := {level: count for level, count in counts if level not in known}):
         text = f"the model does not know {some(map(quoted, unknown))} ({counted(sum(unknown.values()), 'row')})."
-        if alike := [twin for level in unknown for twin in by_value.get(_value(level), ())]:
+        if alike := [other for level in unknown for other in by_value.get(_value(level), ())]:
             text += f" It knows {some(map(quoted, alike))}. {_KEEP_TEXT}"
         findings.remark(column, text)
     return column
@@ -42,13 +41,13 @@ def _respelled(
     declared = {level: written for written, level in profile.spellings.items()}
     labels, guesses, doubts = [], [], []
     for level in column.levels:
-        written, plain, twins = as_text.get(level), plain_level(level), by_value.get(_value(level), [])
+        written, plain, equals = as_text.get(level), plain_level(level), by_value.get(_value(level), [])
         if written is not None and (written in profile.spellings or (written in known and written not in declared)):
             labels.append(profile.spellings.get(written, written))
             continue
-        labels.append(label := plain if plain in known or len(twins) != 1 else twins[0])
-        if len(twins) > 1 and label in known:
-            doubts.append(f"{quoted(written or level)} could be {' or '.join(map(quoted, twins))}")
+        labels.append(label := plain if plain in known or len(equals) != 1 else equals[0])
+        if len(equals) > 1 and label in known:
+            doubts.append(f"{quoted(written or level)} could be {' or '.join(map(quoted, equals))}")
         elif written and label in known and _differ(written, declared.get(label, label), label in declared):
             guesses.append(f"{quoted(written)} is read as {quoted(declared.get(label, label))}")
     if guesses:

@@ -1,1 +1,1 @@
-"""From the text of cells to values."""
+"""How one cell is spelled. Nothing here knows of columns."""

@@ -1,9 +1,11 @@
-"""Reading times of day and durations as days, the unit of dates, of spreadsheets and of pandas' own durations."""
+"""How times of day and durations are spelled. They are read in days, as dates, spreadsheets and pandas count."""
 
 import re
 from collections.abc import Sequence
 
 import numpy as np
+
+from evoframe.tables.cells.numbers import units_of
 
 DAYS = "days"
 _DAY = 86_400
@@ -60,3 +62,9 @@ def _seconds(text: str) -> float:
     if _PARTS.fullmatch(text):
         return sum(float(number) * SECONDS_IN[unit] for number, unit in _PART.findall(text))
     return np.nan
+
+
+def are_times(texts: Sequence[str]) -> bool:
+    """Whether most are times of day or durations, and not just numbers with one unit."""
+    times = list(filter(is_duration, texts))
+    return 2 * len(times) > len(texts) and (any(map(is_clock, times)) or len(units_of(times)) > 1)

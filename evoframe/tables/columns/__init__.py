@@ -1,1 +1,1 @@
-"""Each column's kind and role."""
+"""What a whole column is, and what its cells mean together."""

@@ -6,26 +6,29 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from evoframe.tables.cells.categories import (
+from evoframe.tables.cells.dates import YEAR_AND_MONTH, is_date
+from evoframe.tables.cells.durations import DAYS, are_times
+from evoframe.tables.cells.gaps import GAPS_AMONG_LABELS, is_gap, na_is_a_code
+from evoframe.tables.cells.labels import plain_level
+from evoframe.tables.cells.numbers import is_number, looks_numeric, split_unit, units_of
+from evoframe.tables.cells.text import tidy
+from evoframe.tables.columns.categories import (
+    as_text,
     in_order,
     is_free_text,
     merge_equal_values,
     merge_spellings,
     merge_truths,
-    na_is_a_code,
-    refuse_case_twins,
+    refuse_mixed_case,
     remark_on_equal_values,
     with_spellings,
 )
-from evoframe.tables.cells.dates import YEAR_AND_MONTH, parse_dates
-from evoframe.tables.cells.durations import DAYS
-from evoframe.tables.cells.numbers import are_times, looks_numeric, parse_numbers, split_unit, units_of
-from evoframe.tables.cells.patterns import GAPS_AMONG_LABELS, is_date, is_gap, is_number, plain_level, tidy
-from evoframe.tables.cells.values import as_text, relabel
+from evoframe.tables.columns.date_order import read_dates
+from evoframe.tables.columns.number_format import read_numbers
 from evoframe.tables.findings import Fault, Findings
 from evoframe.tables.messages import counted, literal, quoted, some
 from evoframe.tables.options import ReadOptions
-from evoframe.tables.table import Column, ColumnKind
+from evoframe.tables.table import Column, ColumnKind, relabel
 
 _LEVELS_SAMPLED = 2000
 _FEW_VALUES = 10
@@ -35,7 +38,7 @@ _INFINITIES = ("inf", "infinity", "∞")
 
 
 @dataclass(frozen=True)
-class Inference:
+class ColumnParser:
     options: ReadOptions
     findings: Findings
     check_case: bool
@@ -104,9 +107,9 @@ class Inference:
 
     def _read_quantities(self, column: Column, kind: ColumnKind, lenient: bool, decimal: str | None = None) -> Column:
         if kind == "date":
-            parsed, unit = parse_dates(column, self.options.date_order, self.findings), ""
+            parsed, unit = read_dates(column, self.options.date_order, self.findings), ""
         else:
-            parsed, unit = parse_numbers(column, decimal or self.options.decimal, self.findings)
+            parsed, unit = read_numbers(column, decimal or self.options.decimal, self.findings)
         strays = ~np.isfinite(parsed)
         if strays.any():
             rows = np.flatnonzero(np.append(strays, False)[column.values])
@@ -159,11 +162,11 @@ class Inference:
         if self.options.letter_case == "merge":
             column = merge_spellings(column, str.casefold)
         elif self.options.letter_case is None and self.check_case:
-            refuse_case_twins(column, self.findings)
+            refuse_mixed_case(column, self.findings)
         levels = set(column.levels)
-        if twin := next((level for level in column.levels if level + "." in levels), None):
+        if label := next((level for level in column.levels if level + "." in levels), None):
             self.findings.remark(
-                column, f"{quoted(twin)} and {quoted(twin + '.')} are two labels. Mend one if they are not."
+                column, f"{quoted(label)} and {quoted(label + '.')} are two labels. Mend one if they are not."
             )
         return in_order(column)
 

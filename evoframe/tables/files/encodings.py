@@ -10,7 +10,8 @@ from evoframe.tables.options import ReadOptions
 
 # With more candidates, chardet mistakes short Western files for other code pages.
 _CODE_PAGES = ("cp1252", "iso8859-1")
-_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", *_CODE_PAGES)
+UNICODE = ("utf-8", "utf-8-sig", "utf-16")
+_ENCODINGS = ("ascii", *UNICODE, *_CODE_PAGES)
 _SET_ENCODING = "set `encoding` to the file's own, such as cp1251 or shift_jis"
 _AROUND = 25  # characters of a sample on each side
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from evoframe.errors import UsageError, unknown
-from evoframe.tables.cells.patterns import tidy
+from evoframe.tables.cells.text import tidy
 from evoframe.tables.messages import quoted, some
 from evoframe.tables.options import ColumnName, ReadOptions
 from evoframe.tables.table import ColumnKind

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from evoframe.tables.cells.patterns import is_date, is_gap, is_number
+from evoframe.tables.cells.dates import is_date
+from evoframe.tables.cells.gaps import is_gap
+from evoframe.tables.cells.numbers import is_number
 
 Row = Sequence[str]
 _ROWS_FOR_KIND = 30
@@ -71,4 +73,4 @@ def _repeats_as_header(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _overlap(row: Row, other: Row) -> bool:
-    return any(cell and cell == twin for cell, twin in zip(row, other, strict=False))
+    return any(cell and cell == below for cell, below in zip(row, other, strict=False))

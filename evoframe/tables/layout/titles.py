@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from evoframe.errors import UsageError
-from evoframe.tables.cells.patterns import decimal_mark_of, is_gap, tidy
+from evoframe.tables.cells.gaps import is_gap
+from evoframe.tables.cells.numbers import decimal_mark_of
+from evoframe.tables.cells.text import tidy
 from evoframe.tables.layout.column_names import distinct_names, loosely, places_of
 from evoframe.tables.layout.header import Row, is_value, weigh
 from evoframe.tables.messages import numbered, quoted

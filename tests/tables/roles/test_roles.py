@@ -4,9 +4,9 @@ import pytest
 from pydantic import ValidationError
 
 from evoframe.errors import UsageError
-from evoframe.tables.columns.roles import assign_roles
-from evoframe.tables.frames import table_from_frame
+from evoframe.tables.builder import table_from_frame
 from evoframe.tables.options import DataOptions
+from evoframe.tables.roles.assignment import assign_roles
 
 ROWS = 60
 NOISE = np.random.default_rng(0).normal(size=(3, ROWS)).round(3)

@@ -5,7 +5,7 @@ import pytest
 
 from evoframe.errors import UsageError
 from evoframe.pipeline.table_loader import read_columns
-from evoframe.tables.frames import columns_from_frame
+from evoframe.tables.builder import columns_from_frame
 from evoframe.tables.options import ReadOptions
 
 

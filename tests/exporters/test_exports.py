@@ -16,8 +16,8 @@ from evoframe.networks import Network
 from evoframe.networks.activations import COMPILED
 from evoframe.preparation.inputs import Input, Preparation
 from evoframe_plugins.exporters import C, Dot, Onnx, parts
+from tests.exporters.runtimes import STRICT, assert_same, through_c, through_onnx, tool, write_c
 from tests.models.made_up import CLASSES, INPUTS, MODELS, QUANTITIES, TWO_CLASSES, new_rows, reading_only, with_texts
-from tests.models.runtimes import STRICT, assert_same, through_c, through_onnx, tool, write_c
 
 RUNTIMES = pytest.mark.parametrize("runtime", [through_onnx, through_c])
 AWKWARD = (
@@ -94,8 +94,8 @@ def test_users_text_stays_text(runtime, tmp_path):
 
 
 def test_exporters_know_the_cores_constants():
-    from evoframe.preparation.inputs import LARGEST_INPUT
-    from evoframe.tables.cells.patterns import GAPS_AMONG_LABELS
+    from evoframe.tables.cells.gaps import GAPS_AMONG_LABELS
+    from evoframe.tables.table import LARGEST_INPUT
 
     assert parts.LARGEST_INPUT == LARGEST_INPUT
     assert set(parts.words_of(MODELS["graph"])["region"].gaps) == GAPS_AMONG_LABELS - {"NA"} | {""}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evoframe.errors import UsageError
-from evoframe.tables.cells.patterns import is_number
+from evoframe.tables.cells.numbers import is_number
 from evoframe.tables.messages import numbered, quoted
 from evoframe.tables.table import Column, Table
 

@@ -7,7 +7,7 @@ import pytest
 from evoframe.api import Reader, Sheet
 from evoframe.errors import PluginError, UsageError
 from evoframe.pipeline.table_loader import load_dataset, read_table
-from evoframe.tables.frames import table_from_frame
+from evoframe.tables.builder import table_from_frame
 from evoframe.tables.options import DataOptions, ReadOptions
 
 

@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pytest
 
+from tests.exporters.made_up_integers import extreme_rows, integer_model
+from tests.exporters.runtimes import STRICT, chips, tool, write_c
+from tests.exporters.test_integers import write
 from tests.models.made_up import MODELS
-from tests.models.made_up_integers import extreme_rows, integer_model
-from tests.models.runtimes import STRICT, chips, tool, write_c
-from tests.models.test_integers import write
 
 CortexM0, on_atmega328p = chips().CortexM0, chips().on_atmega328p
 CASES = {name: (MODELS[name], {}) for name in ("costs", "activations", "logistic")}

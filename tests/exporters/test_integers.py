@@ -17,9 +17,9 @@ from evoframe.networks import Ensemble, IntegerNetwork, Network
 from evoframe.networks.integer.coding import GAP
 from evoframe.store.models import model_bytes
 from evoframe_plugins.exporters import CInt
+from tests.exporters.made_up_integers import extreme_rows, integer_model
+from tests.exporters.runtimes import STRICT, tool
 from tests.models.made_up import MODELS, new_rows, with_texts
-from tests.models.made_up_integers import extreme_rows, integer_model
-from tests.models.runtimes import STRICT, tool
 
 GRAPHS = [name for name, model in MODELS.items() if isinstance(model.network, Network | Ensemble)]
 SANITIZERS = "-fsanitize=undefined", "-fno-sanitize-recover=all"
@@ -60,7 +60,7 @@ def test_integers_follow_the_float_model(name):
 
 @pytest.mark.parametrize("name", ["graph", "ensemble"])
 def test_models_of_format_1_are_exported(name):
-    folder = Path(__file__).with_name("format_1")
+    folder = Path(__file__).parents[1] / "models/format_1"
     model, rows = evoframe.load(folder / f"{name}.json"), pd.read_csv(folder / "rows.csv")
     network, expected = model.in_integers(), pd.read_csv(folder / f"{name}.csv").filter(regex="_").to_numpy()
     predicted, probabilities = model.target.decode(network.outputs(network.scores(x_of(model, network, rows))))

@@ -7,6 +7,7 @@ import numpy as np
 from evoframe import limits
 from evoframe.tables.layout.column_names import distinct_names, places_of
 from evoframe.tables.options import ColumnName, DataOptions, ReadOptions
+from evoframe.tables.roles.useless_inputs import why_useless
 from evoframe.tables.table import Column, Table
 
 _ROWS_WEIGHED = 30
@@ -27,7 +28,7 @@ def check_size(names: Sequence[str], top: Sequence[Sequence[object]], rows: int,
     if isinstance(options, TrainingOptions) and len(places) > limits.INPUTS.most:
         # The very first rows may be titles and the header.
         body = [row for row in top[len(top) // 10 :] if len(row) == len(names)]
-        _check_inputs([_glimpse(names[place], body, place) for place in places if body])
+        _check_inputs([_sample_column(names[place], body, place) for place in places if body])
 
 
 def check_columns(table: Table, options: TrainingOptions) -> None:
@@ -39,8 +40,6 @@ def check_columns(table: Table, options: TrainingOptions) -> None:
 
 def _check_inputs(columns: Sequence[Column], source: str = "") -> None:
     """Each column that is not left out makes one input at least."""
-    from evoframe.tables.columns.poor_inputs import why_useless  # which imports pandas
-
     limits.INPUTS.check(sum(not why_useless(column, kind_was_set=False) for column in columns), source)
 
 
@@ -62,7 +61,7 @@ def _candidates(names: Sequence[str], options: ReadOptions) -> list[int]:
     return sorted(places)
 
 
-def _glimpse(name: str, rows: Sequence[Sequence[object]], place: int) -> Column:
+def _sample_column(name: str, rows: Sequence[Sequence[object]], place: int) -> Column:
     """A few cells of a column, with any rare values from the other rows."""
     texts = [str(row[place]) for row in rows[-_ROWS_WEIGHED:]]
     if len(set(texts)) == 1:

@@ -15,8 +15,8 @@ from evoframe.networks.integer.functions import with_stand_ins
 from evoframe.networks.integer.meter import Meter
 from evoframe.networks.integer.rounding import Rounding
 from evoframe_plugins.exporters import CInt
+from tests.exporters.test_integers import x_of
 from tests.models.made_up import INPUTS, MODELS, PREPARATION, graph
-from tests.models.test_integers import x_of
 
 QUICK = {"population": 3, "generations": 4, "random_state": 0}
 SMALL = {"hidden": 8, "teacher": "linear", "epochs": 1}

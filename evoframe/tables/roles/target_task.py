@@ -6,9 +6,10 @@ import numpy as np
 
 from evoframe import limits
 from evoframe.errors import UsageError, unknown
-from evoframe.tables.cells.categories import as_classes, numbers_are_classes
-from evoframe.tables.cells.patterns import is_number, plain_level, tidy
-from evoframe.tables.cells.values import as_text
+from evoframe.tables.cells.labels import plain_level
+from evoframe.tables.cells.numbers import is_number
+from evoframe.tables.cells.text import tidy
+from evoframe.tables.columns.categories import as_classes, as_text, numbers_are_classes
 from evoframe.tables.dataset import Task
 from evoframe.tables.messages import columns_named, quoted
 from evoframe.tables.options import DataOptions

@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
-from evoframe.tables.columns.roles import assign_roles
-from evoframe.tables.frames import table_from_frame
+from evoframe.tables.builder import table_from_frame
 from evoframe.tables.options import DataOptions
+from evoframe.tables.roles.assignment import assign_roles
 from evoframe_plugins.encoders import Mapping
 
 CODES = ("250", "250.0", "250.1", "250.10")

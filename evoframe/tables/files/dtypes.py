@@ -1,8 +1,6 @@
-"""A data frame's columns as they stand, before anything is inferred: text is kept once for each distinct value."""
+"""From pandas' types to raw columns, with nothing inferred. Text is kept once for each distinct value."""
 
 import datetime
-from collections.abc import Sequence
-from dataclasses import replace
 from decimal import Decimal
 from numbers import Integral, Real
 
@@ -11,49 +9,14 @@ import pandas as pd
 from pandas.api import types
 
 from evoframe.errors import UsageError
+from evoframe.tables.cells.dates import days_since_1970, spell_moment
 from evoframe.tables.cells.durations import DAYS
-from evoframe.tables.cells.patterns import decimal_mark_of, is_number, spell_number, tidy
-from evoframe.tables.table import Column
+from evoframe.tables.cells.numbers import decimal_mark_of, is_number, spell_number
+from evoframe.tables.cells.text import tidy
+from evoframe.tables.table import Column, relabel
 
 
-def relabel(column: Column, labels: Sequence[str | None]) -> Column:
-    """Give each level a new label. Equal labels merge, and None or "" is a gap."""
-    levels = dict.fromkeys(filter(None, labels))
-    if len(levels) == len(labels):
-        return replace(column, levels=tuple(levels))
-    places = {level: place for place, level in enumerate(levels)}
-    codes = np.array([*(places[label] if label else -1 for label in labels), -1], np.int32)
-    return replace(column, values=codes[column.values], levels=tuple(levels))
-
-
-def days_since_1970(moments: "pd.Series | pd.DatetimeIndex") -> np.ndarray:
-    """Moments with a time zone are taken in UTC."""
-    naive = pd.DatetimeIndex(pd.to_datetime(moments, utc=True)).tz_localize(None).as_unit("us")
-    return (naive.to_numpy() - np.datetime64(0, "us")) / np.timedelta64(1, "D")
-
-
-def spell_date(days: float) -> str:
-    return str(np.datetime64(round(days * 86_400), "s")).removesuffix("T00:00:00")
-
-
-def spell_value(column: Column, value: float) -> str:
-    """A number or a date, for a message."""
-    return spell_date(value) if column.kind == "date" and abs(value) < 1e9 else f"{value:g}"
-
-
-def as_text(column: Column) -> Column:
-    """Spell out a column of numbers or dates."""
-    if column.has_levels:
-        return column
-    codes, distinct = pd.factorize(column.values)
-    if column.kind == "date":
-        levels = [spell_moment(moment) for moment in pd.to_datetime(distinct, unit="D").round("ms")]
-    else:
-        levels = [spell_number(number) for number in distinct.tolist()]
-    return relabel(Column(column.name, "text", codes.astype(np.int32)), levels)
-
-
-def cells_of(name: str, series: pd.Series, decimal: str, *, trust_categories: bool) -> Column:
+def raw_column(name: str, series: pd.Series, decimal: str, *, trust_categories: bool) -> Column:
     """Numbers, dates and categories keep their kind. Everything else is "text" for now."""
     if series.dtype == object:
         series = series.infer_objects()
@@ -95,10 +58,6 @@ def _spell(value: object) -> str:
     if isinstance(value, datetime.datetime):
         return spell_moment(value)
     return tidy(value.decode(errors="replace") if isinstance(value, bytes) else str(value))
-
-
-def spell_moment(moment: datetime.datetime) -> str:
-    return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 
 def _spell_beside_text(value: object, decimal: str) -> str:

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from evoframe.errors import UsageError
-from evoframe.tables.frames import table_from_frame
+from evoframe.tables.builder import table_from_frame
 from evoframe.tables.options import ReadOptions
 
 
@@ -76,3 +76,14 @@ def test_a_few_recurring_times_are_labels_unless_listed(read):
 def test_a_word_among_times_is_named(read):
     with pytest.raises(UsageError, match='line 4, column "x": "DNF" is not a time'):
         read(column_of("1:02:03", "1:04:05", "DNF"))
+
+
+@pytest.mark.parametrize(
+    "spelling", ["%Y-%m-%d", "%Y/%m/%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", '"%B %d, %Y"', "%d-%b-%y"]
+)
+@pytest.mark.parametrize(("time", "share"), [("", 0), (" 18:00", 0.75), (" 6:00 PM", 0.75), (" 19:00:00+01:00", 0.75)])
+def test_dates_become_days_since_1970(read, cells, spelling, time, share):
+    days = [datetime.date(1970, 2, 1), datetime.date(2024, 1, 31)]
+    table = read("day,x\n" + "".join(f'"{day.strftime(spelling.strip(chr(34)))}{time}",1\n' for day in days))
+    assert table.columns[0].kind == "date"
+    assert cells(table)["day"] == [31 + share, 19_753 + share]

@@ -36,7 +36,7 @@ def load(path, readers):
 def test_the_reader_refuses_it(load, monkeypatch, name, most):
     monkeypatch.setattr(limits, name, getattr(limits, name)._replace(most=most))
     with monkeypatch.context() as patch:
-        patch.setattr(table_loader, "tabulate", lambda *_: pytest.fail("the reader went on"))
+        patch.setattr(table_loader, "table_from_sheet", lambda *_: pytest.fail("the reader went on"))
         with pytest.raises(UsageError, match=f"over the limit of {most}"):
             load()
     assert len(load(drop=["A"]).inputs) == len(load(drop=["2"]).inputs) == len(load(key="c").inputs) == 3

@@ -1,16 +1,18 @@
-"""Reading a column's text as categories."""
+"""A column of categories: which spellings are one level, the levels' order, and what is free text instead."""
 
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from evoframe.tables.cells.patterns import TRUTHS, is_number, is_number_or_truth, plain_level
-from evoframe.tables.cells.values import relabel
+from evoframe.tables.cells.dates import spell_moment
+from evoframe.tables.cells.labels import TRUTHS, is_number_or_truth, plain_level
+from evoframe.tables.cells.numbers import is_number, spell_number
 from evoframe.tables.findings import Findings
 from evoframe.tables.messages import quoted
-from evoframe.tables.table import Column
+from evoframe.tables.table import Column, relabel
 
 _FEWEST_TEXTS = 20
 _WORDS_IN_A_SENTENCE = 5
@@ -24,13 +26,6 @@ def is_free_text(column: Column) -> bool:
     if distinct < 5 or 10 * distinct < filled:
         return False
     return sum(level.count(" ") + 1 for level in column.levels) >= _WORDS_IN_A_SENTENCE * distinct
-
-
-def na_is_a_code(levels: tuple[str, ...]) -> bool:
-    """North America beside EU, or Namibia beside ZA."""
-    others = [level for level in levels if level not in ("NA", "?")]
-    codes = all(level.isalpha() and level.isupper() and len(level) <= 5 for level in others)
-    return "NA" in levels and codes and any(len(level) == 2 and level not in ("NO", "OK") for level in others)
 
 
 def in_order(column: Column) -> Column:
@@ -79,8 +74,8 @@ def merge_truths(column: Column) -> Column:
 def remark_on_equal_values(column: Column, findings: Findings) -> None:
     seen: dict[str, str] = {}
     for level in column.levels:
-        if (twin := seen.setdefault(plain_level(level), level)) != level:
-            findings.remark(column, f"{quoted(twin)} and {quoted(level)} are two labels. Mend one if they are not.")
+        if (first := seen.setdefault(plain_level(level), level)) != level:
+            findings.remark(column, f"{quoted(first)} and {quoted(level)} are two labels. Mend one if they are not.")
             return
 
 
@@ -91,14 +86,14 @@ def with_spellings(column: Column) -> Column:
     return replace(column, spellings={level: level if uses[plain[level]] > 1 else plain[level] for level in plain})
 
 
-def refuse_case_twins(column: Column, findings: Findings) -> None:
+def refuse_mixed_case(column: Column, findings: Findings) -> None:
     seen: dict[str, str] = {}
     for place in np.argsort(-column.counts(), kind="stable"):
         level = column.levels[place]
-        twin = seen.setdefault(level.casefold(), level)
-        if twin != level:
+        first = seen.setdefault(level.casefold(), level)
+        if first != level:
             remedy = 'Set letter_case = "merge" if they are one label, or "keep" if they are two.'
-            raise findings.question(column, level, f"differs from {quoted(twin)} only in letter case.", remedy)
+            raise findings.question(column, level, f"differs from {quoted(first)} only in letter case.", remedy)
 
 
 def with_plain_levels(column: Column, letter_case: str | None) -> Column:
@@ -125,3 +120,15 @@ def numbers_are_classes(values: np.ndarray) -> bool:
     if 2 * len(distinct) > len(values) or (distinct % 1).any():
         return False
     return len(distinct) <= 5 or (len(distinct) <= 20 and -1 <= distinct[0] <= 1 and distinct[-1] <= len(distinct) + 1)
+
+
+def as_text(column: Column) -> Column:
+    """Spell out a column of numbers or dates."""
+    if column.has_levels:
+        return column
+    codes, distinct = pd.factorize(column.values)
+    if column.kind == "date":
+        levels = [spell_moment(moment) for moment in pd.to_datetime(distinct, unit="D").round("ms")]
+    else:
+        levels = [spell_number(number) for number in distinct.tolist()]
+    return relabel(Column(column.name, "text", codes.astype(np.int32)), levels)

@@ -15,9 +15,9 @@ from evoframe.preparation.inputs import Input, Preparation
 from evoframe.preparation.profile import Profile
 from evoframe.preparation.target import Target
 from evoframe_plugins.exporters import Formula
+from tests.exporters.runtimes import raw_columns
+from tests.exporters.test_exports import AWKWARD
 from tests.models.made_up import MODELS, new_rows, with_texts
-from tests.models.runtimes import raw_columns
-from tests.models.test_exports import AWKWARD
 from tests.networks.twins import BENT
 
 GRAPHS = [name for name, model in MODELS.items() if isinstance(model.network, Network)]

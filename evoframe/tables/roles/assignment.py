@@ -1,28 +1,27 @@
 """Which columns are targets, which are inputs, and which are left out."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from evoframe.errors import UsageError
-from evoframe.tables.cells.categories import with_plain_levels
-from evoframe.tables.columns.poor_inputs import (
-    CONSTANT,
-    EMPTY,
-    FREE_TEXT,
-    IDENTIFIER,
-    extreme_sizes,
-    leaking_columns,
-    why_useless,
-)
-from evoframe.tables.columns.row_weights import table_weights
-from evoframe.tables.columns.target_task import choose_positive, infer_task, settle_targets
+from evoframe.tables.columns.categories import with_plain_levels
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.layout.column_names import chosen_kinds, find_column
 from evoframe.tables.messages import columns_named, counted, numbered, quoted, some
 from evoframe.tables.options import ColumnName, DataOptions
-from evoframe.tables.remembered_options import carried_options
+from evoframe.tables.remembered_options import remembered_options
+from evoframe.tables.roles.leaks import leak_warnings
+from evoframe.tables.roles.row_weights import table_weights
+from evoframe.tables.roles.target_task import choose_positive, infer_task, settle_targets
+from evoframe.tables.roles.useless_inputs import (
+    extreme_sizes,
+    kind_that_keeps,
+    left_out_notices,
+    no_inputs_message,
+    useless_columns,
+)
 from evoframe.tables.table import Column, Table
 
 _FEWEST_ROWS = 2
@@ -69,18 +68,18 @@ def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = No
         notices.append(f"The positive class is {quoted(positive)}. Set `positive` to choose the other.")
 
     others = [column for place, column in enumerate(table.columns) if place not in target_places]
-    useless = _screen([column for column in others if column.name not in left_out], kinds)
+    useless = useless_columns([column for column in others if column.name not in left_out], kinds)
     left_out |= useless
-    remedies = {column.name: _kind_that_keeps(column, useless.get(column.name), kinds) for column in others}
-    notices += _left_out_notices(useless, remedies)
+    remedies = {column.name: kind_that_keeps(column, useless.get(column.name), kinds) for column in others}
+    notices += left_out_notices(useless, remedies)
     inputs = tuple(with_plain_levels(column, options.letter_case) for column in others if column.name not in left_out)
     if not inputs:
-        raise UsageError(_no_inputs(table, left_out, remedies))
+        raise UsageError(no_inputs_message(table, left_out, remedies))
     notices += extreme_sizes(inputs)
     if task != "clustering":
-        notices += _leak_warnings(inputs, settled)
+        notices += leak_warnings(inputs, settled)
     key_column = None if key_place is None else table.columns[key_place]
-    reading = carried_options(table, options)
+    reading = remembered_options(table, options)
     return Dataset(
         table, task, inputs, settled, rows + 1, left_out, key_column, positive, tuple(notices), reading, weights
     )
@@ -119,45 +118,3 @@ def _rows_with_weight(
     if len(rows) - len(idle) < _FEWEST_ROWS:
         raise UsageError(f"{table.source} has 1 row with a weight above 0: too few to learn from.")
     return rows[weights > 0], weights[weights > 0]
-
-
-def _screen(candidates: Sequence[Column], kind_was_set: Collection[str]) -> dict[str, str]:
-    reasons = {column.name: why_useless(column, kind_was_set=column.name in kind_was_set) for column in candidates}
-    if all(reasons.values()):
-        # With nothing else to learn from, 1, 2, 3 is the x of a curve.
-        reasons |= {c.name: None for c in candidates if c.kind == "numeric" and reasons[c.name] == IDENTIFIER}
-    return {name: reason for name, reason in reasons.items() if reason}
-
-
-def _kind_that_keeps(column: Column, reason: str | None, kind_was_set: Collection[str]) -> str:
-    """The option that would make an input of a column that is left out, if there is one."""
-    if reason not in (IDENTIFIER, FREE_TEXT) or column.name in kind_was_set:
-        return ""
-    return "`nominal`" if column.has_levels else "`numeric` or `nominal`"
-
-
-def _left_out_notices(useless: Mapping[str, str], remedies: Mapping[str, str]) -> list[str]:
-    groups: dict[tuple[str, str], list[str]] = {}
-    for name in sorted(useless, key=lambda name: (IDENTIFIER, FREE_TEXT, CONSTANT, EMPTY).index(useless[name])):
-        groups.setdefault((useless[name], remedies[name]), []).append(name)
-    return [
-        f"Left out as {reason}: {columns_named(names)}." + (kind and f" To use one as an input, list it in {kind}.")
-        for (reason, kind), names in groups.items()
-    ]
-
-
-def _no_inputs(table: Table, left_out: Mapping[str, str], remedies: Mapping[str, str]) -> str:
-    if not left_out:
-        return f"{table.source} has no column besides the target. If it should have, check `separator`."
-    reasons = some(f"{quoted(name)} ({reason})" for name, reason in left_out.items())
-    remedy = next((f" To use {quoted(name)}, list it in {kind}." for name, kind in remedies.items() if kind), "")
-    return f"{table.source} has no column left as an input: {reasons}.{remedy}"
-
-
-def _leak_warnings(inputs: Sequence[Column], targets: Sequence[Column]) -> list[str]:
-    if not (leaks := leaking_columns(inputs, targets)):
-        return []
-    return [
-        f"Warning: the target is given away by {columns_named(leaks)}, which alone predicts it almost perfectly. "
-        "`drop` an input that will not be known when predicting."
-    ]
