@@ -6,6 +6,7 @@ Names load on first use, so that importing this package costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from evoframe import pickles as _pickles
 from evoframe.training import import_time as _import_time  # noqa: F401  (notes the time)
 
 if TYPE_CHECKING:
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from evoframe.pipeline.results import Results as Results
     from evoframe.pipeline.results import run as run
     from evoframe.store.models import load as load
+
+_pickles.register_moved_modules()
 
 _HOMES = {
     "EvoframeError": "errors",

@@ -40,36 +40,13 @@ _KIND_HINT = 'For an estimator, settle a column\'s kind by its type: astype("cat
 
 
 class _Evolved(BaseEstimator):
-    def __init__(
-        self,
-        *,
-        population: int | None = None,
-        generations: int | None = None,
-        trainings: int | None = None,
-        ensemble: int | None = None,
-        max_connections: int | None = None,
-        max_bytes: int | None = None,
-        max_trainings: int | None = None,
-        max_seconds: float | None = None,
-        activations: str | Sequence[str] | None = None,
-        teacher: Any = None,
-        options: Mapping[str, Any] | None = None,
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.population = population
-        self.generations = generations
-        self.trainings = trainings
-        self.ensemble = ensemble
-        self.max_connections = max_connections
-        self.max_bytes = max_bytes
-        self.max_trainings = max_trainings
-        self.max_seconds = max_seconds
-        self.activations = activations
-        self.teacher = teacher
-        self.options = options
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    options: Mapping[str, Any] | None
+    random_state: int | np.random.RandomState | None
+    n_jobs: int | None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle lacks the parameters that were added after it was written. Each of those is None by default."""
+        super().__setstate__(dict.fromkeys(self._get_param_names()) | state)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -230,21 +207,19 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(
-            population=population,
-            generations=generations,
-            trainings=trainings,
-            ensemble=ensemble,
-            max_connections=max_connections,
-            max_bytes=max_bytes,
-            max_trainings=max_trainings,
-            max_seconds=max_seconds,
-            activations=activations,
-            teacher=teacher,
-            options=options,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
+        self.population = population
+        self.generations = generations
+        self.trainings = trainings
+        self.ensemble = ensemble
+        self.max_connections = max_connections
+        self.max_bytes = max_bytes
+        self.max_trainings = max_trainings
+        self.max_seconds = max_seconds
+        self.activations = activations
+        self.teacher = teacher
+        self.options = options
+        self.random_state = random_state
+        self.n_jobs = n_jobs
         self.class_weight = class_weight
         self.threshold = threshold
         self.pos_label = pos_label
@@ -264,8 +239,12 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
             weights = dict(zip(levels, compute_class_weight(dict(weights), classes=classes, y=y).tolist(), strict=True))
         target = Column("y", "nominal", labels.astype(np.int32), levels)
         self._fit(X, "classification", [target], sample_weight, self._positive(classes), class_weight=weights)
-        self.classes_, self.threshold_ = classes, self._fitted.threshold
+        self.classes_ = classes
         return self
+
+    @property
+    def threshold_(self) -> float | None:
+        return self._fitted.threshold
 
     def _positive(self, classes: np.ndarray) -> str | None:
         if self.pos_label is not None and self.pos_label not in classes.tolist():
@@ -310,21 +289,19 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
     ) -> None:
-        super().__init__(
-            population=population,
-            generations=generations,
-            trainings=trainings,
-            ensemble=ensemble,
-            max_connections=max_connections,
-            max_bytes=max_bytes,
-            max_trainings=max_trainings,
-            max_seconds=max_seconds,
-            activations=activations,
-            teacher=teacher,
-            options=options,
-            random_state=random_state,
-            n_jobs=n_jobs,
-        )
+        self.population = population
+        self.generations = generations
+        self.trainings = trainings
+        self.ensemble = ensemble
+        self.max_connections = max_connections
+        self.max_bytes = max_bytes
+        self.max_trainings = max_trainings
+        self.max_seconds = max_seconds
+        self.activations = activations
+        self.teacher = teacher
+        self.options = options
+        self.random_state = random_state
+        self.n_jobs = n_jobs
         self.interval_folds = interval_folds
 
     def _interval_folds(self) -> int | None:

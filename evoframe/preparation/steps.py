@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -15,6 +15,10 @@ class Stored(BaseModel):
     """A part of a model file."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """A pickle lacks the fields that were added after it was written. They get their defaults."""
+        super().__setstate__(state | {"__dict__": vars(self.model_construct(**state["__dict__"]))})
 
 
 class Lookup(Stored):
