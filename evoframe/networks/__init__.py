@@ -7,6 +7,7 @@ from evoframe.networks.integer.network import IntegerNetwork
 from evoframe.networks.maps import train_map
 from evoframe.networks.network import Ensemble, Network
 from evoframe.networks.rbf import RadialLayer, RbfNetwork
+from evoframe.networks.stored import graphs_in
 from evoframe.networks.topology import Topology
 
 __all__ = [
@@ -22,5 +23,6 @@ __all__ = [
     "RbfNetwork",
     "Topology",
     "Training",
+    "graphs_in",
     "train_map",
 ]

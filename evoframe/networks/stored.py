@@ -114,7 +114,7 @@ StoredNetwork = Annotated[StoredGraph | StoredEnsemble | StoredRbf | StoredCodeb
 
 
 def graphs_in(network: AnyNetwork) -> tuple[Network, ...]:
-    """Those that give its outputs."""
+    """The graph networks whose mean gives its outputs. An RBF network has one, after its centres; a map has none."""
     match network:
         case Network():
             return (network,)

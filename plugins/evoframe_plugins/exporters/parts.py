@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoframe.api import Matrix, TrainedModel
-from evoframe.networks import ActivationCurve, Codebook, Ensemble, Network, RbfNetwork
+from evoframe.networks import ActivationCurve, Ensemble, Network, graphs_in
 
 # The words that `predict` takes for a gap among categories, unless the table had `missing`.
 _USUAL_GAPS = ("?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N")
@@ -41,15 +41,7 @@ def units_of(network: Network) -> list[Unit]:
 
 def graphs_of(model: TrainedModel) -> tuple[Network, ...]:
     """The networks whose mean gives the outputs, each with an output unit for every class or target."""
-    match model.network:
-        case Codebook():
-            return ()
-        case RbfNetwork(_, head):
-            return (head.without_logistic(),)
-        case Ensemble(members):
-            return tuple(member.without_logistic() for member in members)
-        case network:
-            return (network.without_logistic(),)
+    return tuple(graph.without_logistic() for graph in graphs_in(model.network))
 
 
 class Words(NamedTuple):
@@ -101,9 +93,9 @@ def trimmed(model: TrainedModel) -> TrainedModel:
     network, preparation = model.network, model.preparation
     used = np.ones(len(preparation.names), bool)
     if isinstance(network, Network | Ensemble):
-        topologies = [member.topology.pruned() for member in graphs_of(model)]
-        used = np.logical_or.reduce([topology.mask[:, : len(used)].any(0) for topology in topologies])
-        members = tuple(_trimmed_graph(member, used) for member in graphs_of(model))
+        graphs = graphs_of(model)
+        used = np.logical_or.reduce([graph.topology.pruned().mask[:, : len(used)].any(0) for graph in graphs])
+        members = tuple(_trimmed_graph(graph, used) for graph in graphs)
         network = Ensemble(members) if isinstance(network, Ensemble) else members[0]
     matrix = preparation.matrix
     if matrix:
