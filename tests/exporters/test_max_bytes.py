@@ -34,8 +34,12 @@ def table(rows=200):
     [
         ("", 'metrics = ["accuracy"]\nsplitter = "holdout"', 400),
         (", teacher = false, inherit = false", 'splitter = "holdout"', 330),
-        ("", 'splitter = "three_partition"\nnormalizer = "robust"', 700),
-        ("", 'splitter = "holdout"\nmetrics = [{ use = "cost", decide = true, matrix = MATRIX }]', 900),
+        (', teacher = "linear"', 'splitter = "three_partition"\nnormalizer = "robust"', 700),
+        (
+            ', teacher = "linear"',
+            'splitter = "holdout"\nmetrics = [{ use = "cost", decide = true, matrix = MATRIX }]',
+            900,
+        ),
     ],
 )
 def test_a_run_scores_saves_and_exports_one_integer_network(model, experiment, most, command, no_report):

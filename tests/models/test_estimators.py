@@ -4,6 +4,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -19,8 +20,9 @@ X = TABLE[["x", "y", "noise", "colour"]]
 
 
 def quick(kind, **parameters):
+    """The built-in teacher would take three quarters of the time, so it is asked for only where it matters."""
     small = {"population": 4, "generations": 1, "trainings": 2, "options": {"epochs": 100, "hidden": 8}}
-    return kind(**small | {"random_state": 0} | parameters)
+    return kind(**small | {"teacher": "linear", "random_state": 0} | parameters)
 
 
 def unequal_by_chance(_):
@@ -29,7 +31,8 @@ def unequal_by_chance(_):
 
 @parametrize_with_checks([quick(EvolvedClassifier), quick(EvolvedRegressor)], expected_failed_checks=unequal_by_chance)
 def test_scikit_learns_checks(estimator, check):
-    check(estimator)
+    has_odd_rows = any(word in check.func.__name__ for word in ("1sample", "1feature", "one_label"))
+    check(clone(estimator).set_params(teacher=True) if has_odd_rows else estimator)
 
 
 @pytest.mark.parametrize("kind", [EvolvedClassifier, EvolvedRegressor])
@@ -62,7 +65,7 @@ def test_labels_keep_their_type(labels):
 
 def test_the_seed_decides_and_the_threads_do_not():
     def probabilities(**parameters):
-        return quick(EvolvedClassifier, **parameters).fit(X, TABLE["ring"]).predict_proba(X)
+        return quick(EvolvedClassifier, teacher=True, **parameters).fit(X, TABLE["ring"]).predict_proba(X)
 
     assert np.array_equal(probabilities(), probabilities(n_jobs=2))
     assert not np.array_equal(probabilities(), probabilities(random_state=1))
@@ -70,15 +73,16 @@ def test_the_seed_decides_and_the_threads_do_not():
 
 def test_class_weights_raise_a_class():
     def found(class_weight):
-        return quick(EvolvedClassifier, class_weight=class_weight).fit(X[["noise"]], X["x"] > 1).predict(X[["noise"]])
+        estimator = quick(EvolvedClassifier, teacher=True, class_weight=class_weight)
+        return estimator.fit(X[["noise"]], X["x"] > 1).predict(X[["noise"]])
 
     assert found({True: 50, False: 1}).mean() > 0.5 > found(None).mean()
 
 
-@pytest.mark.parametrize("options", [{"epochs": 100, "hidden": 8}, {"teacher": False}])
-def test_a_class_of_no_weight_is_never_predicted(options):
+@pytest.mark.parametrize("teacher", [True, False])
+def test_a_class_of_no_weight_is_never_predicted(teacher):
     y = (X["x"] > 0).astype(int)
-    assert quick(EvolvedClassifier, class_weight={0: 0, 1: 1}, options=options).fit(X, y).predict(X).all()
+    assert quick(EvolvedClassifier, class_weight={0: 0, 1: 1}, teacher=teacher).fit(X, y).predict(X).all()
     with pytest.raises(UsageError, match="0 for every class"):
         quick(EvolvedClassifier, class_weight={0: 0, 1: 0}).fit(X, y)
 
