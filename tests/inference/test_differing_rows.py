@@ -139,3 +139,17 @@ def test_a_level_that_the_encoder_lumped_is_neither_unknown_nor_taken_for_anothe
     options = {"use": "linear", "ridge": 1e-6, "encoder": {"use": "one_hot", "max_levels": 1}}
     fitted = evoframe.EvolvedRegressor(options=options).fit(rows, [1] * 6 + [5] * 2)
     assert heard(fitted.predict, rows.tail(1)) == (pytest.approx(5, abs=0.01), [])
+
+
+def test_metres_are_not_converted_as_if_they_were_minutes():
+    with pytest.warns(UserWarning, match='without their "m"'):
+        fitted = evoframe.EvolvedRegressor(options={"use": "linear", "ridge": 1e-6, "normalizer": "z_score"}).fit(
+            pd.DataFrame({"length": ["1 m", "2 m", "4 m"]}), [1, 2, 4]
+        )
+    answer, (notice,) = heard(fitted.predict, pd.DataFrame({"length": ["3 s"]}))
+    assert (answer, "They are not converted" in notice) == (pytest.approx(3, abs=0.01), True)
+
+
+def test_zero_is_no_sign_of_a_smaller_unit():
+    fitted = evoframe.EvolvedRegressor(options={"use": "linear"}).fit(pd.DataFrame({"x": [10, 20, 40]}), [1, 2, 4])
+    assert [len(heard(fitted.predict, pd.DataFrame({"x": [x]}))[1]) for x in (0, 0.02)] == [0, 1]

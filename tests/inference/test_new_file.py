@@ -103,3 +103,7 @@ def test_bad_rows_are_skipped_if_they_were_in_training(trained):
     predict = trained(table().replace(",", ";").replace(".", ",") + "1;p\n", bad_rows="skip")
     assert predict("a;b\n1.5;p\nlow;p\n2;q\n") == [115, 20]
     assert '"low" is not a number' in predict("a;b\n1,5;p\nlow;p\n", "--bad-rows", "stop")
+
+
+def test_a_wrong_value_is_named_also_where_columns_count_by_their_order(trained):
+    assert '"low" is not a number' in trained(table(""), names=["a", "b", "y"])("1,p\n2,q\nlow,p\n")

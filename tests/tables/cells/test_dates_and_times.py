@@ -87,3 +87,16 @@ def test_dates_become_days_since_1970(read, cells, spelling, time, share):
     table = read("day,x\n" + "".join(f'"{day.strftime(spelling.strip(chr(34)))}{time}",1\n' for day in days))
     assert table.columns[0].kind == "date"
     assert cells(table)["day"] == [31 + share, 19_753 + share]
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("31/12/68", "2068-12-31"),
+        ("31/12/69", "1969-12-31"),
+        ("1 Mar 68", "2068-03-01"),
+        ("01.02.2024", "2024-02-01"),  # Nobody writes the month first with dots.
+    ],
+)
+def test_the_century_and_the_order_follow_custom(read, cells, written, meant):
+    assert cells(read(f"day,x\n{written},1\n")) == cells(read(f"day,x\n{meant},1\n"))

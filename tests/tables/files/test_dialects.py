@@ -4,12 +4,14 @@ import csv
 import io
 
 import pytest
+from clevercsv import Detector
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evoframe.errors import UsageError
 from evoframe.pipeline.table_loader import read_table
 from evoframe.tables.options import DataOptions
+from evoframe_plugins.readers.separators import find_separator
 
 CLEAN = "size,colour,count\n1.5,red,3\n,blé,4\n-2.25,red,1200\n"
 CELLS = {"size": [1.5, None, -2.25], "colour": ["red", "blé", "red"], "count": [3, 4, 1200]}
@@ -27,6 +29,7 @@ SAVED = {
     "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
     "padding": CLEAN.replace(",", " , ").replace("\n", " \n"),
     "nul": CLEAN.replace("red", "red\0"),
+    "ctrl-z": CLEAN + "\x1a",
     "last separators": CLEAN.replace("\n", ",\n"),
     "last separators in rows only": CLEAN.replace("\n", ",\n").replace("count,", "count"),
     "empty rows": CLEAN.replace("3\n", "3\n\n,,\n   \n") + ",,\n\n",
@@ -104,3 +107,10 @@ def test_round_trip(tmp_path_factory, readers, cells, rows, separator, decimal, 
     (folder / "dialect.csv").write_bytes(text.getvalue().encode(encoding))
     table = read_table(DataOptions(path="dialect.csv"), readers, folder)
     assert list(zip(*cells(table).values(), strict=True)) == rows
+
+
+def test_the_separator_of_a_wide_table_is_found_from_the_start_of_its_lines(monkeypatch):
+    samples, detect = [], Detector.detect
+    monkeypatch.setattr(Detector, "detect", lambda self, text, **k: samples.append(text) or detect(self, text, **k))
+    assert find_separator([";".join(["1"] * 5000)] * 2) == ";"
+    assert samples[0].count(";") < 5000

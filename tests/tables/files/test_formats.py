@@ -95,3 +95,13 @@ def test_builtin_tables_have_their_own_targets(tmp_path):
     iris = load_dataset(DataOptions(builtin="iris"), {}, tmp_path)
     assert (len(iris), len(iris.inputs), iris.classes) == (150, 4, ("setosa", "versicolor", "virginica"))
     assert load_dataset(DataOptions(builtin="diabetes"), {}, tmp_path).task == "regression"
+
+
+def test_a_hidden_sheet_is_read_only_if_it_is_asked_for(read, cells, tmp_path):
+    book = openpyxl.Workbook()
+    for sheet, value in ((book.active, 1), (book.create_sheet("Data"), 2)):
+        sheet.append(["x", "y"])
+        sheet.append([value, "a"])
+    book.worksheets[0].sheet_state, book.active = "hidden", 1
+    book.save(tmp_path / "t.xlsx")
+    assert (cells(read(None, "t.xlsx"))["x"], cells(read(None, "t.xlsx", sheet=1))["x"]) == ([2], [1])

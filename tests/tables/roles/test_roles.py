@@ -56,6 +56,8 @@ def test_rows_without_a_target_are_reported(load):
 def test_the_positive_class(load):
     assert load(csv(y=np.resize(["yes", "yes", "no"], ROWS)), target="y").positive == "yes"
     assert load(csv(y=np.resize(["ill", "well", "well"], ROWS)), target="y").positive == "ill"
+    assert load(csv(y=np.resize([0, 1, 1], ROWS)), target="y").positive == "1"
+    assert load(csv(y=np.resize([1, 1, 2], ROWS)), target="y").positive == "2"
     assert load(csv(y=np.resize([0, 1], ROWS)), target="y", positive=0).positive == "0"
     assert load(csv(y=np.resize(["TRUE", "FALSE"], ROWS)), target="y", positive=False).positive == "FALSE"
 
@@ -151,3 +153,24 @@ def test_wrong_options_are_refused(options):
 def test_a_target_listed_twice_is_not_blamed_on_drop(load):
     with pytest.raises(UsageError, match="is also listed twice"):
         load(csv(y=NOISE[1], z=NOISE[2]), target=["y", "y"], drop=["z"])
+
+
+def test_years_in_a_row_are_no_identifier(load):
+    content = csv(year=range(1950, 1950 + ROWS), n=range(50, 50 + ROWS), y=LABELS)
+    assert load(content, target="y").left_out == {"n": "identifier"}
+
+
+def test_a_count_is_an_input_if_there_is_no_other(load):
+    assert names(load(csv(x=range(ROWS), y=NOISE[1]), target="y").inputs) == ["x"]
+
+
+def test_sentences_are_free_text_even_if_they_recur(load):
+    notes = np.resize([f"the nurse saw bed {bed} today" for bed in range(10)], ROWS)
+    beds = np.resize([f"bed {bed}" for bed in range(10)], ROWS)
+    assert load(csv(note=notes, bed=beds, y=LABELS), target="y").left_out == {"note": "free text"}
+
+
+def test_repeated_rows_are_no_evidence_of_a_leak(load):
+    once = pd.DataFrame({"x": NOISE[0, :24], "town": [f"t{row}" for row in range(24)], "y": LABELS[:24]})
+    notices = load(pd.concat([once] * 5).to_csv(index=False), target="y").notices
+    assert not any("given away" in notice for notice in notices)
