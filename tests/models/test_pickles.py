@@ -61,7 +61,8 @@ def test_the_modules_that_todays_pickles_name_stay_or_are_listed_as_moved():
 
     options = {"hidden": 2, "teacher": False, "epochs": 1}
     rounded = evoframe.EvolvedRegressor(max_bytes=400, population=1, generations=1, options=options, random_state=0)
-    Watching(io.BytesIO(pickle.dumps([load("model"), rounded.fit(X, EXPECTED["amount"])]))).load()
+    _, copy = Watching(io.BytesIO(pickle.dumps([load("model"), rounded.fit(X, EXPECTED["amount"])]))).load()
+    assert (copy.predict(X) == rounded.predict(X)).all()
     assert {module.removeprefix("evoframe.") for module in named if module.startswith("evoframe")} == {
         *("api.trained_model", "estimators", "pipeline.single_fit", "tables.options"),
         *("networks.integer.network", "networks.network", "networks.topology"),

@@ -10,7 +10,7 @@ VALUES = np.random.default_rng(0).lognormal(size=60).round(4)
 
 
 @pytest.mark.parametrize(
-    ("normalizer", "twin"),
+    ("normalizer", "reference"),
     [
         ('"min_max"', MinMaxScaler()),
         ('{ use = "min_max", low = -1, high = 3 }', MinMaxScaler((-1, 3))),
@@ -18,8 +18,8 @@ VALUES = np.random.default_rng(0).lognormal(size=60).round(4)
         ('"quantile"', QuantileTransformer(n_quantiles=33)),
     ],
 )
-def test_normalizers_agree_with_scikit_learn_fitted_without_the_test_rows(prepared, normalizer, twin):
-    expected = twin.fit(VALUES[:40, None]).transform(VALUES[:, None])[:, 0]
+def test_normalizers_agree_with_scikit_learn_fitted_without_the_test_rows(prepared, normalizer, reference):
+    expected = reference.fit(VALUES[:40, None]).transform(VALUES[:, None])[:, 0]
     assert prepared({"x": VALUES}, f"normalizer = {normalizer}", tested=20)["x"] == pytest.approx(expected, abs=1e-5)
 
 
