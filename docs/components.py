@@ -10,12 +10,13 @@ PAGE = Path(__file__).with_suffix(".md")
 _INTRODUCTION = """\
 # Components
 
-This page is generated from the classes: run `python docs/components.py` after changing one. `evoframe plugins [KIND]`
-prints the same, with the components of your own [plugins](plugins.md).
+Look here for the name of a bundled component, its options and their defaults. In an [experiment file](experiments.md),
+you choose a component by its name, as in `"kfold"`, or give it options, as in `{ use = "kfold", k = 5 }`. An option
+with no default is unset unless you set it. The search's defaults may improve between versions.
 
-An [experiment file](experiments.md) gives a component as a bare name, or as a table of `use` and its options, such as
-`{ use = "kfold", k = 5 }`. An option with no default is unset unless you set it. Search defaults, and so exact scores,
-may improve between versions.
+`evoframe plugins [KIND]` prints the same list, together with the components of your own [plugins](plugins.md).
+
+<!-- This page is generated from the classes. After changing one, run `python docs/components.py`. -->
 """
 
 
@@ -23,9 +24,16 @@ def _row(*cells: str) -> str:
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def _section(kind: str, component: type) -> Iterator[str]:
+def _section(kind: str, component: type, earlier: list[type]) -> Iterator[str]:
     yield from (f"### {kind} `{component.name}`", "", f"{purpose_of(component)} {traits_of(component)}".strip(), "")
-    if options := options_of(component):
+    options = options_of(component)
+    for other in earlier:
+        differing = [option for option in options if option not in options_of(other)]
+        if other.model_fields.keys() == component.model_fields.keys() and 0 < 2 * len(differing) < len(options):
+            yield from (f"It has the options of [`{other.name}`](#{kind}-{other.name}), with these differences:", "")
+            options = differing
+            break
+    if options:
         yield from (_row("Option", "Takes", "Default", "Meaning"), "|---|---|---|---|")
         for name, takes, default, about in options:
             yield _row(f"`{name}`", takes, default if default in ("", "required") else f"`{default}`", about)
@@ -44,7 +52,8 @@ def reference() -> str:
     lines.append("")
     for kind, components in bundled.items():
         lines += [f"## {KINDS[kind].hook.removeprefix('evoframe_').capitalize()}", ""]
-        lines += [line for component in components for line in _section(kind, component)]
+        for number, component in enumerate(components):
+            lines += _section(kind, component, components[:number])
     return "\n".join(lines)
 
 

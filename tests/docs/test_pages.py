@@ -8,11 +8,24 @@ from urllib.parse import unquote, urlsplit
 import pytest
 
 from evoframe.errors import UsageError
+from evoframe.report import write_report
+from evoframe.search.budget import Effort
+from evoframe.search.teacher.networks import Layers
 from tests.docs.follower import Follower
 from tests.docs.pages import PAGES, ROOT, anchors_of, blocks_of, links_of
 from tests.exporters.runtimes import chips
 
-WITH_REPORTS = {"README.md", "docs/report.md"}  # Drawing would take most of the other pages' time.
+FIRST_HOUR = "docs/first-hour.md"
+SEQUELS = ["docs/models.md", "docs/export.md", "docs/formats.md", "docs/report.md"]  # They use the first hour's run.
+
+
+@pytest.fixture(autouse=True)
+def _small_searches(monkeypatch):
+    """The pages show searches at their real size. Here every step of them runs, but briefly."""
+    usual, small = Effort.suiting, {"hidden": 6, "restarts": 1, "made_up": 300, "steps": 40, "top": 60}
+    monkeypatch.setattr(Effort, "suiting", lambda *given: usual(*given)._replace(**small))
+    monkeypatch.setattr("evoframe.search.model.MOST_WORK", 2e6)
+    monkeypatch.setattr("evoframe.search.teacher._BUILT_IN", [Layers((8,), "tanh", True, 0.05, 0.0, 0.0, steps=200)])
 
 
 @pytest.fixture
@@ -33,13 +46,19 @@ def dead_links(page):
                 yield link
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_examples_run(page, follow, request):
+@pytest.mark.parametrize("page", [page for page in PAGES if page not in (FIRST_HOUR, *SEQUELS)])
+def test_examples_run(page, follow, no_report):
     if page == "docs/walkthroughs/chip.md":
         chips()
-    if page not in WITH_REPORTS:
-        request.getfixturevalue("no_report")
     follow(ROOT / page)
+
+
+def test_the_first_hour_and_its_sequels_run(follow, no_report, monkeypatch):
+    for page in FIRST_HOUR, *SEQUELS:
+        if page == "docs/report.md":  # Drawing would take most of the other pages' time.
+            monkeypatch.setattr("evoframe.report.write_report", write_report)
+        follow(ROOT / page)
+    assert Path("runs/experiments/report.html").exists()
 
 
 @pytest.mark.parametrize("page", PAGES)
