@@ -28,6 +28,14 @@ def _own_ledger(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.getbasetemp() / "state"))
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _threads_only():
+    """On a busy machine, a small run can seem long enough for worker processes."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("evoframe.executors.local.forecast.SECONDS_TO_START", float("inf"))
+        yield
+
+
 @pytest.fixture
 def no_report(monkeypatch):
     """Drawing takes longer than most tests' runs."""

@@ -13,10 +13,11 @@ Emit = Callable[[str, object], None]  # the hook's name, and its event
 Work = Callable[[Any, Any, Resources, Emit], bytes]  # task, data, ...
 
 
-class Order(NamedTuple):
+class WorkItem(NamedTuple):
     task: Any
-    data: Any  # large, and the same object for many orders
+    data: Any  # large, and the same object for many items
     memory: int  # roughly the bytes that the task holds while it runs
+    kind: str  # tasks of one kind are expected to take about as long
 
 
 class Event(NamedTuple):
@@ -25,12 +26,12 @@ class Event(NamedTuple):
 
 
 class Finished(NamedTuple):
-    order: int
+    number: int  # of the item
     result: bytes
 
 
 class Failed(NamedTuple):
-    order: int
+    number: int  # of the item
     message: str
 
 
@@ -46,10 +47,10 @@ class Executor(Protocol):
     def cores(self) -> int:
         """The most that it had at one time."""
 
-    def perform(self, work: Work, orders: Sequence[Order]) -> Iterator[Message]:
-        """Ends when every order has finished, failed or been cancelled."""
+    def run(self, work: Work, items: Sequence[WorkItem]) -> Iterator[Message]:
+        """Ends when every item has finished, failed or been cancelled."""
 
-    def cancel(self, order: int) -> None:
+    def cancel(self, number: int) -> None:
         """Its result is no longer wanted."""
 
 

@@ -5,12 +5,14 @@ import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.codegen import get_host_cpu_features
 from numba.core.serialize import dumps
+
+Compiler = Callable[[str, str, object], None]  # takes a kernel's module, name and signature
 
 # Kernels allocate nothing, so they run without Numba's reference counts, which threads would fight over.
 _FLAGS = {"nogil": True, "error_model": "numpy", "_nrt": False}
@@ -56,13 +58,26 @@ class _CheckedFiles:
 
 
 class _Cache(FunctionCache):
+    on_miss: ClassVar[Compiler | None] = None
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         self._cache_file: Any = _CheckedFiles(self._cache_file)
 
+    def load_overload(self, signature: object, context: object) -> Any:
+        if (compiled := super().load_overload(signature, context)) is None and _Cache.on_miss:
+            _Cache.on_miss(self._py_func.__module__, self._py_func.__name__, signature)
+            return super().load_overload(signature, context)
+        return compiled
+
     def save_overload(self, signature: object, compiled: object) -> None:
         with suppress(OSError):  # The folder may have become unwritable.
             super().save_overload(signature, compiled)
+
+
+def delegate_compiling(compiler: Compiler) -> None:
+    """Have another process compile what the cache lacks, so that many workers do not each compile it."""
+    _Cache.on_miss = compiler
 
 
 def kernel(function: Callable[..., Any]) -> Any:

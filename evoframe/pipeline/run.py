@@ -15,8 +15,8 @@ from evoframe.config.plan import Plan
 from evoframe.errors import UsageError, printable
 from evoframe.evaluation.ranking import rank_models
 from evoframe.executors import Executor, library_versions
-from evoframe.executors.connection import connected
-from evoframe.executors.threads import Threads
+from evoframe.executors.dask.connection import connected
+from evoframe.executors.local.executor import LocalExecutor
 from evoframe.pipeline.experiment_setup import announced, arrange
 from evoframe.pipeline.scheduler import Schedule
 from evoframe.records import ResultsRecord, RunRecord
@@ -24,7 +24,7 @@ from evoframe.store.file_names import JOURNAL, RESULTS
 from evoframe.store.folder import RunFolder, displaces
 from evoframe.store.journal import SqliteJournal
 from evoframe.training.libraries import restrain_libraries
-from evoframe.training.resources import Journal, available_cores
+from evoframe.training.resources import available_cores
 
 _MOST_WORKERS = 1024
 _log = logging.getLogger("evoframe")
@@ -41,15 +41,15 @@ def _worker_count(workers: int | None) -> int:
 
 
 @contextmanager
-def _executor(plan: Plan, workers: int, scheduler: str | None, journal: Journal) -> Iterator[Executor]:
+def _executor(plan: Plan, workers: int, scheduler: str | None, journal: SqliteJournal) -> Iterator[Executor]:
     if scheduler is None:
-        with Threads(workers, journal) as threads:
-            yield threads
+        with LocalExecutor(workers, journal, plan.registry) as local:
+            yield local
     else:
         with connected(scheduler) as client:
-            from evoframe.executors.cluster import Cluster
+            from evoframe.executors.dask.cluster import DaskExecutor
 
-            yield Cluster(client, plan.registry.files)
+            yield DaskExecutor(client, plan.registry.files)
 
 
 def _versions() -> dict[str, str]:

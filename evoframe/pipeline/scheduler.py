@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from evoframe.api import Stage
 from evoframe.digests import digest
-from evoframe.executors import Event, Executor, Failed, Finished, Order, explain, library_versions
+from evoframe.executors import Event, Executor, Failed, Finished, WorkItem, explain, library_versions
 from evoframe.pipeline.experiment_record import Summariser
 from evoframe.pipeline.experiment_setup import Setup, announced
 from evoframe.pipeline.task_runner import perform
@@ -40,20 +40,25 @@ class Schedule:
     def run(self, executor: Executor, tick: Callable[[], None]) -> None:
         with announced(self._registry, Stage("run", searches=len(self._tasks))):
             due = [(setup, task, key) for setup, task, key in self._tasks if not self._replay(setup, task, key)]
-            orders = [
-                Order(task, self._data[setup.name], len(task.search) * setup.inputs * _BYTES_PER_CELL)
+            items = [
+                WorkItem(
+                    task,
+                    self._data[setup.name],
+                    len(task.search) * setup.inputs * _BYTES_PER_CELL,
+                    task.plan.model.name,
+                )
                 for setup, task, _ in due
             ]
-            for message in executor.perform(perform, orders):
+            for message in executor.run(perform, items):
                 match message:
                     case Event(hook, event):
                         self._registry.announce(hook, event)
-                    case Finished(order, content):
-                        setup, task, key = due[order]
+                    case Finished(number, content):
+                        setup, task, key = due[number]
                         self._journal.put(key, content)
                         self._finish(setup, task, SearchResult.model_validate_json(content))
-                    case Failed(order, reason):
-                        setup, task, _ = due[order]
+                    case Failed(number, reason):
+                        setup, task, _ = due[number]
                         self.failures[setup.name] = f'model "{task.plan.label}": {reason}'
                         for other, (its_setup, _, _) in enumerate(due):
                             if its_setup is setup:

@@ -4,6 +4,7 @@ import sqlite3
 import threading
 import time
 import zlib
+from array import array
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,7 +13,13 @@ from evoframe.errors import EvoframeError, UsageError
 from evoframe.store.formats import NewerFormatError
 
 FORMAT = 1
+KEY_HASHES = 2**24
 _SECONDS_BETWEEN_WRITES = 1.0
+
+
+def key_hash(key: str) -> int:
+    """By these a worker process knows, without asking, nearly every key that the journal lacks."""
+    return zlib.crc32(str(key).encode()) % KEY_HASHES  # A damaged key may not be text.
 
 
 def _checksum(key: str, value: bytes) -> int:
@@ -30,6 +37,7 @@ class SqliteJournal:
             self._database = sqlite3.connect(path, check_same_thread=False)
         try:
             self._keys = self._open()
+            self.key_hashes = array("I", map(key_hash, self._keys))  # It only grows.
         except BaseException:
             self._database.close()
             raise
@@ -76,6 +84,7 @@ class SqliteJournal:
 
     def put(self, key: str, value: bytes) -> None:
         self._pending[key] = value
+        self.key_hashes.append(key_hash(key))
 
     def tick(self) -> None:
         if time.monotonic() - self._written_at >= _SECONDS_BETWEEN_WRITES:

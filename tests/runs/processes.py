@@ -6,28 +6,33 @@ import os
 import signal
 import sys
 import time
+from contextlib import chdir
+from multiprocessing import forkserver
+from pathlib import Path
 
 import pytest
 
 import evoframe.cli.progress
+import evoframe.pipeline.run
 import evoframe.report
 from evoframe.cli import main
-from evoframe.networks.backprop import load_kernel
-from evoframe.pipeline import run
 from evoframe.registry import Registry
 from evoframe.store import journal
 
 PATIENCE = 60  # Seconds. Only a test that is about to fail waits so long.
 needs_posix = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 
-Registry()
-load_kernel()
+
+def forking():
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(["tests.runs.warm_up"])
+    with chdir(Path(__file__).parents[2]):  # The server looks in its own folder, and skips what it cannot find.
+        forkserver.ensure_running()
+    return context
 
 
 def start(function, *arguments, log):
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload([__name__, "sklearn.linear_model", "sklearn.model_selection", "distributed"])
-    process = context.Process(target=_logged, args=(log, function, *arguments), daemon=True)
+    process = forking().Process(target=_logged, args=(log, function, *arguments), daemon=True)
     process.start()
     return process
 

@@ -1,8 +1,12 @@
 """A small study on disk, and what a run of it leaves behind."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
+import evoframe
+from evoframe.config.plan import Plan
+from evoframe.pipeline.run import run_plan
 from tests.samples import write_table
 
 PLUGIN = '''
@@ -87,3 +91,31 @@ def outputs(folder):
     files += [folder / name for name in ("scores.csv", "history.csv", "curves.csv")]
     contents = {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
     return contents | {key: value for key, value in results(folder).items() if key != "run"}
+
+
+class Observer:
+    """Counts the events, and does something once, when a search has finished its first generation."""
+
+    def __init__(self, action=None):
+        self.action, self.seen = action, Counter()
+
+    @evoframe.hookimpl
+    def evoframe_stage_finished(self, event):
+        self.seen[event.name] += event.name != "compile"
+
+    @evoframe.hookimpl
+    def evoframe_generation_finished(self, event):
+        self.seen["generation"] += 1
+        if self.action and self.seen["generation"] == 1:
+            self.action()
+
+
+def observed(observer, scheduler=None, out="out", workers=1):
+    plan = Plan(Path("study.toml"))
+    plan.registry.register(observer)
+    run_plan(plan, Path(out), scheduler=scheduler, workers=workers)
+    return observer.seen
+
+
+def make_endless():
+    edit("study.toml", "generations = 3", "generations = 100000")

@@ -5,7 +5,6 @@ import logging
 import signal
 import socket
 import sys
-from collections import Counter
 from contextlib import closing
 from pathlib import Path
 
@@ -13,13 +12,11 @@ import pytest
 from distributed import Client
 
 import evoframe
-from evoframe.config.plan import Plan
 from evoframe.errors import EvoframeError
-from evoframe.pipeline.run import run_plan
 from tests.runs import processes
 from tests.runs.processes import needs_posix, start, status, wait_until
 from tests.runs.servers import Servers
-from tests.runs.study import computed, edit, outputs, results
+from tests.runs.study import Observer, computed, edit, make_endless, observed, outputs, results
 from tests.samples import mixed_table, write_table
 
 pytestmark = needs_posix
@@ -35,34 +32,6 @@ def servers(tmp_path_factory):
 def cluster(servers):
     servers.settle(2)
     return servers
-
-
-class Observer:
-    """Counts the events, and does something once, when a search has finished its first generation."""
-
-    def __init__(self, action=None):
-        self.action, self.seen = action, Counter()
-
-    @evoframe.hookimpl
-    def evoframe_stage_finished(self, event):
-        self.seen[event.name] += event.name != "compile"
-
-    @evoframe.hookimpl
-    def evoframe_generation_finished(self, event):
-        self.seen["generation"] += 1
-        if self.action and self.seen["generation"] == 1:
-            self.action()
-
-
-def observed(observer, scheduler, out="out"):
-    plan = Plan(Path("study.toml"))
-    plan.registry.register(observer)
-    run_plan(plan, Path(out), scheduler=scheduler, workers=1)
-    return observer.seen
-
-
-def make_endless():
-    edit("study.toml", "generations = 3", "generations = 100000")
 
 
 def test_results_and_events_equal_the_local_runs(run, cluster, unbroken):
@@ -200,7 +169,7 @@ def test_a_lost_scheduler_ends_the_run_with_a_clear_error(run, empty_cluster, ca
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("scheme", ["tcp", "tls", "http"])
 def test_an_unreachable_scheduler_gives_a_clear_error(run, monkeypatch, scheme):
-    monkeypatch.setattr("evoframe.executors.connection._SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr("evoframe.executors.dask.connection._SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # Ours, and nothing listens on it.
         address = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}"

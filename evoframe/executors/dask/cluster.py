@@ -20,8 +20,9 @@ from distributed.comm import CommClosedError
 
 from evoframe.digests import digest
 from evoframe.errors import EvoframeError, UsageError
-from evoframe.executors import Failed, Message, Order, Work, remote
-from evoframe.executors.roster import Roster, Workers, lost_scheduler
+from evoframe.executors import Failed, Message, Work, WorkItem
+from evoframe.executors.dask.membership import Membership, Workers, lost_scheduler
+from evoframe.executors.dask.worker import run_item
 from evoframe.registry import PluginFile
 
 _TICK_SECONDS = 0.02
@@ -39,7 +40,7 @@ class _Sent(NamedTuple):
     worker: str
 
 
-class Cluster:
+class DaskExecutor:
     def __init__(self, client: Any, plugins: Sequence[PluginFile]) -> None:
         self._client, self._plugins = client, pickle.dumps(list(plugins))
         self._topic = f"evoframe-{uuid.uuid4().hex}"
@@ -48,33 +49,33 @@ class Cluster:
         self._waiting: deque[int] = deque()
         self._placed: dict[int, _Placed] = {}
         self._losses: Counter[int] = Counter()
-        self._digests: dict[int, str] = {}  # of the materials, by the id of the object
+        self._digests: dict[int, str] = {}  # of the tables, by the id of the object
         self._tables: dict[str, _Sent] = {}  # by digest
         self.trainings: Counter[str] = Counter()
         self.cores = 0
 
-    def cancel(self, order: int) -> None:
+    def cancel(self, number: int) -> None:
         with suppress(ValueError):
-            self._waiting.remove(order)
-        if placed := self._placed.pop(order, None):
+            self._waiting.remove(number)
+        if placed := self._placed.pop(number, None):
             placed.future.cancel()
 
-    def perform(self, work: Work, orders: Sequence[Order]) -> Iterator[Message]:
+    def run(self, work: Work, items: Sequence[WorkItem]) -> Iterator[Message]:
         try:
-            if orders:
-                yield from self._perform(work, orders)
+            if items:
+                yield from self._run(work, items)
         except Exception as error:  # Whichever call first meets a dead scheduler raises an error of its own kind.
             if self._client.status != "running" or isinstance(error, CommClosedError):
                 raise lost_scheduler() from error
             raise
 
-    def _perform(self, work: Work, orders: Sequence[Order]) -> Iterator[Message]:
-        self._waiting.extend(range(len(orders)))
+    def _run(self, work: Work, items: Sequence[WorkItem]) -> Iterator[Message]:
+        self._waiting.extend(range(len(items)))
         self._client.subscribe_topic(self._topic, lambda stamped: self._events.put(stamped[1]))
-        roster = Roster(self._client, self._plugins)
+        membership = Membership(self._client, self._plugins)
         try:
             while self._waiting or self._placed:
-                workers = roster.workers()
+                workers = membership.workers()
                 # Taken first: a search's events come before its end, so they are all in the queue by now.
                 ended = self._ended.next_batch(block=False)
                 yield from self._relay(wait=not ended)
@@ -82,9 +83,9 @@ class Cluster:
                 for number, placed in list(self._placed.items()):
                     if number in self._placed and placed.worker not in workers.threads:
                         yield self._lose(number)
-                self._place(work, orders, workers)
+                self._place(work, items, workers)
         finally:
-            roster.close()
+            membership.close()
 
     def _relay(self, wait: bool) -> Iterator[Message]:
         try:
@@ -122,7 +123,7 @@ class Cluster:
         cause = "A plugin may crash them, or they may lack the memory or the time: see their logs."
         return Failed(number, f"{_MOST_LOSSES} workers ended while they ran one search. {cause}")
 
-    def _place(self, work: Work, orders: Sequence[Order], workers: Workers) -> None:
+    def _place(self, work: Work, items: Sequence[WorkItem], workers: Workers) -> None:
         if workers.refusals and not workers.threads:
             raise UsageError(
                 f"no worker can be used. One is {workers.refusals[0]}\n"
@@ -142,19 +143,19 @@ class Cluster:
             if worker is None:
                 return
             free[worker] -= needed[worker]
-            future = self._submit(work, self._waiting.popleft(), orders[number], worker)
+            future = self._submit(work, self._waiting.popleft(), items[number], worker)
             self._placed[number] = _Placed(future, worker, needed[worker])
             self._ended.add(future)
 
-    def _submit(self, work: Work, number: int, order: Order, worker: str) -> Any:
-        arguments = self._topic, number, self._plugins, cloudpickle.dumps((work, order.task))
+    def _submit(self, work: Work, number: int, item: WorkItem, worker: str) -> Any:
+        arguments = self._topic, number, self._plugins, cloudpickle.dumps((work, item.task))
         key = f"search-{self._topic}", number, self._losses[number]
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            data = self._placed(order.data, worker)
-            return self._client.submit(remote.attempt, *arguments, data, key=key, workers=[worker])
+            data = self._table(item.data, worker)
+            return self._client.submit(run_item, *arguments, data, key=key, workers=[worker])
 
-    def _placed(self, data: object, worker: str) -> Any:
+    def _table(self, data: object, worker: str) -> Any:
         """A task and not scattered data: the scheduler keeps a task, and so can restore what died with a worker."""
         if id(data) not in self._digests:
             self._digests[id(data)] = digest(pickle.dumps(data, pickle.HIGHEST_PROTOCOL))

@@ -26,7 +26,7 @@ _loading = threading.Lock()
 
 
 @cache
-def edition() -> dict[str, str]:
+def environment() -> dict[str, str]:
     """All that results depend on. Cached, so that it describes what is loaded even after an upgrade on disk."""
     found = {"Python": ".".join(platform.python_version_tuple()[:2]), **library_versions()}
     found["evoframe"] = f"{version('evoframe')} (source {core_digest()[:8]})"
@@ -39,19 +39,19 @@ def edition() -> dict[str, str]:
     return found
 
 
-def _make_ready(plugins: Sequence[PluginFile]) -> None:
+def _load(plugins: Sequence[PluginFile]) -> None:
     with _loading:
         for plugin in plugins:
             plugin.load()
 
 
-def objection(wanted: dict[str, str], plugins: bytes) -> str | None:
+def refusal(wanted: dict[str, str], plugins: bytes) -> str | None:
     """Why this worker cannot serve the client. The arguments are plain, so that any version can read them."""
-    own = edition()
+    own = environment()
     for name, needed in wanted.items():
         if own.get(name) != needed:
             return f"its version of {name} is {own.get(name, 'missing')}, but the client's is {needed}"
-    _make_ready(pickle.loads(plugins))
+    _load(pickle.loads(plugins))
     return None
 
 
@@ -62,10 +62,10 @@ def _stop_when_cancelled(state: Any, resources: Resources, ended: threading.Even
             resources.stop()
 
 
-def attempt(
-    topic: str, number: int, plugins: bytes, parcel: bytes, data: bytes
+def run_item(
+    topic: str, number: int, plugins: bytes, pickled_task: bytes, data: bytes
 ) -> tuple[Finished | Failed, dict[str, int]]:
-    """One search on one core, and the count of its trainings. `parcel` may name classes that `plugins` define."""
+    """One search on one core, and the count of its trainings. `pickled_task` may name classes that `plugins` define."""
     worker, ended = get_worker(), threading.Event()
 
     def emit(hook: str, content: object) -> None:
@@ -75,8 +75,8 @@ def attempt(
         state = worker.state.tasks[worker.get_current_task()]
         threading.Thread(target=_stop_when_cancelled, args=(state, resources, ended), daemon=True).start()
         try:
-            _make_ready(pickle.loads(plugins))
-            work, task = pickle.loads(parcel)
+            _load(pickle.loads(plugins))
+            work, task = pickle.loads(pickled_task)
             return Finished(number, work(task, pickle.loads(data), resources, emit)), dict(resources.trainings)
         except Stopped:
             return Failed(number, "its worker was told to stop it."), {}
