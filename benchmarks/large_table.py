@@ -23,8 +23,8 @@ import pandas as pd
 
 import evoframe_plugins  # noqa: F401
 from evoframe.config.plan import Plan
-from evoframe.pipeline.experiment_setup import arrange
 from evoframe.pipeline.prepared_rows import prepare
+from evoframe.pipeline.run import read_and_split
 
 ROWS, ROUNDS = 1_000_000, 3
 MOST_TIMES, MOST_BYTES = 5, 2e9
@@ -44,7 +44,7 @@ def write_table(path: Path) -> None:
 
 def read_and_prepare(path: Path, normalizer: str) -> None:
     experiment = {"data": {"path": str(path), "target": "class"}, "splitter": "holdout", "normalizer": normalizer}
-    (setup,) = arrange(Plan({"experiments": {"large": experiment}}), [])
+    (setup,) = read_and_split(Plan({"experiments": {"large": experiment}}))
     ((_, fold),) = setup.folds
     prepared = prepare(setup.data, fold.search, setup.models[0], setup.columns, np.random.default_rng(0))
     parts = [prepared.rows(rows) for rows in (fold.train, fold.test)]

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from evoframe.errors import EvoframeError as EvoframeError
     from evoframe.estimators import EvolvedClassifier as EvolvedClassifier
     from evoframe.estimators import EvolvedRegressor as EvolvedRegressor
-    from evoframe.pipeline.results import Results as Results
-    from evoframe.pipeline.results import run as run
+    from evoframe.results import Results as Results
+    from evoframe.results import run as run
     from evoframe.store.models import load as load
 
 _pickles.register_moved_modules()
@@ -24,9 +24,9 @@ _HOMES = {
     "EvoframeError": "errors",
     "EvolvedClassifier": "estimators",
     "EvolvedRegressor": "estimators",
-    "Results": "pipeline.results",
+    "Results": "results",
     "load": "store.models",
-    "run": "pipeline.results",
+    "run": "results",
 }
 
 

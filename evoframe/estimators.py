@@ -183,7 +183,7 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
     other options, and `use`, `encoder`, `normalizer` and `reducer`. `teacher` may be any scikit-learn estimator.
     `n_jobs` threads train, with the same result for any number.
     With two classes, `threshold` is the probability from which `pos_label` (by default the second class) is predicted,
-    or a wish such as {"recall": 0.95}.
+    or a goal such as {"recall": 0.95}.
     After `fit`, `connections_` counts the weights, biases included, and `threshold_` is the threshold or None.
     """
 

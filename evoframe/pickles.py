@@ -15,6 +15,7 @@ _MOVED = {
     "evoframe.data.steps": "evoframe.preparation.steps",
     "evoframe.data.target": "evoframe.preparation.target",
     "evoframe.orchestrator.fitting": "evoframe.pipeline.single_fit",
+    "evoframe.orchestrator.results": "evoframe.results",
 }
 
 

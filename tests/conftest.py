@@ -1,4 +1,6 @@
+import shutil
 import sys
+from contextlib import chdir
 from functools import cache
 from importlib.metadata import entry_points
 from types import SimpleNamespace
@@ -6,7 +8,9 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
+import evoframe
 from evoframe.cli import main
+from tests.study import write_study
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -54,4 +58,29 @@ def command(tmp_path, monkeypatch, capsys):
         out, err = capsys.readouterr()
         return SimpleNamespace(status=ending.value.code or 0, out=out, err=err)
 
+    return run
+
+
+@pytest.fixture(scope="session")
+def unbroken(tmp_path_factory):
+    """The folder of a local run of the study that nothing disturbed."""
+    folder = tmp_path_factory.mktemp("unbroken")
+    write_study(folder)
+    with chdir(folder), pytest.MonkeyPatch.context() as patch:
+        patch.setattr("evoframe.report.write_report", lambda *_: None)
+        assert not evoframe.run("study.toml", out="out", workers=1).failures
+    return folder / "out"
+
+
+@pytest.fixture
+def run(command, tmp_path, no_report):
+    """Write the study into the test's folder, and give the command that runs it."""
+    write_study(tmp_path)
+    return lambda *flags, out="out": command("run", "study.toml", "--workers", 1, "--out", out, *flags)
+
+
+@pytest.fixture
+def rerun(run, unbroken, tmp_path):
+    """The same, with the study already finished in `out`."""
+    shutil.copytree(unbroken, tmp_path / "out")
     return run

@@ -17,7 +17,7 @@ import typer
 import evoframe
 from benchmarks.speed.workloads import WORKLOADS, fastest, fitting
 from evoframe.kernels import descent
-from evoframe.pipeline.task_runner import Search
+from evoframe.pipeline.search_stages import SearchStages
 from evoframe.store.journal import SqliteJournal
 from evoframe.training import trainer
 
@@ -52,7 +52,7 @@ def run(table: Path, workers: int, **settings) -> evoframe.Results:
 
 def one_search(table: Path, workers: int, clock=time.perf_counter) -> float:
     """Its design and its fit, on nine tenths of the rows."""
-    with clocked(Search, "design", clock) as design, clocked(Search, "fit", clock) as fit:
+    with clocked(SearchStages, "design", clock) as design, clocked(SearchStages, "fit", clock) as fit:
         run(table, workers, splitter={"use": "holdout", "test": 0.1})
     return sum(design + fit)
 

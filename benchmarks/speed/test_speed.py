@@ -10,7 +10,7 @@ from sklearn.datasets import load_breast_cancer
 import evoframe
 from benchmarks.speed.workloads import WORKLOADS, fitting
 from evoframe.config.plan import Plan
-from evoframe.pipeline.experiment_setup import arrange
+from evoframe.pipeline.run import read_and_split
 from evoframe_plugins.models.clusterings import Kohonen
 from tests.samples import mixed_table
 
@@ -67,7 +67,7 @@ def test_search(timed):
 
 def test_loading(timed, tmp_path):
     mixed_table(50_000).to_csv(path := tmp_path / "table.csv", index=False)
-    timed(lambda: arrange(Plan({"experiments": {"a": {"data": {"path": str(path), "target": "ring"}}}}), []))
+    timed(lambda: read_and_split(Plan({"experiments": {"a": {"data": {"path": str(path), "target": "ring"}}}})))
 
 
 @pytest.mark.parametrize("command", ["--help", "plugins"])

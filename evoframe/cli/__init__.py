@@ -7,7 +7,7 @@ import warnings
 from contextlib import suppress
 from typing import NoReturn
 
-from evoframe.cli.streams import say
+from evoframe.cli.display.streams import say
 from evoframe.errors import EvoframeError, UsageError, printable
 
 _format_warning = warnings.formatwarning

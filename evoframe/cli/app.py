@@ -4,7 +4,15 @@ from typing import Annotated
 
 import typer
 
-from evoframe.cli import compare_command, model_commands, plugin_commands, report_command, run_commands, table_commands
+from evoframe.cli.compare_command import compare
+from evoframe.cli.export_command import export
+from evoframe.cli.init_command import init
+from evoframe.cli.inspect_command import inspect
+from evoframe.cli.plugins_command import plugins
+from evoframe.cli.predict_command import predict
+from evoframe.cli.prepare_command import prepare
+from evoframe.cli.report_command import report
+from evoframe.cli.run_command import run
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -24,15 +32,5 @@ def evoframe(
     """Evolve small neural networks for tables, and learn honestly how well they generalise."""
 
 
-for command in (
-    run_commands.run,
-    table_commands.init,
-    table_commands.inspect,
-    run_commands.prepare,
-    plugin_commands.plugins,
-    model_commands.predict,
-    model_commands.export,
-    report_command.report,
-    compare_command.compare,
-):
+for command in (run, init, inspect, prepare, plugins, predict, export, report, compare):
     app.command()(command)

@@ -1,4 +1,4 @@
-"""The command that compares two runs."""
+"""`evoframe compare`."""
 
 import json
 from pathlib import Path
@@ -18,7 +18,7 @@ def compare(
 ) -> None:
     """Compare two runs, and exit with 1 if a score is significantly worse."""
     from evoframe.evaluation.run_comparison import compare_runs
-    from evoframe.store.folder import read_results
+    from evoframe.store.run_folder import read_results
 
     changes = compare_runs(read_results(old), read_results(new))
     _show(changes)
@@ -29,7 +29,7 @@ def compare(
 
 
 def _show(changes: "Changes") -> None:
-    from evoframe.cli.terminal import console, number, table
+    from evoframe.cli.display.terminal import console, number, table
 
     screen = console()
     for place, old, new in changes.edits:

@@ -4,11 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from inspect import signature
-from typing import Annotated, Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
 from evoframe.errors import UsageError
+
+if TYPE_CHECKING:
+    from evoframe.tables.options import DataOptions
+    from evoframe.tables.table import Table
 
 DataFile = Annotated[str, typer.Argument(metavar="DATA", help="The table's file.", show_default=False)]
 _Command = Callable[..., None]
@@ -88,3 +93,12 @@ def hinting_at_flags() -> Iterator[None]:
         if " = " not in str(error) and "`" not in str(error):
             raise
         raise UsageError(f"{error}\n  {_FLAGS_HINT}") from None
+
+
+def read_with_flags(data: str, flags: dict[str, Any]) -> "tuple[DataOptions, Table]":
+    from evoframe.pipeline.table_loader import read_table
+    from evoframe.registry import Registry
+    from evoframe.tables.options import DataOptions
+
+    options = checked_options(DataOptions, path=data, **flags)
+    return options, read_table(options, Registry().components("reader"), Path())

@@ -1,11 +1,11 @@
-"""Draw a finished run's report again."""
+"""`evoframe report`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from evoframe.cli.streams import say
+from evoframe.cli.display.streams import say
 
 
 def report(
@@ -17,7 +17,8 @@ def report(
     """Draw the report again, training nothing."""
     from evoframe.errors import UsageError, unknown
     from evoframe.report import write_report
-    from evoframe.store.folder import RESULTS, RunFolder, read_results
+    from evoframe.store.file_names import RESULTS
+    from evoframe.store.run_folder import RunFolder, read_results
 
     folder = RunFolder(run.parent if run.name == RESULTS else run)
     if not (folder.path / RESULTS).is_file():

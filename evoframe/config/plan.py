@@ -1,5 +1,6 @@
 """Validate an experiment file as far as that is possible without its tables."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,12 @@ from pydantic import ValidationError
 
 from evoframe import limits
 from evoframe.api import Encoder, Model, Normalizer, Reducer
-from evoframe.config.document import merged, read_document
+from evoframe.config.experiment_file import merged, read_document
 from evoframe.config.grid import Variant, variants
 from evoframe.config.mistakes import KeyPath, Mistakes, as_toml
 from evoframe.config.schema import DEFAULT_ENCODER, ExperimentOptions, FileOptions, InheritedOptions
 from evoframe.errors import UsageError, unknown
-from evoframe.evaluation.thresholds import Wish
+from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
 from evoframe.registry import PluginFile, Registry
 
@@ -29,7 +30,7 @@ class ModelPlan:
     encoder: Encoder
     normalizer: Normalizer
     reducer: Reducer | None
-    threshold: float | Wish | None = None
+    threshold: float | ThresholdGoal | None = None
 
 
 @dataclass(frozen=True)
@@ -148,8 +149,14 @@ class Plan:
                 )
             seen.add(name.casefold())
 
-    def chosen(self, only: list[str]) -> list[ExperimentPlan]:
+    def chosen(self, only: Sequence[str]) -> list[ExperimentPlan]:
         for name in only:
             if name not in self.names:
                 self.mistakes.add(("experiments",), unknown("experiment", name, self.names))
         return [experiment for experiment in self.experiments if not only or experiment.name in only]
+
+    def files_read(self) -> list[Path]:
+        """The experiment file, its plugins and the tables of all its experiments."""
+        tables = (experiment.options.data.path for experiment in self.experiments)
+        files = [self.folder / os.path.expanduser(table) for table in tables if table]  # noqa: PTH111  (never raises)
+        return [*filter(None, [self.file]), *(Path(file.path) for file in self.registry.files), *files]

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field, field_validator
 
 from evoframe.api import Encoder, Metric, Normalizer, OneOrMore, Reducer, Splitter, default
-from evoframe.evaluation.thresholds import Wish
+from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
 from evoframe.tables.messages import literal
 from evoframe.tables.options import DataOptions
@@ -40,7 +40,7 @@ class InheritedOptions(ColumnOptions):
     """What a model may override."""
 
     reducer: Reducer | None = None
-    threshold: float | Wish | None = None
+    threshold: float | ThresholdGoal | None = None
 
     @field_validator("reducer", mode="before")
     @classmethod
@@ -50,11 +50,11 @@ class InheritedOptions(ColumnOptions):
 
     @field_validator("threshold", mode="before")
     @classmethod
-    def _take_number_or_wish(cls, given: Any) -> Any:
+    def _take_number_or_goal(cls, given: Any) -> Any:
         if isinstance(given, dict):
-            return Wish.model_validate(given)
+            return ThresholdGoal.model_validate(given)
         if given is not None and not (isinstance(given, float) and 0 < given < 1):
-            raise ValueError("give a probability between 0 and 1, or a wish such as { recall = 0.95 }")
+            raise ValueError("give a probability between 0 and 1, or a goal such as { recall = 0.95 }")
         return given
 
 

@@ -11,32 +11,32 @@ import numpy as np
 
 from evoframe.api import Component
 from evoframe.api.faults import place_of
-from evoframe.contracts import files, models, operators, preparation
-from evoframe.contracts.cases import Breach, Case, require
+from evoframe.contracts import file_cases, model_cases, operator_cases, preparation_cases
+from evoframe.contracts.cases import Case, ContractError, require
 from evoframe.digests import digest
 from evoframe.errors import PluginError, UsageError
 from evoframe.registry import Registry
 from evoframe.registry.hooks import kind_of
-from evoframe.registry.rules import check_class
+from evoframe.registry.plugin_checks import check_class
 
 __all__ = ["check_component"]
 
 _CASES: dict[str, Callable[[Any], Iterator[Case]]] = {
-    "encoder": preparation.encoder_cases,
-    "normalizer": preparation.normalizer_cases,
-    "reducer": preparation.reducer_cases,
-    "splitter": preparation.splitter_cases,
-    "model": models.model_cases,
-    "activation": models.activation_cases,
-    "strategy": models.strategy_cases,
-    "initializer": operators.initializer_cases,
-    "selection": operators.selection_cases,
-    "crossover": operators.crossover_cases,
-    "mutation": operators.mutation_cases,
-    "survival": operators.survival_cases,
-    "fitness": operators.fitness_cases,
-    "metric": models.metric_cases,
-    "exporter": files.exporter_cases,
+    "encoder": preparation_cases.encoder_cases,
+    "normalizer": preparation_cases.normalizer_cases,
+    "reducer": preparation_cases.reducer_cases,
+    "splitter": preparation_cases.splitter_cases,
+    "model": model_cases.model_cases,
+    "activation": model_cases.activation_cases,
+    "strategy": model_cases.strategy_cases,
+    "initializer": operator_cases.initializer_cases,
+    "selection": operator_cases.selection_cases,
+    "crossover": operator_cases.crossover_cases,
+    "mutation": operator_cases.mutation_cases,
+    "survival": operator_cases.survival_cases,
+    "fitness": operator_cases.fitness_cases,
+    "metric": model_cases.metric_cases,
+    "exporter": file_cases.exporter_cases,
 }
 
 
@@ -55,11 +55,11 @@ def check_component(component: type[Component], /, *samples: str | Path, **optio
         raise TypeError("check_component takes sample files for a reader, and options by keyword for any other kind")
     built = component.model_validate(options, context=Registry().build)
     title, refusals = f'{place_of(component)}: the {kind} "{component.name}"', []
-    cases = list(files.reader_cases(samples) if samples else _CASES[kind](built))
+    cases = list(file_cases.reader_cases(samples) if samples else _CASES[kind](built))
     for case in cases:
         try:
             _try_twice(built, case)
-        except (Breach, PluginError) as error:
+        except (ContractError, PluginError) as error:
             raise AssertionError(f"{title} fails on {case.about}:\n  {error}") from error.__cause__
         except UsageError as error:  # Saying why it cannot is a fair answer, but not to everything.
             refusals.append(error)
@@ -86,7 +86,7 @@ def _fresh(component: Component) -> Component:
     try:
         return copy.deepcopy(component)
     except (TypeError, copy.Error) as error:
-        raise Breach(f"each search needs its own copy of it, but copying raised: {error}") from error
+        raise ContractError(f"each search needs its own copy of it, but copying raised: {error}") from error
 
 
 def _global_randomness() -> bytes:

@@ -24,13 +24,13 @@ class Case(NamedTuple):
     attempt: Callable[[Any, np.random.Generator], Iterable[object]]  # gives what a second attempt must give too
 
 
-class Breach(Exception):
+class ContractError(Exception):
     """The component does something that a run would not notice, or not on every table."""
 
 
 def require(condition: object, complaint: str) -> None:
     if not condition:
-        raise Breach(complaint)
+        raise ContractError(complaint)
 
 
 @cache

@@ -21,7 +21,7 @@ class Evidence(NamedTuple):
     clusterings: list[np.ndarray]  # each gives a number that the row shares with those that it depends on
 
 
-def twins(dataset: Dataset) -> np.ndarray:
+def duplicate_groups(dataset: Dataset) -> np.ndarray:
     """[row] a number that it shares with the rows whose inputs are the same."""
     hashes = np.zeros(len(dataset), np.uint64)
     for start in range(0, len(hashes), _ROWS_IN_CACHE):
@@ -32,15 +32,15 @@ def twins(dataset: Dataset) -> np.ndarray:
     return pd.factorize(hashes)[0]
 
 
-def originals(dataset: Dataset, twins: np.ndarray) -> np.ndarray:
+def originals(dataset: Dataset, groups: np.ndarray) -> np.ndarray:
     """[row] the first row of which it is a copy, or itself.
 
-    Twins are copies if their targets agree too, and their columns have too many values for that to be coincidence.
+    Duplicates are copies if their targets agree too, and their columns have too many values for a coincidence.
     """
-    _, firsts, counts = np.unique(twins, return_index=True, return_counts=True)
+    _, firsts, counts = np.unique(groups, return_index=True, return_counts=True)
     are_equal = counts > 1
     for target in dataset.targets:
-        are_equal[twins[target.values != target.values[firsts[twins]]]] = False
+        are_equal[groups[target.values != target.values[firsts[groups]]]] = False
     expected = np.full(len(firsts), float(len(dataset)))
     for column in dataset.inputs:
         if not (are_equal & (counts <= _BEYOND_COINCIDENCE * expected)).any():
@@ -48,7 +48,7 @@ def originals(dataset: Dataset, twins: np.ndarray) -> np.ndarray:
         values = pd.factorize(column.values, use_na_sentinel=False)[0]
         expected *= np.bincount(values)[values[firsts]] / len(dataset)
     are_copies = are_equal & (counts > _BEYOND_COINCIDENCE * expected)
-    return np.where(are_copies[twins], firsts[twins], np.arange(len(dataset)))
+    return np.where(are_copies[groups], firsts[groups], np.arange(len(dataset)))
 
 
 def copy_factor(originals: np.ndarray, fold: Fold) -> float:

@@ -1,6 +1,6 @@
 """Where searches run. An executor gives the main thread a stream of messages about them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
 from typing import Any, NamedTuple, Protocol
@@ -47,8 +47,11 @@ class Executor(Protocol):
     def cores(self) -> int:
         """The most that it had at one time."""
 
-    def run(self, work: Work, items: Sequence[WorkItem]) -> Iterator[Message]:
-        """Ends when every item has finished, failed or been cancelled."""
+    def run(self, work: Work, items: Sequence[WorkItem]) -> Generator[Message, None, None]:
+        """Call it once. It ends when every item has finished, failed or been cancelled."""
+
+    def map(self, function: Callable[[Any], Any], arguments: Sequence[Any]) -> list[Any]:
+        """For work on this machine's files after `run`, such as drawing."""
 
     def cancel(self, number: int) -> None:
         """Its result is no longer wanted."""

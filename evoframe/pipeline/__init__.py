@@ -1,1 +1,1 @@
-"""Read, split, prepare, design, fit, score, compare, save."""
+"""A run, from its tables to its saved results. Start at `run.py`."""

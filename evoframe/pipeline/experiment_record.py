@@ -9,11 +9,10 @@ from evoframe.api import Fold, Outcome
 from evoframe.digests import digest
 from evoframe.evaluation import verdicts
 from evoframe.evaluation.dependence import copy_factor, evidence
-from evoframe.evaluation.guesses import with_first_metric
 from evoframe.evaluation.importance import combined_importance
 from evoframe.evaluation.scores import Scores, combined_details, summarise
 from evoframe.evaluation.significance import compare_models, pairs_to_compare
-from evoframe.pipeline.experiment_setup import Setup
+from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.tasks import FitResult, SearchResult
 from evoframe.preparation.intervals import Residuals, ranked_residuals
 from evoframe.preparation.target import actual_values
@@ -28,8 +27,8 @@ from evoframe.records import (
     Summary,
     Verdict,
 )
+from evoframe.store.file_names import model_file, predictions_file
 from evoframe.store.files import csv_bytes
-from evoframe.store.folder import model_file, predictions_file
 from evoframe.store.models import with_residuals
 from evoframe.tables.dataset import Dataset
 
@@ -56,26 +55,26 @@ def fold_records(dataset: Dataset, folds: Sequence[tuple[int, Fold]], originals:
     ]
 
 
-class Summariser:
-    def __init__(self, setup: Setup, searches: Mapping[str, Sequence[SearchResult]]) -> None:
-        self._setup, self._dataset, self._searches = setup, setup.data.dataset, searches
-        self._folds = [fold for _, fold in setup.folds]
+class ExperimentSummary:
+    def __init__(self, experiment: Experiment, searches: Mapping[str, Sequence[SearchResult]]) -> None:
+        self._experiment, self._dataset, self._searches = experiment, experiment.data.dataset, searches
+        self._folds = [fold for _, fold in experiment.folds]
         self._tested = np.concatenate([fold.test for fold in self._folds])
         self._fold_of_tested = np.repeat(np.arange(len(self._folds)), [len(fold.test) for fold in self._folds])
-        self._evidence = evidence(setup.data.facts, setup.originals, self._folds)
+        self._evidence = evidence(experiment.data.facts, experiment.originals, self._folds)
         self._fits = {
             label: sorted((fit for result in results for fit in result.fits if fit.fold), key=lambda fit: fit.fold)
             for label, results in searches.items()
         }
         scored = {name for fits in self._fits.values() for fit in fits for name in fit.test}
-        self._numbers = {metric.name: metric.higher_is_better for metric in setup.metrics if metric.name in scored}
-        self.files: dict[str, bytes] = {predictions_file(setup.name): csv_bytes(self._predictions())}
-        self.record = self._experiment()
+        self._numbers = {metric.name: metric.higher_is_better for metric in experiment.metrics if metric.name in scored}
+        self.files: dict[str, bytes] = {predictions_file(experiment.name): csv_bytes(self._predictions())}
+        self.record = self._record()
 
-    def _experiment(self) -> ExperimentRecord:
-        setup, dataset = self._setup, self._dataset
-        folds = fold_records(dataset, setup.folds, setup.originals)
-        models = {plan.label: self._model(plan.label, plan.model.name) for plan in setup.models}
+    def _record(self) -> ExperimentRecord:
+        experiment, dataset = self._experiment, self._dataset
+        folds = fold_records(dataset, experiment.folds, experiment.originals)
+        models = {plan.label: self._model(plan.label, plan.model.name) for plan in experiment.models}
         return ExperimentRecord(
             task=dataset.task,
             rows=len(dataset),
@@ -84,12 +83,12 @@ class Summariser:
             higher_is_better=self._numbers,
             models=models,
             comparisons=compare_models(
-                models, self._numbers, folds, pairs_to_compare(list(models), setup.options.baseline)
+                models, self._numbers, folds, pairs_to_compare(list(models), experiment.options.baseline)
             ),
             folds=folds,
             data=self._data(),
-            predictions=predictions_file(setup.name),
-            settings=setup.settings(),
+            predictions=predictions_file(experiment.name),
+            settings=experiment.settings(),
             positive=dataset.positive,
         )
 
@@ -103,7 +102,7 @@ class Summariser:
         ]
         table = dataset.table
         return DataRecord(
-            source=table.source, reading=table.reading, columns=columns, notices=list(self._setup.notices)
+            source=table.source, reading=table.reading, columns=columns, notices=list(self._experiment.notices)
         )
 
     def _summaries(self, scores: Sequence[Mapping[str, float | None]]) -> dict[str, Summary]:
@@ -121,7 +120,7 @@ class Summariser:
             connections=None if sizes.mean is None else sizes,
             trainings=sum(search.trainings for search in searches) + sum(fit.record.trainings for fit in fits),
             verdict=self._by_first_metric(self._verdict(fits), fits),
-            details=combined_details(self._setup.metrics, [Scores(fit.test, fit.details) for fit in fits]),
+            details=combined_details(self._experiment.metrics, [Scores(fit.test, fit.details) for fit in fits]),
             rotations=self._rotations(fits),
             searches=searches,
             fits=[fit.record for fit in fits],
@@ -156,7 +155,7 @@ class Summariser:
         return verdicts.clustering_verdict(actual, predicted, self._fold_of_tested)
 
     def _by_first_metric(self, usual: Verdict, fits: Sequence[FitResult]) -> Verdict:
-        dataset, metric = self._dataset, next((m for m in self._setup.metrics if m.name in self._numbers), None)
+        dataset, metric = self._dataset, next((m for m in self._experiment.metrics if m.name in self._numbers), None)
         if metric is None or dataset.task == "clustering":
             return usual
         shares = [np.concatenate([fit.columns[f"probability_{name}"] for fit in fits]) for name in dataset.classes]
@@ -168,13 +167,13 @@ class Summariser:
             positive=None if dataset.positive is None else dataset.classes.index(dataset.positive),
             weights=dataset.weights_of(self._tested),
         )
-        return with_first_metric(usual, metric, outcome, self._evidence)
+        return verdicts.with_first_metric(usual, metric, outcome, self._evidence)
 
     def _final(self, label: str, result: SearchResult) -> FinalRecord:
         def filed(content: str | None, front_point: int | None = None) -> str | None:
             if content is None:
                 return None
-            self.files[name := model_file(self._setup.name, label, front_point)] = content.encode()
+            self.files[name := model_file(self._experiment.name, label, front_point)] = content.encode()
             return name
 
         (fit,) = result.fits

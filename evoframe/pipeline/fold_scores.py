@@ -1,4 +1,4 @@
-"""Score a fitted predictor and, if it is the final one, turn it into a model file."""
+"""Check what a fitted predictor gives, and score it on its fold's rows."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from evoframe.api import Metric, Model, Outcome, Predictor, TrainedModel
+from evoframe.api import Metric, Model, Outcome, Predictor
 from evoframe.api.faults import bad_result, call_for
 from evoframe.api.trained_model import prediction_columns
 from evoframe.errors import PluginError
@@ -15,13 +15,12 @@ from evoframe.evaluation.importance import ScoredFold, affordable_rows
 from evoframe.evaluation.scores import Scores, score
 from evoframe.networks import Codebook, Network
 from evoframe.networks.integer.network import RoundedNetwork
-from evoframe.networks.stored import AnyNetwork
 from evoframe.networks.topology import frozen
+from evoframe.pipeline.final_models import final_models
 from evoframe.pipeline.prepared_rows import Prepared
 from evoframe.pipeline.tasks import Fit, FitResult
-from evoframe.preparation.target import Target, actual_values
+from evoframe.preparation.target import actual_values
 from evoframe.records import CurveRecord, FitRecord, FrontPoint, plain
-from evoframe.store.models import model_bytes, wrong_outputs
 from evoframe.training.context import ModelContext
 
 
@@ -31,22 +30,21 @@ def _size(predictor: Predictor) -> int | None:
 
 
 @dataclass(frozen=True)
-class Assessor:
+class Scorer:
     prepared: Prepared
     metrics: Sequence[Metric]
     model: Model
 
-    def assess(self, predictor: Predictor, context: ModelContext, fit: Fit, train_inputs: np.ndarray) -> FitResult:
+    def result(self, predictor: Predictor, context: ModelContext, fit: Fit, train_inputs: np.ndarray) -> FitResult:
         train = score(self.metrics, self._outcome(predictor, fit.train, train_inputs)[0]).numbers
         if not fit.fold:
-            record, target, hits = self._record(predictor, context, {}), self.prepared.target, None
-            if isinstance(predictor, Codebook):
-                units = predictor.nearest(train_inputs).unit
-                target = self._with_unit_labels(predictor, units)
-                hits = np.bincount(units, minlength=len(predictor.vectors)).tolist()
-            model = self._file(predictor, target, context)
-            front = [self._file(point, target, context) for point, _ in context.front]
-            return FitResult(fold=0, record=record, train=train, hits=hits, model=model, front_models=front)
+            record, saved = (
+                self._record(predictor, context, {}),
+                final_models(self.prepared, predictor, context, train_inputs),
+            )
+            return FitResult(
+                fold=0, record=record, train=train, hits=saved.hits, model=saved.model, front_models=saved.front
+            )
         inputs = self.prepared.inputs(fit.test)
         outcome, outputs = self._outcome(predictor, fit.test, inputs)
         test = score(self.metrics, outcome)
@@ -159,27 +157,3 @@ class Assessor:
         return CurveRecord(
             training=shortened(training), validation=None if validation is None else shortened(validation), kept=kept
         )
-
-    def _with_unit_labels(self, codebook: Codebook, units: np.ndarray) -> Target:
-        """Each unit takes the commonest label of the rows that it won or, if it won none, that of its nearest unit."""
-        dataset, target = self.prepared.data.dataset, self.prepared.target
-        if dataset.labels is None or not (labelled := dataset.labels >= 0).any():
-            return target
-        votes = np.zeros((len(codebook.vectors), len(dataset.classes)))
-        np.add.at(
-            votes,
-            (units[labelled], dataset.labels[labelled]),
-            1 if dataset.weights is None else dataset.weights[labelled],
-        )
-        won = np.flatnonzero(votes.any(1))
-        nearest = won[Codebook(codebook.vectors[won], np.arange(len(won))).nearest(codebook.vectors).unit]
-        return target.model_copy(update={"unit_labels": tuple(dataset.classes[i] for i in votes[nearest].argmax(1))})
-
-    def _file(self, predictor: Predictor, target: Target, context: ModelContext) -> str | None:
-        if not isinstance(predictor, AnyNetwork):
-            return None
-        if why := wrong_outputs(predictor, target):
-            context.notify(f"A network was not saved: {why}.")
-            return None
-        reading = self.prepared.data.dataset.reading
-        return model_bytes(TrainedModel(self.prepared.preparation, predictor, target, reading)).decode()

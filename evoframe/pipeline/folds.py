@@ -9,7 +9,7 @@ from evoframe import limits
 from evoframe.api import Fold, RowFacts, Splitter
 from evoframe.api.faults import bad_result, call
 from evoframe.digests import generator
-from evoframe.evaluation.dependence import originals, twins
+from evoframe.evaluation.dependence import duplicate_groups, originals
 from evoframe.networks.matrices import checked_rows
 from evoframe.tables.dataset import Dataset
 
@@ -26,7 +26,7 @@ def row_facts(dataset: Dataset, groups: np.ndarray | None = None) -> RowFacts:
 
 
 def split(dataset: Dataset, splitter: Splitter, repeats: int, seed: int) -> Splitting:
-    groups = twins(dataset)
+    groups = duplicate_groups(dataset)
     facts = row_facts(dataset, groups if splitter.duplicates == "together" else None)
     first = _folds(splitter, facts, generator(seed, 1, "folds"))
     limits.check_folds(len(first) * repeats, len(dataset))

@@ -1,16 +1,24 @@
-"""Try each preparation before any training, to find its mistakes and what the user should know. Nothing is kept."""
+"""Check an experiment's metrics, models and preparation against its table, before any training."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from evoframe import limits
+from evoframe.api import Metric, Model, Problem
+from evoframe.api.faults import call
+from evoframe.config.grid import Variant
 from evoframe.config.mistakes import Mistakes
-from evoframe.config.plan import ExperimentPlan, ModelPlan
-from evoframe.config.schema import ColumnOptions
+from evoframe.config.plan import ExperimentPlan, ModelPlan, Plan
+from evoframe.config.schema import DEFAULT_METRICS, DEFAULT_MODELS, ColumnOptions
 from evoframe.errors import UsageError
-from evoframe.pipeline.prepared_rows import Refining, fit_column
+from evoframe.evaluation.scores import checked_costs
+from evoframe.pipeline.experiment import Experiment
+from evoframe.pipeline.folds import Splitting
+from evoframe.pipeline.prepared_rows import Refining, TaskData, fit_column
 from evoframe.preparation.steps import Lookup
+from evoframe.preparation.target import Target
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.layout.column_names import find_column
 from evoframe.tables.messages import quoted
@@ -20,7 +28,75 @@ _MANY_INPUTS = 100
 _SAMPLE = 20_000
 
 
-def column_options(mistakes: Mistakes, experiment: ExperimentPlan, dataset: Dataset) -> dict[str, ColumnOptions]:
+def checked_experiment(
+    plan: Plan, planned: ExperimentPlan, dataset: Dataset, splitting: Splitting | None
+) -> Experiment | None:
+    """Mistakes go to the plan. They are sought even if the rows could not be split."""
+    name, options, path = planned.name, planned.options, ("experiments", planned.name)
+    sizes = [len(rows) for _, fold in splitting.folds for rows in (fold.search, fold.train)] if splitting else []
+    problem = problem_of(dataset, min(sizes, default=len(dataset)))
+    metrics, models = _metrics(plan, planned, problem), _models(plan, planned, problem)
+    for place in dict.fromkeys(path if m.threshold is options.threshold else m.path for m in models if m.threshold):
+        with plan.mistakes.at(*place, "threshold"):
+            check_threshold(problem, metrics)
+    with plan.mistakes.at(*path, "data"):
+        limits.OUTPUT_CELLS.check(len(dataset) * problem.outputs)
+        Target.fit(dataset, np.arange(len(dataset)), None)
+    columns = _column_options(plan.mistakes, planned, dataset)
+    inputs, own_notices = _try_preparations(plan.mistakes, name, dataset, models, columns)
+    if splitting is None:
+        return None
+    data, notices = TaskData(dataset, splitting.facts), (*dataset.notices, *splitting.notices, *own_notices)
+    folds, originals = splitting.folds, splitting.originals
+    return Experiment(name, plan.seed, options, data, folds, originals, metrics, models, columns, inputs, notices)
+
+
+def problem_of(dataset: Dataset, rows: int) -> Problem:
+    classes = dataset.classes if dataset.task == "classification" else ()
+    return Problem(dataset.task, classes, len(classes) or len(dataset.targets), rows)
+
+
+def check_threshold(problem: Problem, metrics: Sequence[Metric] = ()) -> None:
+    if len(problem.classes) != 2:
+        found = f"there are {len(problem.classes):,}" if problem.classes else f"the task is {problem.task}"
+        raise UsageError(f"`threshold` needs two classes, but {found}.")
+    if checked_costs(metrics, problem.classes) is not None:
+        raise UsageError("a metric's costs already decide the class. Remove `threshold`, or `decide = true`.")
+
+
+def _check_suits(component: Model | Metric, problem: Problem, others: dict[str, Any]) -> None:
+    if problem.task not in component.tasks:
+        choices = ", ".join(sorted(name for name, other in others.items() if problem.task in other.tasks))
+        tasks = " and ".join(component.tasks)
+        raise UsageError(f'"{component.name}" is for {tasks}, but the task is {problem.task}. Choices: {choices}.')
+    call(component.check, problem)
+
+
+def _metrics(plan: Plan, experiment: ExperimentPlan, problem: Problem) -> list[Metric]:
+    metrics = experiment.options.metrics or [plan.component(Metric, name) for name in DEFAULT_METRICS[problem.task]]
+    for place, metric in enumerate(metrics):
+        with plan.mistakes.at("experiments", experiment.name, "metrics"):
+            if metric.name in (earlier.name for earlier in metrics[:place]):
+                raise UsageError(f'"{metric.name}" stands twice.')
+            _check_suits(metric, problem, plan.registry.components("metric"))
+    return metrics
+
+
+def _models(plan: Plan, experiment: ExperimentPlan, problem: Problem) -> list[ModelPlan]:
+    path, options = ("experiments", experiment.name), experiment.options
+    models = list(experiment.models)
+    if not options.models:
+        labels = DEFAULT_MODELS[problem.task]
+        plan.check_baseline(experiment.name, options.baseline, labels)
+        defaults = (plan.model(Variant(name, {"use": name}, {}), options, (*path, "models", name)) for name in labels)
+        models = list(filter(None, defaults))
+    for model in models:
+        with plan.mistakes.at(*model.path):
+            _check_suits(model.model, problem, plan.registry.components("model"))
+    return models
+
+
+def _column_options(mistakes: Mistakes, experiment: ExperimentPlan, dataset: Dataset) -> dict[str, ColumnOptions]:
     """The experiment's `columns`, under the names that the table gives them."""
     inputs, found = {column.name: column for column in dataset.inputs}, {}
     names = [column.name for column in dataset.table.columns]
@@ -37,14 +113,14 @@ def column_options(mistakes: Mistakes, experiment: ExperimentPlan, dataset: Data
     return found
 
 
-def rehearse(
+def _try_preparations(
     mistakes: Mistakes,
     experiment: str,
     dataset: Dataset,
     models: Sequence[ModelPlan],
     columns: Mapping[str, ColumnOptions],
 ) -> tuple[int, list[str]]:
-    """The most inputs that a model has before its reducer, and the notices."""
+    """The most inputs that a model has before its reducer, and the notices. Nothing else is kept."""
     most, notices, path = 0, list[str](), ("experiments", experiment)
     for model in {repr((model.encoder, model.normalizer, model.reducer)): model for model in models}.values():
         inputs: list[Refining] = []

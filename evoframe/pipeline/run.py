@@ -1,92 +1,25 @@
-"""A whole run: read, split, prepare, design, fit, score, compare, save."""
+"""A whole run, in its stages: read, split, prepare, design, fit, score, save."""
 
-import logging
-import os
-import platform
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from datetime import UTC, datetime
-from importlib.metadata import version
+from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from evoframe.api import Stage
-from evoframe.config.plan import Plan
-from evoframe.errors import UsageError, printable
-from evoframe.evaluation.ranking import rank_models
-from evoframe.executors import Executor, library_versions
-from evoframe.executors.dask.connection import connected
-from evoframe.executors.local.executor import LocalExecutor
-from evoframe.pipeline.experiment_setup import announced, arrange
-from evoframe.pipeline.scheduler import Schedule
-from evoframe.records import ResultsRecord, RunRecord
-from evoframe.store.file_names import JOURNAL, RESULTS
-from evoframe.store.folder import RunFolder, displaces
-from evoframe.store.journal import SqliteJournal
+from evoframe.config.plan import ExperimentPlan, Plan
+from evoframe.executors import Emit
+from evoframe.pipeline.experiment import Experiment
+from evoframe.pipeline.folds import split
+from evoframe.pipeline.preflight import checked_experiment
+from evoframe.pipeline.prepared_rows import TaskData
+from evoframe.pipeline.run_output import RunOutput
+from evoframe.pipeline.scheduler import Scheduler, open_executor, worker_count
+from evoframe.pipeline.search_stages import SearchStages
+from evoframe.pipeline.table_loader import load_dataset
+from evoframe.pipeline.tasks import SearchResult, SearchTask
+from evoframe.records import ResultsRecord
 from evoframe.training.libraries import restrain_libraries
-from evoframe.training.resources import available_cores
-
-_MOST_WORKERS = 1024
-_log = logging.getLogger("evoframe")
-
-
-def default_folder(file: Path) -> Path:
-    return Path("runs", file.stem)
-
-
-def _worker_count(workers: int | None) -> int:
-    if workers is not None and not 1 <= workers <= _MOST_WORKERS:
-        raise UsageError(f"the number of workers must be from 1 to {_MOST_WORKERS}, not {workers}.")
-    return workers or available_cores()
-
-
-@contextmanager
-def _executor(plan: Plan, workers: int, scheduler: str | None, journal: SqliteJournal) -> Iterator[Executor]:
-    if scheduler is None:
-        with LocalExecutor(workers, journal, plan.registry) as local:
-            yield local
-    else:
-        with connected(scheduler) as client:
-            from evoframe.executors.dask.cluster import DaskExecutor
-
-            yield DaskExecutor(client, plan.registry.files)
-
-
-def _versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("evoframe", "pandas")} | library_versions()
-    return libraries | {"python": platform.python_version(), "system": platform.platform()}
-
-
-def files_read(plan: Plan) -> list[Path]:
-    """The experiment file, its plugins and the tables of all its experiments."""
-    tables = (experiment.options.data.path for experiment in plan.experiments)
-    files = [plan.folder / os.path.expanduser(table) for table in tables if table]  # noqa: PTH111  (never raises)
-    return [*filter(None, [plan.file]), *(Path(file.path) for file in plan.registry.files), *files]
-
-
-@contextmanager
-def _opened(folder: RunFolder, only: Sequence[str]) -> Iterator[tuple[ResultsRecord | None, SqliteJournal]]:
-    with folder.locked():
-        earlier = folder.earlier()
-        if only and not earlier and (folder.path / RESULTS).exists():
-            raise UsageError(
-                f"{folder.path / RESULTS} is damaged, so --only cannot keep the other experiments' results. "
-                "Run without --only: the work that the journal holds is not repeated."
-            )
-        with closing(SqliteJournal(folder.path / JOURNAL)) as journal:
-            yield earlier, journal
-
-
-def _gathered(plan: Plan, schedule: Schedule, kept: ResultsRecord | None, run: RunRecord) -> ResultsRecord:
-    """This run's experiments, and the others of `kept`."""
-    records = (kept.experiments if kept else {}) | schedule.records
-    failures = {name: why for name, why in kept.failures.items() if name not in records} if kept else {}
-    failures |= schedule.failures
-    experiments = {name: records[name] for name in [*plan.names, *records] if name in records and name not in failures}
-    rankings = rank_models(experiments)
-    return ResultsRecord(
-        format=1, experiments=experiments, rankings=rankings, failures=failures, title=plan.title, run=run
-    )
+from evoframe.training.resources import Resources
 
 
 @restrain_libraries()
@@ -99,39 +32,58 @@ def run_plan(
     only: Sequence[str] = (),
     report: bool = True,
 ) -> ResultsRecord:
-    clock, started = time.monotonic(), datetime.now(UTC).isoformat(timespec="seconds")
-    cores, setups, folder = _worker_count(workers), arrange(plan, list(only)), RunFolder(out)
-    folder.check_run({setup.name: [model.label for model in setup.models] for setup in setups}, files_read(plan))
-
-    def about_the_run() -> RunRecord:
-        return RunRecord(
-            seconds=round(time.monotonic() - clock, 2),
-            started=started,
-            file=str(plan.file) if plan.file else None,
-            workers=executor.cores,
-            trainings_computed=executor.trainings.get("computed", 0),
-            trainings_reused=executor.trainings.get("reused", 0) + schedule.reused,
-            versions=_versions(),
-        )
-
-    with _opened(folder, only) as (earlier, journal):
-        schedule = Schedule(setups, plan.registry, journal)
+    output, cores = RunOutput(plan, out, only), worker_count(workers)
+    experiments = read_and_split(plan, only)
+    with output.opened(experiments) as journal, open_executor(plan.registry, journal, cores, scheduler) as executor:
+        searches = Scheduler(experiments, plan.registry, journal, executor)
         try:
-            with _executor(plan, cores, scheduler, journal) as executor:
-                schedule.run(executor, journal.tick)
+            searches.run(run_search)
         except KeyboardInterrupt:
-            if schedule.records:
-                results = _gathered(plan, schedule, earlier, about_the_run())
-                if not (earlier and displaces(results, earlier)):  # `previous/` must not get half of each run.
-                    folder.save(results, schedule.files)
+            output.save_what_is_finished(searches)
             raise
-        with announced(plan.registry, Stage("save")):
+        with plan.registry.announcing(Stage("save")):
             journal.flush()
-            results = _gathered(plan, schedule, earlier if only else None, about_the_run())
-            folder.save(results, schedule.files)
+            results = output.save(searches)
             if report:
-                from evoframe.report import write_report
-
-                if gaps := write_report(results, folder):
-                    _log.warning("Some figures are missing from the report:\n  %s", printable("\n  ".join(gaps)))
+                output.write_report(results, executor)
     return results
+
+
+def read_and_split(plan: Plan, only: Sequence[str] = ()) -> list[Experiment]:
+    """Raises every mistake in the file at once."""
+    experiments = [_read_and_split(plan, planned) for planned in plan.chosen(only)]
+    plan.mistakes.raise_any()
+    return list(filter(None, experiments))
+
+
+def _read_and_split(plan: Plan, planned: ExperimentPlan) -> Experiment | None:
+    name, options, registry = planned.name, planned.options, plan.registry
+    dataset = splitting = None
+    with plan.mistakes.at("experiments", name, "data"), registry.announcing(Stage("read", name)):
+        key = getattr(options.splitter, "column", None)
+        dataset = load_dataset(options.data, registry.components("reader"), plan.folder, key)
+    if dataset is None:
+        return None
+
+    registry.announce("evoframe_stage_started", Stage("split", name))
+    with plan.mistakes.at("experiments", name, "splitter"):
+        splitting = split(dataset, options.splitter, options.repeats, plan.seed)
+    if experiment := checked_experiment(plan, planned, dataset, splitting):
+        registry.announce("evoframe_stage_finished", Stage("split", name, notices=experiment.notices))
+    return experiment
+
+
+def run_search(task: SearchTask, data: TaskData, resources: Resources, emit: Emit) -> bytes:
+    """One model on one set of search rows, and on each fold that has them. An executor calls this, on any machine."""
+    emit("evoframe_stage_started", task.stage)
+    stages = SearchStages(task, data, resources, emit)
+    prepared = stages.prepare()
+    search_rows = prepared.rows(task.search)
+    design, record = stages.design(search_rows)
+    fits = []
+    for fold in task.fits:
+        rows = search_rows if np.array_equal(fold.train, task.search) else prepared.rows(fold.train)
+        predictor, context = stages.fit(design, rows, fold.train)
+        fits.append(stages.score(prepared, predictor, context, fold, rows))
+    result = SearchResult(search=record, fits=fits, notices=[*stages.notices, *prepared.target.caveats])
+    return result.model_dump_json().encode()

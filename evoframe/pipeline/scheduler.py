@@ -1,99 +1,130 @@
-"""Hand the searches to an executor, and turn what comes back into experiments' records."""
+"""Choose the executor, hand it the searches that the journal lacks, and turn the results into experiments' records."""
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import NamedTuple
 
 from evoframe.api import Stage
 from evoframe.digests import digest
-from evoframe.executors import Event, Executor, Failed, Finished, WorkItem, explain, library_versions
-from evoframe.pipeline.experiment_record import Summariser
-from evoframe.pipeline.experiment_setup import Setup, announced
-from evoframe.pipeline.task_runner import perform
-from evoframe.pipeline.tasks import SearchResult, SearchTask, data_digest, tasks_of, trimmed
+from evoframe.errors import UsageError
+from evoframe.executors import Event, Executor, Failed, Finished, Work, WorkItem, explain, library_versions
+from evoframe.executors.dask.connection import connected
+from evoframe.executors.local.executor import LocalExecutor
+from evoframe.pipeline.experiment import Experiment
+from evoframe.pipeline.experiment_record import ExperimentSummary
+from evoframe.pipeline.tasks import SearchResult, SearchTask, data_digest, tasks_of, without_unused_columns
 from evoframe.records import ExperimentRecord, FitRecord, SearchRecord
 from evoframe.registry import Registry
-from evoframe.training.resources import Journal
+from evoframe.store.journal import SqliteJournal
+from evoframe.training.resources import available_cores
 
+_MOST_WORKERS = 1024
 # A search holds its prepared rows, and a copy in blocks for each inner split.
 _BYTES_PER_CELL = 4 * 6
 
 
-class Schedule:
+def worker_count(workers: int | None) -> int:
+    if workers is not None and not 1 <= workers <= _MOST_WORKERS:
+        raise UsageError(f"the number of workers must be from 1 to {_MOST_WORKERS}, not {workers}.")
+    return workers or available_cores()
+
+
+@contextmanager
+def open_executor(registry: Registry, journal: SqliteJournal, cores: int, address: str | None) -> Iterator[Executor]:
+    """`address` is that of a Dask scheduler."""
+    if address is None:
+        with LocalExecutor(cores, journal, registry) as local:
+            yield local
+    else:
+        with connected(address) as client:
+            from evoframe.executors.dask.cluster import DaskExecutor
+
+            yield DaskExecutor(client, registry.files)
+
+
+class _Search(NamedTuple):
+    experiment: Experiment
+    task: SearchTask
+    key: str  # in the journal
+
+
+class Scheduler:
     """What is finished stays in `records`, `files` and `failures`, also when `run` is interrupted."""
 
-    def __init__(self, setups: Sequence[Setup], registry: Registry, journal: Journal) -> None:
-        self._registry, self._journal = registry, journal
-        self._tasks: list[tuple[Setup, SearchTask, str]] = []
-        self._data = {setup.name: trimmed(setup.data) for setup in setups}
+    def __init__(
+        self, experiments: Sequence[Experiment], registry: Registry, journal: SqliteJournal, executor: Executor
+    ) -> None:
+        self._registry, self._journal, self.executor = registry, journal, executor
+        self._searches: list[_Search] = []
+        self._data = {experiment.name: without_unused_columns(experiment.data) for experiment in experiments}
         code = digest(registry.code_digest, library_versions())
-        for setup in setups:
-            content = data_digest(setup.data)
-            self._tasks += [(setup, task, task.key(content)) for task in tasks_of(setup, code)]
-        self._unfinished = Counter(setup.name for setup, _, _ in self._tasks)
-        self._results: dict[str, dict[SearchTask, SearchResult]] = {setup.name: {} for setup in setups}
+        for experiment in experiments:
+            content = data_digest(experiment.data)
+            self._searches += [_Search(experiment, task, task.key(content)) for task in tasks_of(experiment, code)]
+        self._unfinished = Counter(search.experiment.name for search in self._searches)
+        self._results: dict[str, dict[SearchTask, SearchResult]] = {name: {} for name in self._data}
         self.records: dict[str, ExperimentRecord] = {}
         self.files: dict[str, bytes] = {}
         self.failures: dict[str, str] = {}
         self.reused = 0  # trainings within searches that the journal held whole
 
-    def run(self, executor: Executor, tick: Callable[[], None]) -> None:
-        with announced(self._registry, Stage("run", searches=len(self._tasks))):
-            due = [(setup, task, key) for setup, task, key in self._tasks if not self._replay(setup, task, key)]
-            items = [
-                WorkItem(
-                    task,
-                    self._data[setup.name],
-                    len(task.search) * setup.inputs * _BYTES_PER_CELL,
-                    task.plan.model.name,
-                )
-                for setup, task, _ in due
-            ]
-            for message in executor.run(perform, items):
-                match message:
-                    case Event(hook, event):
-                        self._registry.announce(hook, event)
-                    case Finished(number, content):
-                        setup, task, key = due[number]
-                        self._journal.put(key, content)
-                        self._finish(setup, task, SearchResult.model_validate_json(content))
-                    case Failed(number, reason):
-                        setup, task, _ = due[number]
-                        self.failures[setup.name] = f'model "{task.plan.label}": {reason}'
-                        for other, (its_setup, _, _) in enumerate(due):
-                            if its_setup is setup:
-                                executor.cancel(other)
-                tick()
+    def run(self, work: Work) -> None:
+        with self._registry.announcing(Stage("run", searches=len(self._searches))):
+            due = [search for search in self._searches if not self._replay(search)]
+            with closing(self.executor.run(work, list(map(self._work_item, due)))) as messages:
+                for message in messages:
+                    match message:
+                        case Event(hook, event):
+                            self._registry.announce(hook, event)
+                        case Finished(number, content):
+                            self._journal.put(due[number].key, content)
+                            self._finish(due[number], SearchResult.model_validate_json(content))
+                        case Failed(number, reason):
+                            self._fail(due[number], reason, due)
+                    self._journal.tick()
 
-    def _replay(self, setup: Setup, task: SearchTask, key: str) -> bool:
-        if (content := self._journal.get(key)) is None:
+    def _work_item(self, search: _Search) -> WorkItem:
+        experiment, task, _ = search
+        memory = len(task.search) * experiment.inputs * _BYTES_PER_CELL
+        return WorkItem(task, self._data[experiment.name], memory, kind=task.plan.model.name)
+
+    def _replay(self, search: _Search) -> bool:
+        if (content := self._journal.get(search.key)) is None:
             return False
         result = SearchResult.model_validate_json(content)
         records: list[SearchRecord | FitRecord] = [result.search, *(fit.record for fit in result.fits)]
         self.reused += sum(record.trainings + record.teacher_trainings for record in records)
-        self._registry.announce("evoframe_stage_started", task.stage)
-        self._finish(setup, task, result)
+        self._registry.announce("evoframe_stage_started", search.task.stage)
+        self._finish(search, result)
         return True
 
-    def _finish(self, setup: Setup, task: SearchTask, result: SearchResult) -> None:
-        self._registry.announce(
-            "evoframe_stage_finished", dataclasses.replace(task.stage, notices=tuple(result.notices))
-        )
-        self._results[setup.name][task] = result
-        self._unfinished[setup.name] -= 1
-        if not self._unfinished[setup.name]:
-            self._summarise(setup)
+    def _fail(self, search: _Search, reason: str, due: Sequence[_Search]) -> None:
+        self.failures[search.experiment.name] = f'model "{search.task.plan.label}": {reason}'
+        for number, other in enumerate(due):
+            if other.experiment is search.experiment:
+                self.executor.cancel(number)
 
-    def _summarise(self, setup: Setup) -> None:
-        results = self._results.pop(setup.name)
-        searches: dict[str, list[SearchResult]] = {plan.label: [] for plan in setup.models}
+    def _finish(self, search: _Search, result: SearchResult) -> None:
+        experiment, task, _ = search
+        stage = dataclasses.replace(task.stage, notices=tuple(result.notices))
+        self._registry.announce("evoframe_stage_finished", stage)
+        self._results[experiment.name][task] = result
+        self._unfinished[experiment.name] -= 1
+        if not self._unfinished[experiment.name]:
+            self._summarise(experiment)
+
+    def _summarise(self, experiment: Experiment) -> None:
+        results = self._results.pop(experiment.name)
+        by_model: dict[str, list[SearchResult]] = {plan.label: [] for plan in experiment.models}
         for task in sorted(results, key=lambda task: task.stage.search or 0):
-            searches[task.plan.label].append(results[task])
+            by_model[task.plan.label].append(results[task])
         try:
-            with announced(self._registry, Stage("compare", setup.name)):
-                summary = Summariser(setup, searches)
+            with self._registry.announcing(Stage("compare", experiment.name)):
+                summary = ExperimentSummary(experiment, by_model)
         except Exception as error:  # One experiment's fault must leave the others' results.
-            self.failures[setup.name] = explain(error)
+            self.failures[experiment.name] = explain(error)
         else:
             self.files |= summary.files
-            self.records[setup.name] = summary.record
+            self.records[experiment.name] = summary.record

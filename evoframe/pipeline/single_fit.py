@@ -12,10 +12,10 @@ from evoframe.config.mistakes import Mistakes
 from evoframe.config.plan import Plan
 from evoframe.errors import UsageError
 from evoframe.evaluation.scores import joined_weights
-from evoframe.pipeline.experiment_setup import check_threshold, problem_of
 from evoframe.pipeline.folds import row_facts
+from evoframe.pipeline.preflight import check_threshold, problem_of
 from evoframe.pipeline.prepared_rows import TaskData
-from evoframe.pipeline.task_runner import Search
+from evoframe.pipeline.search_stages import SearchStages
 from evoframe.pipeline.tasks import SearchTask, search_seed
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.intervals import Residuals, ranked_residuals
@@ -44,9 +44,9 @@ def fit_on_all_rows(
     """`options` is a model's table. Its mistakes are reported under the name `source`."""
     task = _search_task(dataset, options, source, seed)
     with restrain_libraries(), Resources(workers, NoJournal()) as resources:
-        search = Search(task, TaskData(dataset, row_facts(dataset)), resources, lambda hook, event: None)
+        search = SearchStages(task, TaskData(dataset, row_facts(dataset)), resources, lambda hook, event: None)
         prepared, predictor = search.build()
-        prepared, threshold = search.decide(prepared, task.search)
+        prepared, threshold = search.with_threshold(prepared, task.search)
         target = prepared.target
         if interval_folds and (held_out := search.cross_validate(task.search, interval_folds)):
             target = target.model_copy(update={"residuals": _residuals(held_out)})

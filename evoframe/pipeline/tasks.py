@@ -14,7 +14,7 @@ from evoframe.api.component import settings_of
 from evoframe.config.plan import ModelPlan
 from evoframe.config.schema import ColumnOptions
 from evoframe.digests import digest
-from evoframe.pipeline.experiment_setup import Setup
+from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.prepared_rows import TaskData
 from evoframe.records import FitRecord, Record, SearchRecord
 from evoframe.tables.table import Table
@@ -65,7 +65,7 @@ def data_digest(data: TaskData) -> str:
     return digest(*roles, settings_of(dataset.reading), groups, dataset.weights, *parts)
 
 
-def trimmed(data: TaskData) -> TaskData:
+def without_unused_columns(data: TaskData) -> TaskData:
     """Without the columns that no search reads, so that those that were dropped never leave the machine."""
     table = Table(data.dataset.table.source, (), np.arange(0))
     return replace(data, dataset=replace(data.dataset, table=table, left_out={}, notices=()))
@@ -75,19 +75,19 @@ def search_seed(seed: int, repeat: int) -> str:
     return digest(seed, repeat)
 
 
-def tasks_of(setup: Setup, code: str) -> Iterator[SearchTask]:
+def tasks_of(experiment: Experiment, code: str) -> Iterator[SearchTask]:
     searches: dict[object, tuple[int, np.ndarray, list[Fit]]] = {}
-    for number, (repeat, fold) in enumerate(setup.folds, 1):
+    for number, (repeat, fold) in enumerate(experiment.folds, 1):
         _, _, fits = searches.setdefault((repeat, digest(fold.search)), (repeat, fold.search, []))
         fits.append(Fit(number, fold.train, fold.test))
-    if setup.options.final:
-        everything = np.arange(len(setup.data.dataset))
+    if experiment.options.final:
+        everything = np.arange(len(experiment.data.dataset))
         searches["final"] = 1, everything, [Fit(0, everything, everything[:0])]
-    for plan in setup.models:
+    for plan in experiment.models:
         for number, (repeat, search, fits) in enumerate(searches.values(), 1):
-            stage = Stage("search", setup.name, plan.label, number, len(searches))
-            seed, splitter = search_seed(setup.seed, repeat), setup.options.splitter
-            yield SearchTask(stage, seed, code, plan, setup.columns, splitter, setup.metrics, search, fits)
+            stage = Stage("search", experiment.name, plan.label, number, len(searches))
+            seed, splitter = search_seed(experiment.seed, repeat), experiment.options.splitter
+            yield SearchTask(stage, seed, code, plan, experiment.columns, splitter, experiment.metrics, search, fits)
 
 
 def _packed(array: np.ndarray) -> str:

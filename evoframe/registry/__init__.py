@@ -3,22 +3,23 @@
 import inspect
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 import pluggy
 from pydantic import ValidationError
 
-from evoframe.api import Component, Normalizer
+from evoframe.api import Component, Normalizer, Stage
 from evoframe.api.faults import described, place_of, raised_at
 from evoframe.digests import digest
 from evoframe.errors import UsageError, printable, unknown
 from evoframe.options import complaint
 from evoframe.registry.discovery import PluginFile, installed
 from evoframe.registry.hooks import KINDS, Hooks, kind_of
-from evoframe.registry.rules import check_hooks, check_offered, check_supplied
-from evoframe.registry.sources import package_digest
+from evoframe.registry.plugin_checks import check_hooks, check_offered, check_supplied
+from evoframe.registry.source_digests import package_digest
 
 __all__ = ["KINDS", "PluginFile", "Registry"]
 
@@ -96,6 +97,12 @@ class Registry:
                     self._warned.add(observer)
                     place = raised_at(error, observer.function.__module__)
                     warnings.warn(printable(f"{place}: {hook} raised {described(error)}"), stacklevel=1)
+
+    @contextmanager
+    def announcing(self, stage: Stage) -> Iterator[None]:
+        self.announce("evoframe_stage_started", stage)
+        yield
+        self.announce("evoframe_stage_finished", stage)
 
     @cached_property
     def code_digest(self) -> str:

@@ -12,7 +12,7 @@ from types import ModuleType
 from evoframe.api.faults import described, raised_at
 from evoframe.digests import digest
 from evoframe.errors import UsageError
-from evoframe.registry.sources import noting_imports
+from evoframe.registry.source_digests import noting_imports
 
 
 @dataclass(frozen=True)

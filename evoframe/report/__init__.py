@@ -1,28 +1,30 @@
 """The report: one page, with its figures and tables as files of their own. It is drawn from the run folder alone."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from evoframe.errors import EvoframeError, UsageError
 from evoframe.records import ResultsRecord
 from evoframe.store.file_names import RESULTS
-from evoframe.store.folder import RunFolder
+from evoframe.store.run_folder import RunFolder
 from evoframe.tables.messages import quoted, some
 
 _drawing = threading.Lock()  # matplotlib's settings are the whole process's
 
 
-def write_report(results: ResultsRecord, folder: RunFolder, labels: Sequence[str] = ()) -> list[str]:
+def write_report(
+    results: ResultsRecord, folder: RunFolder, labels: Sequence[str] = (), map_: Callable = map
+) -> list[str]:
     """The caller holds the folder's lock, and has saved the results there.
 
-    Returns why figures are missing, if any are. The page says so too.
+    `map_` may draw the experiments side by side. Returns why figures are missing, if any are. The page says so too.
     """
     _check_models(results, folder)
     try:
         from evoframe.report.page import build_report
 
         with _drawing:
-            report = build_report(results, folder.path, labels)
+            report = build_report(results, folder.path, labels, map_)
         folder.write(report.files)
     except Exception as error:
         why = error if isinstance(error, EvoframeError) else f"{type(error).__name__}: {error}"

@@ -9,37 +9,35 @@ from typing import NamedTuple
 from evoframe.api import TrainedModel
 from evoframe.errors import EvoframeError
 from evoframe.networks import Codebook, Network
-from evoframe.report.experiment import Experiment
+from evoframe.report.experiment_view import ExperimentView, Study
 from evoframe.report.figures import (
     canvas,
-    importance,
-    maps,
-    network,
-    predictions,
-    probabilities,
-    progress,
-    ranks,
-    scores,
-    work,
+    clusters,
+    column_importance,
+    cost_by_trainings,
+    learning_curves,
+    network_diagram,
+    prediction_plots,
+    probability_curves,
+    rank_diagram,
+    score_plots,
 )
-from evoframe.report.study import Study
-from evoframe.store.file_names import STUDY_FIGURES
+from evoframe.store.file_names import STUDY_FIGURES, figures_folder
 from evoframe.store.files import csv_bytes, file_name
-from evoframe.store.folder import figures_folder
 
 Draw = Callable[[], canvas.Drawing | None]
 _MOST_CONNECTIONS_IN_A_FORMULA = 50
 _COMPARING = (
-    probabilities.precision_recall,
-    probabilities.roc,
-    probabilities.calibration,
-    scores.scores,
-    scores.differences,
-    ranks.ranks,
-    scores.folds,
-    progress.generations,
-    work.work,
-    scores.sizes,
+    probability_curves.precision_recall,
+    probability_curves.roc,
+    probability_curves.calibration,
+    score_plots.scores,
+    score_plots.differences,
+    rank_diagram.ranks,
+    score_plots.folds,
+    learning_curves.generations,
+    cost_by_trainings.work,
+    score_plots.sizes,
 )
 _FOR_SPECIALISTS = ("differences", "ranks", "folds", "generations", "work", "curve", "front")
 
@@ -94,15 +92,15 @@ class StudyGallery(Figures):
 
     def draw(self) -> None:
         with canvas.styled():
-            for name, draw in (("ranks", ranks.ranks_across), ("work", work.work_across)):
+            for name, draw in (("ranks", rank_diagram.ranks_across), ("work", cost_by_trainings.work_across)):
                 self.comparison += self._pictures(name + self._suffix, partial(draw, self.study))
 
 
 class Gallery(Figures):
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: ExperimentView) -> None:
         super().__init__(figures_folder(experiment.name))
         self.experiment = experiment
-        self.portraits: dict[str, list[Picture]] = {}  # of single models
+        self.by_model: dict[str, list[Picture]] = {}  # of single models
         self.formulas: dict[str, str] = {}
 
     def draw(self, featured: list[str]) -> None:
@@ -110,19 +108,19 @@ class Gallery(Figures):
             for draw in _COMPARING:
                 self.comparison += self._pictures(draw.__name__, partial(draw, self.experiment))
             for label in featured:
-                self.portraits[label] = [
+                self.by_model[label] = [
                     picture
-                    for kind, draw in self._portrait(label).items()
+                    for kind, draw in self._of_model(label).items()
                     for picture in self._pictures(f"{kind}-{file_name(label)}", draw)
                 ]
 
-    def _portrait(self, label: str) -> dict[str, Draw]:
+    def _of_model(self, label: str) -> dict[str, Draw]:
         of_records = (
-            predictions.confusion,
-            predictions.predicted,
-            importance.importance,
-            progress.curve,
-            progress.front,
+            prediction_plots.confusion,
+            prediction_plots.predicted,
+            column_importance.importance,
+            learning_curves.curve,
+            learning_curves.front,
         )
         drawings: dict[str, Draw] = {draw.__name__: partial(draw, self.experiment, label) for draw in of_records}
         with self._guarded(label):
@@ -139,8 +137,8 @@ class Gallery(Figures):
             return {}
         if not isinstance(codebook := model.network, Codebook):
             self._add_formula(label, model)
-            return {"network": partial(network.network, model)}
+            return {"network": partial(network_diagram.network, model)}
         if codebook.lattice is None:
-            return {"centres": partial(maps.centres, model, codebook)}
-        chart = maps.Map(model, codebook, codebook.lattice)
+            return {"centres": partial(clusters.centres, model, codebook)}
+        chart = clusters.Map(model, codebook, codebook.lattice)
         return {"umatrix": chart.u_matrix, "hits": partial(chart.hits, final.hits or []), "planes": chart.planes}

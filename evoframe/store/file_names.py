@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from evoframe.records import ResultsRecord
-from evoframe.store import tables
+from evoframe.store import csv_tables
 from evoframe.store.files import file_name
 from evoframe.store.ledger import opens_with
 
 Labels = Mapping[str, Sequence[str]]  # of each experiment's models
 
 RESULTS, JOURNAL, LEDGER, PREVIOUS = "results.json", "journal.sqlite", ".evoframe-ledger", "previous"
-TABLES = {"scores.csv": tables.scores, "history.csv": tables.history, "curves.csv": tables.curves}
+TABLES = {"scores.csv": csv_tables.scores, "history.csv": csv_tables.history, "curves.csv": csv_tables.curves}
 REPORT = ("report.html", "summary.csv", "summary.tex")
 _COMPARING_FIGURES = (
     *("scores", "differences", "ranks", "folds", "generations", "work", "sizes"),
@@ -34,6 +34,10 @@ OPENINGS = {
     "figures/*/*.svg": rb'<\?xml .{,400}version="1\.1">\s*<defs>\s*<style type="text/css">\*\{stroke-linejoin',
     "figures/*/*.csv": rb"[^\n]*\r\n",
 }
+
+
+def default_folder(experiment_file: Path) -> Path:
+    return Path("runs", experiment_file.stem)
 
 
 def model_file(experiment: str, label: str, front_point: int | None = None) -> str:
@@ -92,8 +96,8 @@ def report_files(folder: Path, labels: Labels) -> Iterator[str]:
         if file.stem.partition("-")[0] in _COMPARING_FIGURES and file.suffix in (".svg", ".csv"):
             yield f"{STUDY_FIGURES}/{file.name}"
     for experiment, models in labels.items():
-        figures, portrayed = figures_folder(experiment), set(map(file_name, models))
+        figures, drawn = figures_folder(experiment), set(map(file_name, models))
         for file in (folder / figures).glob("*"):
-            is_figure = file.stem in _COMPARING_FIGURES or file.stem.partition("-")[2] in portrayed
+            is_figure = file.stem in _COMPARING_FIGURES or file.stem.partition("-")[2] in drawn
             if is_figure and file.suffix in (".svg", ".csv"):
                 yield f"{figures}/{file.name}"

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evoframe.errors import EvoframeError, UsageError
-from evoframe.store.formats import NewerFormatError
+from evoframe.store.json_files import NewerFormatError
 
 FORMAT = 1
 KEY_HASHES = 2**24

@@ -20,7 +20,7 @@ from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.intervals import Residuals
 from evoframe.preparation.steps import Stored
 from evoframe.preparation.target import Target
-from evoframe.store.formats import json_bytes, read_json
+from evoframe.store.json_files import json_bytes, read_json
 from evoframe.tables.messages import some
 from evoframe.tables.options import ReadOptions
 

@@ -2,7 +2,7 @@ import pytest
 
 from evoframe.config.plan import Plan
 from evoframe.errors import UsageError
-from evoframe.pipeline.experiment_setup import arrange
+from evoframe.pipeline.run import read_and_split
 from tests.samples import mixed_table
 
 
@@ -21,7 +21,7 @@ def write(tmp_path):
 @pytest.fixture
 def settings(write):
     """Each experiment's resolved settings."""
-    return lambda *file: {setup.name: setup.settings() for setup in arrange(Plan(write(*file)), [])}
+    return lambda *file: {experiment.name: experiment.settings() for experiment in read_and_split(Plan(write(*file)))}
 
 
 @pytest.fixture

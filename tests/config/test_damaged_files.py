@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from evoframe.config.plan import Plan
 from evoframe.errors import UsageError
-from evoframe.pipeline.experiment_setup import arrange
+from evoframe.pipeline.run import read_and_split
 from tests.samples import mixed_table
 
 STUDY = b"""
@@ -55,8 +55,8 @@ def slots(value):
 
 def complaint_about(source):
     try:
-        for setup in arrange(Plan(source), []):
-            setup.settings()
+        for experiment in read_and_split(Plan(source)):
+            experiment.settings()
     except UsageError as error:
         return str(error)
     return None

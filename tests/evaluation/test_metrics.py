@@ -90,13 +90,15 @@ def test_a_worked_regression(name, expected):
 @pytest.mark.parametrize("targets", [1, 3])
 def test_regression_agrees_with_scikit_learn(targets):
     pair = np.random.default_rng(0).normal(size=(2, 50, targets)) * [1, 10, 100][:targets]
-    twins = {
+    duplicate_groups = {
         "mse": sk.mean_squared_error,
         "rmse": sk.root_mean_squared_error,
         "mae": sk.mean_absolute_error,
         "r2": sk.r2_score,
     }
-    assert [number(name, Outcome(*pair)) for name in twins] == pytest.approx([twin(*pair) for twin in twins.values()])
+    assert [number(name, Outcome(*pair)) for name in duplicate_groups] == pytest.approx(
+        [twin(*pair) for twin in duplicate_groups.values()]
+    )
 
 
 def test_a_worked_clustering():

@@ -5,7 +5,7 @@ import pytest
 import evoframe
 from evoframe import EvolvedClassifier, UsageError
 from evoframe.api import Outcome
-from evoframe.evaluation.thresholds import Wish, settle
+from evoframe.evaluation.thresholds import ThresholdGoal, choose_threshold
 from evoframe.preparation.target import Target
 from tests.samples import QUICK, run_one, write_table
 
@@ -31,7 +31,7 @@ def test_a_tie_goes_to_the_positive_class(positive, threshold):
 
 
 @pytest.mark.parametrize(
-    ("wish", "threshold", "is_doubted"),
+    ("goal", "threshold", "is_doubted"),
     [
         ({"recall": 0.6}, 0.55, False),  # 3 of the 4 rows and one more
         ({"recall": 0.7}, 0.25, False),
@@ -41,20 +41,24 @@ def test_a_tie_goes_to_the_positive_class(positive, threshold):
         ({"precision": 0.9}, 0.75, True),
     ],
 )
-def test_worked_wishes(wish, threshold, is_doubted):
-    settled = settle(Wish(**wish), held_out(np.arange(1, 10) / 10, [0, 0, 1, 0, 0, 1, 0, 1, 1]))
+def test_worked_goals(goal, threshold, is_doubted):
+    settled = choose_threshold(ThresholdGoal(**goal), held_out(np.arange(1, 10) / 10, [0, 0, 1, 0, 0, 1, 0, 1, 1]))
     assert (settled.threshold, bool(settled.notice)) == (pytest.approx(threshold), is_doubted)
 
 
-def test_a_wish_for_recall_holds_on_new_rows():
+def test_a_goal_for_recall_holds_on_new_rows():
     rng = np.random.default_rng(0)
-    thresholds = [settle(Wish(recall=0.9), held_out(rng.random(25), np.ones(25))).threshold for _ in range(400)]
+    thresholds = [
+        choose_threshold(ThresholdGoal(recall=0.9), held_out(rng.random(25), np.ones(25))).threshold for _ in range(400)
+    ]
     assert 0.9 < 1 - np.mean(thresholds) < 0.96
 
 
 def test_without_a_positive_row_it_says_so():
-    assert settle(Wish(recall=0.9), held_out(np.array([0.1]), [0])) == settle(Wish(recall=0.9), [])
-    assert "0.5 stands in" in settle(Wish(recall=0.9), []).notice
+    assert choose_threshold(ThresholdGoal(recall=0.9), held_out(np.array([0.1]), [0])) == choose_threshold(
+        ThresholdGoal(recall=0.9), []
+    )
+    assert "0.5 stands in" in choose_threshold(ThresholdGoal(recall=0.9), []).notice
 
 
 def test_folds_and_saved_models_decide_by_the_recorded_threshold(tmp_path):

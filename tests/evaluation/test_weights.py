@@ -8,7 +8,7 @@ import evoframe
 from evoframe import EvolvedClassifier, EvolvedRegressor, UsageError
 from evoframe.api import Outcome
 from evoframe.evaluation.scores import score
-from evoframe.evaluation.thresholds import Wish, settle
+from evoframe.evaluation.thresholds import ThresholdGoal, choose_threshold
 from evoframe.networks import Codebook, Lattice
 from evoframe.registry import Registry
 from tests.samples import QUICK, run_one, write_table
@@ -71,11 +71,16 @@ def test_a_centre_moves_to_the_heavy_rows(model, tmp_path):
     assert record["models"]["m"]["test"]["quantization_error"]["mean"] < 0.1
 
 
-def test_a_wish_counts_by_weight():
+def test_a_goal_counts_by_weight():
     given = np.arange(1, 101) / 101
     plain = Outcome(np.ones(100, int), np.ones(100, int), np.column_stack([1 - given, given]), positive=1)
     heavy_top = replace(plain, weights=np.where(given > 0.5, 100.0, 1))
-    assert settle(Wish(recall=0.9), [plain]).threshold < 0.1 < 0.5 < settle(Wish(recall=0.9), [heavy_top]).threshold
+    assert (
+        choose_threshold(ThresholdGoal(recall=0.9), [plain]).threshold
+        < 0.1
+        < 0.5
+        < choose_threshold(ThresholdGoal(recall=0.9), [heavy_top]).threshold
+    )
 
 
 @pytest.mark.usefixtures("no_report")

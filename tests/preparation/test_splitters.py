@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evoframe.api import RowFacts, UsageError
 from evoframe.config.plan import Plan
-from evoframe.pipeline.experiment_setup import arrange
+from evoframe.pipeline.run import read_and_split
 from evoframe_plugins.splitters import Holdout, KFold, ThreePartition
 from tests.samples import write_table
 
@@ -26,7 +26,7 @@ TABLE = pd.DataFrame(
 def set_up(tmp_path):
     def arranged(splitter, table=TABLE, seed=0):
         experiment = {"data": write_table(tmp_path, "y", table), "splitter": splitter, "models": {"majority": {}}}
-        return arrange(Plan({"seed": seed, "experiments": {"a": experiment}}), [])[0]
+        return read_and_split(Plan({"seed": seed, "experiments": {"a": experiment}}))[0]
 
     return arranged
 

@@ -8,9 +8,9 @@ from sklearn import metrics
 
 import evoframe
 from evoframe.records import ResultsRecord
-from evoframe.report.answer import Answer
-from evoframe.report.experiment import Experiment
-from evoframe.report.figures import predictions, probabilities
+from evoframe.report.answer_sentences import Answer
+from evoframe.report.experiment_view import ExperimentView
+from evoframe.report.figures import prediction_plots, probability_curves
 from tests.report.reading import Page, figures_of, numbers_of
 from tests.samples import write_table
 
@@ -33,7 +33,7 @@ def patients(rows=600):
 def experiment_on(tmp_path, table, data=(), **settings):
     given = {"data": write_table(tmp_path, "state", table) | dict(data), "models": {"linear": {}}, **settings}
     results = evoframe.run({"experiments": {"one": {"splitter": {"use": "kfold", "k": 3}} | given}}, workers=1)
-    return Experiment("one", ResultsRecord(**results.to_dict()).experiments["one"], results.folder), results
+    return ExperimentView("one", ResultsRecord(**results.to_dict()).experiments["one"], results.folder), results
 
 
 def said(experiment):
@@ -69,17 +69,17 @@ def test_the_curves_are_scikit_learns(tmp_path, weighted):
     experiment, results = experiment_on(tmp_path, table, {"weight" if weighted else "drop": "w"}, threshold=0.2)
     rows = results.predictions("one")
     is_ill, given, weights = rows.actual == "ill", rows.probability_ill, rows.get("weight", np.ones(len(rows)))
-    curve = probabilities.precision_recall(experiment).numbers
+    curve = probability_curves.precision_recall(experiment).numbers
     for _, point in curve.iloc[[1, 20, 60, -1]].iterrows():
         alarm = rows.prediction == "ill" if point.decides else given >= point.threshold
         assert point.recall == pytest.approx(metrics.recall_score(is_ill, alarm, sample_weight=weights))
         assert point.precision == pytest.approx(metrics.precision_score(is_ill, alarm, sample_weight=weights))
-    roc = probabilities.roc(experiment).numbers.query("not decides")
+    roc = probability_curves.roc(experiment).numbers.query("not decides")
     area = metrics.roc_auc_score(is_ill, given, sample_weight=weights)
     assert metrics.auc(roc.false_alarm_rate, roc.recall) == pytest.approx(area, abs=0.005)
-    lowest, low = probabilities.calibration(experiment).numbers.iloc[0], given < 0.1
+    lowest, low = probability_curves.calibration(experiment).numbers.iloc[0], given < 0.1
     assert (lowest.rows, lowest.observed) == (sum(low), pytest.approx(np.average(is_ill[low], weights=weights[low])))
-    assert predictions.confusion(experiment, "linear").numbers.share[0] == pytest.approx(curve.recall.iloc[-1])
+    assert prediction_plots.confusion(experiment, "linear").numbers.share[0] == pytest.approx(curve.recall.iloc[-1])
     assert (f"weights, it finds {curve.recall.iloc[-1]:.1%}" in said(experiment)["Errors"]) == weighted
 
 
@@ -95,8 +95,8 @@ def test_many_classes_name_the_commonest_mistake(tmp_path):
     wrong = results.predictions("one").query("actual != prediction").value_counts(["actual", "prediction"])
     assert f"It gets {wrong.sum()} of the 600 rows wrong" in said(experiment)["Errors"]
     assert 'takes "{}" for "{}": {} times'.format(*wrong.idxmax(), wrong.max()) in said(experiment)["Errors"]
-    assert probabilities.roc(experiment) is None
-    assert probabilities.calibration(experiment).numbers.probability.min() >= 1 / 3
+    assert probability_curves.roc(experiment) is None
+    assert probability_curves.calibration(experiment).numbers.probability.min() >= 1 / 3
 
 
 def test_a_regression_counts_its_large_errors(tmp_path):
@@ -114,7 +114,7 @@ def test_the_best_of_useless_models_is_not_praised(tmp_path):
 @pytest.mark.parametrize(("data", "place"), [({}, 0), ({"positive": "ILL"}, 0), ({"positive": "well"}, 1)])
 def test_the_positive_class_of_an_earlier_run_is_found(tmp_path, data, place):
     experiment, results = experiment_on(tmp_path, patients(), data)
-    earlier = Experiment("one", experiment.record.model_copy(update={"positive": None}), results.folder)
+    earlier = ExperimentView("one", experiment.record.model_copy(update={"positive": None}), results.folder)
     assert earlier.positive == experiment.positive == place
 
 

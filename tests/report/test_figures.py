@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from evoframe.records import ResultsRecord
-from evoframe.report.experiment import Experiment
-from evoframe.report.figures import canvas, predictions, progress, scores
+from evoframe.report.experiment_view import ExperimentView
+from evoframe.report.figures import canvas, learning_curves, prediction_plots, score_plots
 from tests.report.reading import numbers_of, words_in
 
 
@@ -33,8 +33,8 @@ def test_a_search_that_ends_early_keeps_its_last_cost(finished):
         {"history": [generation | {"best_cost": cost} for cost in costs]} for costs in ([4, 2, 1], [None, 6])
     ]
     with canvas.styled():
-        drawing = progress.generations(
-            Experiment("ring", ResultsRecord(**results).experiments["ring"], finished.folder)
+        drawing = learning_curves.generations(
+            ExperimentView("ring", ResultsRecord(**results).experiments["ring"], finished.folder)
         )
     assert drawing.numbers[["generation", "best_cost", "lowest", "highest"]].values.tolist() == [
         [1, 4, 4, 4],
@@ -65,8 +65,8 @@ def test_the_front_marks_the_final_model(finished, size, chosen, mark):
     front = [{"connections": connections, "error": 1 / connections} for connections in (5, 40, 300)]
     results["experiments"]["ring"]["models"]["evolved"]["final"]["fit"] |= {"connections": size, "front": front}
     with canvas.styled():
-        drawing = progress.front(
-            Experiment("ring", ResultsRecord(**results).experiments["ring"], finished.folder), "evolved"
+        drawing = learning_curves.front(
+            ExperimentView("ring", ResultsRecord(**results).experiments["ring"], finished.folder), "evolved"
         )
     assert list(drawing.numbers.query("chosen")["connections"]) == chosen
     assert mark in drawing.caption
@@ -76,10 +76,10 @@ def test_the_front_marks_the_final_model(finished, size, chosen, mark):
 def test_fronts_are_averaged_over_the_networks_within_each_size():
     points = [(1, 4, 0.5), (1, 100, 0.9), (1, 200, None), (2, 10, 0.6), (2, 1000, 0.8)]
     points = pd.DataFrame(points, columns=["front_of_fold", "connections", "test"])
-    line = scores.mean_front(points)
+    line = score_plots.mean_front(points)
     assert (line.index[0], line.index[-1]) == (10, 1000)
     assert list(line) == pytest.approx([0.55 if size < 100 else 0.75 if size < 1000 else 0.85 for size in line.index])
-    assert scores.mean_front(points.assign(test=np.nan)).empty
+    assert score_plots.mean_front(points.assign(test=np.nan)).empty
 
 
 def test_the_confusion_matrix_is_the_metrics(finished):
@@ -97,8 +97,8 @@ def test_many_classes_are_named_while_they_fit(finished, tmp_path, count, named)
     (tmp_path / "predictions").mkdir()
     rows.to_csv(tmp_path / "predictions/ring.csv", index=False)
     with canvas.styled():
-        drawing = predictions.confusion(
-            Experiment("ring", ResultsRecord(**results).experiments["ring"], tmp_path), "rbf"
+        drawing = prediction_plots.confusion(
+            ExperimentView("ring", ResultsRecord(**results).experiments["ring"], tmp_path), "rbf"
         )
         svg, width, _ = canvas.to_svg(drawing.figure)
     assert list(drawing.numbers["actual"]) == classes

@@ -6,9 +6,9 @@ from evoframe.networks import Codebook, Ensemble, Lattice, Network, RadialLayer,
 from evoframe.preparation.inputs import Input, Preparation
 from evoframe.preparation.steps import Impute
 from evoframe.preparation.target import Target
-from evoframe.report.figures import canvas, maps
-from evoframe.report.figures.network import network
-from evoframe.report.figures.wiring import MOST_LINES, MOST_NAMES, wiring_of
+from evoframe.report.figures import canvas, clusters
+from evoframe.report.figures.network_diagram import network
+from evoframe.report.figures.network_outline import MOST_LINES, MOST_NAMES, wiring_of
 
 
 @pytest.fixture(autouse=True)
@@ -99,7 +99,7 @@ def test_maps_of_any_shape_make_small_files(shape, kind):
     lattice = Lattice(shape, kind)
     vectors = np.column_stack([lattice.places()[:, 0], np.zeros(lattice.units)])
     codebook = Codebook(vectors, np.arange(lattice.units), lattice)
-    chart = maps.Map(trained(codebook, 2), codebook, lattice)
+    chart = clusters.Map(trained(codebook, 2), codebook, lattice)
     for drawing in (chart.u_matrix(), chart.hits([1] * lattice.units), chart.planes()):
         assert drawing.numbers["unit"].nunique() == lattice.units
         assert len(canvas.to_svg(drawing.figure)[0]) < 200_000
@@ -108,7 +108,7 @@ def test_maps_of_any_shape_make_small_files(shape, kind):
 def test_a_border_runs_between_two_clusters():
     lattice = Lattice((2, 2), "rectangular")
     codebook = Codebook(np.eye(4), np.array([0, 1, 0, 1]), lattice)
-    (axes, _) = maps.Map(trained(codebook, 4), codebook, lattice).u_matrix().figure.axes
+    (axes, _) = clusters.Map(trained(codebook, 4), codebook, lattice).u_matrix().figure.axes
     ends = np.concatenate(axes.collections[-1].get_segments()) / axes.get_xlim()[1]
     assert ends[:, 0] == pytest.approx(0.5)
     assert sorted(ends[:, 1]) == pytest.approx([0, 0.5, 0.5, 1])

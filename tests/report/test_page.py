@@ -9,9 +9,9 @@ import pytest
 import evoframe
 from evoframe.records import ResultsRecord
 from evoframe.report import page as building
-from evoframe.report.experiment import Experiment
+from evoframe.report.experiment_view import ExperimentView
+from evoframe.report.formatting import standing
 from evoframe.report.gallery import Gallery
-from evoframe.report.wording import standing
 from tests.report.reading import Page, figures_of
 from tests.samples import mixed_table, write_table
 
@@ -71,7 +71,7 @@ def test_the_verdict_reads_a_comparison_from_either_side(finished):
         test | {"model": "evolved", "against": "rbf", "outcome": "better", "metric": "f1"},
     ]
     record = ResultsRecord(**results).experiments["ring"]
-    assert standing(Experiment("ring", record, finished.folder).standings("accuracy"), "rbf") == (
+    assert standing(ExperimentView("ring", record, finished.folder).standings("accuracy"), "rbf") == (
         "It is significantly better than majority. There is too little evidence to tell it from evolved."
     )
 
@@ -83,7 +83,7 @@ def test_the_best_follows_the_metric_and_a_null_score_comes_last(finished, highe
     ring["higher_is_better"]["accuracy"] = higher
     for label, mean in {"evolved": None, "rbf": -2, "majority": 0}.items():
         ring["models"][label]["test"]["accuracy"]["mean"] = mean
-    experiment = Experiment("ring", ResultsRecord(**results).experiments["ring"], finished.folder)
+    experiment = ExperimentView("ring", ResultsRecord(**results).experiments["ring"], finished.folder)
     assert (experiment.ranked, experiment.best("accuracy")) == ([*ranked, "evolved"], ranked[:1])
 
 
@@ -95,7 +95,9 @@ def test_a_guessing_baseline_is_left_out_only_if_it_trails(finished, means, cont
     results = finished.to_dict()
     for model, mean in zip(results["experiments"]["ring"]["models"].values(), means, strict=True):
         model["test"]["accuracy"]["mean"], model["verdict"]["beats_majority"] = mean, mean > 0.5
-    assert Experiment("ring", ResultsRecord(**results).experiments["ring"], finished.folder).contenders == contenders
+    assert (
+        ExperimentView("ring", ResultsRecord(**results).experiments["ring"], finished.folder).contenders == contenders
+    )
 
 
 def test_a_leak_is_named_beside_the_verdict(tmp_path):

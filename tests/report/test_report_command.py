@@ -6,7 +6,7 @@ import pytest
 import evoframe
 from evoframe.report.figures import canvas
 from evoframe.store import file_names
-from evoframe.store.folder import RunFolder, read_results
+from evoframe.store.run_folder import RunFolder, read_results
 from tests.report.reading import Page, figures_of
 from tests.samples import write_table
 

@@ -6,14 +6,13 @@ import subprocess
 import numpy as np
 import pytest
 
-from evoframe.evaluation.ranking import rank_models
+from evoframe.evaluation.rank_tests import rank_models
 from evoframe.evaluation.scores import summarise
 from evoframe.evaluation.significance import compare_models, pairs_to_compare
 from evoframe.records import ExperimentRecord
-from evoframe.report.experiment import Experiment
-from evoframe.report.figures import canvas, progress, ranks, work
-from evoframe.report.latex import summary_latex
-from evoframe.report.study import Study
+from evoframe.report.experiment_view import ExperimentView, Study
+from evoframe.report.figures import canvas, cost_by_trainings, learning_curves, rank_diagram
+from evoframe.report.summary_latex import summary_latex
 
 WOBBLE = np.array([1, -1, 2, -2, 0, 0]) / 100
 SCORES = {"best": [0.9] * 6, "close": 0.895 + WOBBLE, "poor": 0.5 + WOBBLE[::-1]}
@@ -38,7 +37,7 @@ def experiment(finished):
         tests = compare_models(
             record.models, {"accuracy": True}, record.folds, pairs_to_compare(list(scores), baseline)
         )
-        return Experiment(name, record.model_copy(update={"comparisons": tests}), finished.folder)
+        return ExperimentView(name, record.model_copy(update={"comparisons": tests}), finished.folder)
 
     return make
 
@@ -78,7 +77,7 @@ def test_a_baseline_does_not_spare_a_model_the_test_against_the_best(experiment)
 def test_a_single_fold_leaves_only_the_best_and_its_equals_bold(experiment):
     made = experiment({"a": [0.3], "b": [0.1 + 0.2], "c": [0.29], "d": [None]}, folds=1)
     assert sorted(made.standings("accuracy").leaders) == ["a", "b"]
-    assert ranks.ranks(made) is None
+    assert rank_diagram.ranks(made) is None
 
 
 def eight_tables(experiment, names=tuple(SCORES)):
@@ -103,7 +102,7 @@ def test_bars_join_the_longest_runs_that_do_not_differ(experiment):
         {label: mean + turn for label, mean, turn in zip("abcd", (0.9, 0.88, 0.86, 0.2), turns, strict=True)}
     )
     with canvas.styled():
-        numbers = ranks.ranks(made).numbers
+        numbers = rank_diagram.ranks(made).numbers
     assert list(numbers["model"]) == list("abcd")
     assert list(numbers["bars"]) == ["1", "1 2", "2", ""]
 
@@ -111,10 +110,10 @@ def test_bars_join_the_longest_runs_that_do_not_differ(experiment):
 def test_cost_against_work_averages_searches_that_spend_differently(experiment):
     costs = {"best": [{4: 8.0, 10: 4.0}, {2: None, 6: 6.0, 8: 2.0}], "close": [{5: 6.0}]}
     with canvas.styled():
-        alone = work.work(experiment(SCORES, costs=costs)).numbers
+        alone = cost_by_trainings.work(experiment(SCORES, costs=costs)).numbers
         tenfold = {"best": [{6: 70.0, 8: 50.0, 10: 30.0}], "close": [{5: 60.0}]}
         tables = [experiment(SCORES, "one", costs=costs), experiment(SCORES, "two", costs=tenfold)]
-        across = work.work_across(study_of(tables)).numbers
+        across = cost_by_trainings.work_across(study_of(tables)).numbers
     assert alone.to_numpy().tolist() == [["best", 6, 7], ["best", 8, 5], ["best", 10, 3], ["close", 5, 6]]
     assert list(across["relative_cost"]) == pytest.approx(alone["best_cost"] / 3)
 
@@ -125,7 +124,7 @@ def test_the_curve_counts_stages_under_a_teacher(finished, teacher, step):
     final = ring["models"]["evolved"]["final"]
     final["fit"]["teacher_trainings"], final["search"]["facts"] = teacher, {}
     with canvas.styled():
-        drawing = progress.curve(Experiment("ring", ExperimentRecord(**ring), finished.folder), "evolved")
+        drawing = learning_curves.curve(ExperimentView("ring", ExperimentRecord(**ring), finished.folder), "evolved")
     assert drawing.figure.axes[0].get_xlabel().startswith(step)
 
 

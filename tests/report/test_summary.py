@@ -2,10 +2,10 @@ import pandas as pd
 import pytest
 
 from evoframe.records import ResultsRecord
-from evoframe.report import summary
-from evoframe.report.experiment import Experiment
-from evoframe.report.latex import summary_latex
-from evoframe.report.wording import number, shortened_apart
+from evoframe.report import summary_table
+from evoframe.report.experiment_view import ExperimentView
+from evoframe.report.formatting import number, shortened_apart
+from evoframe.report.summary_latex import summary_latex
 
 
 def experiment(finished, name, **scores):
@@ -17,7 +17,7 @@ def experiment(finished, name, **scores):
     }
     ring["comparisons"] = []
     results = ResultsRecord(format=1, experiments={name: ring}, run={"seconds": 0})
-    return Experiment(name, results.experiments[name], finished.folder)
+    return ExperimentView(name, results.experiments[name], finished.folder)
 
 
 def test_the_csv_file_has_a_column_for_each_model(finished):
@@ -42,7 +42,7 @@ def test_latex_writes_large_numbers_and_leaves_gaps_for_absent_models(finished):
 def test_experiments_share_a_table_if_models_link_them(finished):
     labels = {"one": "a", "apart": "z", "two": "b", "link": "ab"}
     experiments = [experiment(finished, name, **dict.fromkeys(models, (1, 0))) for name, models in labels.items()]
-    found = [([e.name for e in block.experiments], block.labels) for block in summary.blocks(experiments)]
+    found = [([e.name for e in block.experiments], block.labels) for block in summary_table.blocks(experiments)]
     assert found == [(["one", "two", "link"], ["a", "b"]), (["apart"], ["z"])]
 
 

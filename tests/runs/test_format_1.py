@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from evoframe.store.folder import read_results
 from evoframe.store.journal import SqliteJournal
-from tests.runs.study import results
+from evoframe.store.run_folder import read_results
+from tests.study import results
 
 TODAY = """
 [experiments.ring]
@@ -41,7 +41,7 @@ def test_the_journal_opens(old):
         assert {key: journal.get(key) for key in entries} == entries
 
 
-def test_a_run_takes_over_the_folder_and_its_folds_still_pair(command, old):
+def test_a_run_takes_over_the_folder_and_its_folds_still_pair(command, old, no_report):
     before = results(old)
     (old / "today.toml").write_text(TODAY)
     assert command("run", old / "today.toml", "--out", old, "--workers", 1).status == 0

@@ -6,7 +6,8 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from evoframe.cli.table_commands import init, inspect
+from evoframe.cli.init_command import init
+from evoframe.cli.inspect_command import inspect
 from evoframe.errors import UsageError
 from evoframe.pipeline.table_loader import load_dataset
 from evoframe.tables.options import DataOptions

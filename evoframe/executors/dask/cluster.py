@@ -9,7 +9,7 @@ import queue
 import uuid
 import warnings
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -60,7 +60,10 @@ class DaskExecutor:
         if placed := self._placed.pop(number, None):
             placed.future.cancel()
 
-    def run(self, work: Work, items: Sequence[WorkItem]) -> Iterator[Message]:
+    def map(self, function: Callable[[Any], Any], arguments: Sequence[Any]) -> list[Any]:
+        return list(map(function, arguments))
+
+    def run(self, work: Work, items: Sequence[WorkItem]) -> Generator[Message, None, None]:
         try:
             if items:
                 yield from self._run(work, items)

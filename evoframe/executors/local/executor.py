@@ -4,8 +4,8 @@ import logging
 import queue
 import threading
 from collections import Counter, deque
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, Self
 
@@ -69,7 +69,6 @@ class LocalExecutor:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._open.clear()
         self._held.close()
 
     @property
@@ -79,11 +78,34 @@ class LocalExecutor:
     def cancel(self, number: int) -> None:
         self._open.discard(number)
 
-    def run(self, work: Work, items: Sequence[WorkItem]) -> Iterator[Message]:
+    def run(self, work: Work, items: Sequence[WorkItem]) -> Generator[Message, None, None]:
         self._work, self._items, self._open = work, items, set(range(len(items)))
         self._memory = max([1, *(item.memory for item in items)])
         self._waiting.extend(range(len(items)))
-        self._dispatch()
+        try:
+            self._dispatch()
+            yield from self._listen()
+        finally:
+            self._open.clear()
+            self._resources.stop()
+
+    def map(self, function: Callable[[Any], Any], arguments: Sequence[Any]) -> list[Any]:
+        """Shared with the worker processes that the searches have paid for, if there are any."""
+        numbers, results = iter(range(len(arguments))), {}
+
+        def take_part(worker: Worker) -> None:
+            with suppress(Exception):
+                for number in numbers:
+                    results[number] = worker.call(function, arguments[number])
+
+        threads = [_in_background(take_part, worker) for worker in self._idle[: max(0, len(arguments) - 1)]]
+        for number in numbers:
+            results[number] = function(arguments[number])
+        for thread in threads:
+            thread.join()
+        return [results[number] if number in results else function(given) for number, given in enumerate(arguments)]
+
+    def _listen(self) -> Iterator[Message]:
         while self._open:
             try:
                 message = self._messages.get(timeout=_TICK_SECONDS)

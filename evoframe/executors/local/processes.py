@@ -1,6 +1,7 @@
 """The run's side of its worker processes: starting them on loky's pool, and answering what they ask."""
 
 import io
+import logging
 import os
 import pickle
 import signal
@@ -8,6 +9,7 @@ import sys
 import threading
 import time
 import warnings
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from importlib import import_module
 from multiprocessing import Pipe, resource_tracker
@@ -60,10 +62,12 @@ class ProcessPool:
 
     def start(self, count: int) -> list["Worker"]:
         """Call it on a thread of its own, as it changes the thread's signal mask."""
+        loggers = logging.root.manager.loggerDict.copy()
         settings = worker_process.Settings(
             plugins=self._registry.files,
             code=(core_digest(), self._registry.code_digest),
             warning_filters=list(filter(can_send, warnings.filters)),
+            log_levels={name: log.level for name, log in loggers.items() if isinstance(log, logging.Logger)},
             needs_kernels=bool(load_kernel.cache_info().currsize),
         )
         with self._lock, ExitStack() as theirs:
@@ -128,6 +132,10 @@ class Worker:
         self._send("search", pickle.dumps((work, item.task), 5), data, hashes)
         self._data, self._hashes_sent = item.data, self._hashes_sent + len(hashes)
         return self._serve(emit)
+
+    def call(self, function: Callable[[Any], Any], argument: object) -> Any:
+        self._send("call", pickle.dumps((function, argument), 5))
+        return pickle.loads(self._serve(lambda hook, event: None))
 
     def resize(self, threads: int) -> None:
         if threads != self._threads:

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import pickle
 import queue
@@ -35,6 +36,7 @@ class Settings(NamedTuple):
     plugins: Sequence[PluginFile]
     code: tuple[str, str]  # the digests of evoframe's source and of the plugins'
     warning_filters: list[Any]
+    log_levels: dict[str, int]
     needs_kernels: bool
 
 
@@ -133,6 +135,12 @@ class _Stream(io.TextIOBase):
         return len(text)
 
 
+def _call(pickled: bytes) -> bytes:
+    function, argument = pickle.loads(pickled)
+    with restrain_libraries():
+        return pickle.dumps(function(argument), 5)
+
+
 class _Server:
     """The main thread only listens, so that it hears an order to stop or an answer at once."""
 
@@ -150,6 +158,8 @@ class _Server:
                     self._resources = _Resources(self._threads, self._journal, self._parent)
                     self._start(partial(self._search, task, data, hashes))
                     del data
+                case "call", call:
+                    self._start(partial(_call, call))
                 case "resize", threads:
                     self._threads = threads
                     self._resources.resize(threads)
@@ -178,6 +188,8 @@ class _Server:
         warnings.resetwarnings()
         warnings.filters.extend(settings.warning_filters)  # type: ignore[attr-defined]
         warnings.showwarning = self._show_warning
+        for name, level in settings.log_levels.items():
+            logging.getLogger(name).setLevel(level)
         delegate_compiling(partial(self._parent.ask, "compile"))
         if settings.needs_kernels:
             load_kernel()

@@ -18,8 +18,8 @@ from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from evoframe.report.experiment import Experiment
-from evoframe.report.wording import shortened_apart
+from evoframe.report.experiment_view import ExperimentView
+from evoframe.report.formatting import shortened_apart
 
 INK, GREY, PALE = "#22272e", "#7d8590", "#e4e7eb"
 BLUE, ORANGE = "#0072b2", "#d55e00"
@@ -101,7 +101,7 @@ def colour_bar(axes: Axes, colours: ScalarMappable, label: str, gap: float = 0.1
     return bar
 
 
-def look(experiment: Experiment, label: str) -> Look:
+def look(experiment: ExperimentView, label: str) -> Look:
     """A model's colour and marker, the same in all of an experiment's figures."""
     place = list(experiment.record.models).index(label)
     return {"color": _COLOURS[place % len(_COLOURS)], "marker": _MARKERS[place % len(_MARKERS)]}

@@ -1,0 +1,33 @@
+"""`evoframe inspect`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from evoframe.cli.data_flags import DataFile, hinting_at_flags, read_with_flags, with_data_flags
+from evoframe.cli.display.streams import put_json
+from evoframe.errors import UsageError
+
+
+@with_data_flags()
+def inspect(
+    data: DataFile,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")] = False,
+    **flags: Any,
+) -> None:
+    """Show how a table is read."""
+    from evoframe.cli.display.table_summary import show_table, table_summary
+    from evoframe.tables.roles.assignment import assign_roles
+
+    with hinting_at_flags():
+        options, table = read_with_flags(data, flags)
+        try:
+            dataset = assign_roles(table, options)
+        except UsageError:
+            if options.target or options.task or options.positive or options.weight:
+                raise
+            dataset = None  # a table that nothing can be learnt from can still be shown
+    if as_json:
+        put_json(table_summary(table, dataset))
+    else:
+        show_table(table, dataset)

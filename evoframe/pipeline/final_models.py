@@ -1,0 +1,50 @@
+"""Turn the predictor that was fitted on all rows, and the others on its front, into model files."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evoframe.api import Predictor, TrainedModel
+from evoframe.networks import Codebook
+from evoframe.networks.stored import AnyNetwork
+from evoframe.pipeline.prepared_rows import Prepared
+from evoframe.preparation.target import Target
+from evoframe.store.models import model_bytes, wrong_outputs
+from evoframe.training.context import ModelContext
+
+
+class FinalModels(NamedTuple):
+    model: str | None  # None unless it is one of evoframe's networks
+    front: list[str | None]
+    hits: list[int] | None  # [unit of a clustering] the rows that it won
+
+
+def final_models(prepared: Prepared, predictor: Predictor, context: ModelContext, inputs: np.ndarray) -> FinalModels:
+    target, hits = prepared.target, None
+    if isinstance(predictor, Codebook):
+        units = predictor.nearest(inputs).unit
+        target = _with_unit_labels(prepared, predictor, units)
+        hits = np.bincount(units, minlength=len(predictor.vectors)).tolist()
+
+    def file(network: Predictor) -> str | None:
+        if not isinstance(network, AnyNetwork):
+            return None
+        if why := wrong_outputs(network, target):
+            context.notify(f"A network was not saved: {why}.")
+            return None
+        return model_bytes(TrainedModel(prepared.preparation, network, target, prepared.data.dataset.reading)).decode()
+
+    return FinalModels(file(predictor), [file(point) for point, _ in context.front], hits)
+
+
+def _with_unit_labels(prepared: Prepared, codebook: Codebook, units: np.ndarray) -> Target:
+    """Each unit takes the commonest label of the rows that it won or, if it won none, that of its nearest unit."""
+    dataset, target = prepared.data.dataset, prepared.target
+    if dataset.labels is None or not (labelled := dataset.labels >= 0).any():
+        return target
+    votes = np.zeros((len(codebook.vectors), len(dataset.classes)))
+    weights = 1 if dataset.weights is None else dataset.weights[labelled]
+    np.add.at(votes, (units[labelled], dataset.labels[labelled]), weights)
+    won = np.flatnonzero(votes.any(1))
+    nearest = won[Codebook(codebook.vectors[won], np.arange(len(won))).nearest(codebook.vectors).unit]
+    return target.model_copy(update={"unit_labels": tuple(dataset.classes[i] for i in votes[nearest].argmax(1))})

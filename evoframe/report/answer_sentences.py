@@ -1,0 +1,165 @@
+"""What an experiment found, in a few plain sentences. The page opens with them, and the terminal ends with them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from evoframe.errors import EvoframeError
+from evoframe.evaluation.importance import columns_read
+from evoframe.evaluation.significance import corrected_t_test, once_per_fold, overlap
+from evoframe.networks import Codebook, Ensemble, Network
+from evoframe.records import ModelRecord
+from evoframe.report.error_sentences import error_sentences
+from evoframe.report.experiment_view import ExperimentView
+from evoframe.report.formatting import number, standing
+from evoframe.tables.messages import counted, quoted, some
+
+_MOST_NAMED_AS_IMPORTANT = 3
+
+
+class Point(NamedTuple):
+    topic: str
+    sentences: list[str]  # the first says the most
+
+
+@dataclass(frozen=True)
+class Answer:
+    experiment: ExperimentView
+
+    @property
+    def label(self) -> str:
+        return self.experiment.ranked[0]
+
+    @property
+    def headline(self) -> str:
+        experiment, metric, count = self.experiment, self.experiment.metric, len(self.experiment.record.models)
+        if not (best := experiment.best(metric)):
+            return f"No model has a defined {metric or 'score'}."
+        score, ties = number(self._model.test[metric].mean), [label for label in best if label != self.label]
+        if count == 1:
+            return f"{self.label} scores {score} in {experiment.metric_with_direction} on rows that it had not seen."
+        tied = f", tied with {some(ties)}" if ties else ""
+        return (
+            f"{self.label} has the best {experiment.metric_with_direction} of {count} models{tied}: "
+            f"{score} on rows that it had not seen."
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        return [notice for notice in self.experiment.record.data.notices if notice.startswith("Warning")]
+
+    @cached_property
+    def points(self) -> list[Point]:
+        topics: dict[str, Callable[[], list[str]]] = {
+            "How sure": self._certainty,
+            "Errors": lambda: error_sentences(self.experiment, self.label),
+            "Decision": self._decision,
+            "Size": self._size,
+            "Columns": self._columns,
+            "The search": self._search,
+        }
+        points = []
+        for topic, find in topics.items():
+            try:
+                points.append(Point(topic, list(filter(None, find()))))
+            except EvoframeError:  # The page's warning names the file.
+                points.append(Point(topic, ["Unknown, as a file of the run is missing or damaged."]))
+        return [point for point in points if point.sentences]
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """Those that the saved model reads, the most important first. None are known without its file."""
+        with suppress(EvoframeError):
+            if saved := self.experiment.model(self.label):
+                read = dict.fromkeys(columns_read(saved.preparation, saved.network))
+                return [name for name in dict.fromkeys([*self._model.importance, *read]) if name in read]
+        return []
+
+    @property
+    def _model(self) -> ModelRecord:
+        return self.experiment.record.models[self.label]
+
+    def _certainty(self) -> list[str]:
+        record, metric = self.experiment.record, self.experiment.metric
+        if not self.experiment.best(metric):
+            return [self._model.verdict.text]
+        verdict = self._model.verdict
+        doubt = "There is no evidence that it is better than guessing." if verdict.beats is False else ""
+        scores = once_per_fold(self._model.test[metric].folds, record.folds)
+        test = corrected_t_test(scores, [0] * len(scores), overlap(record.folds))
+        if test.interval is None:
+            return [doubt, "A single fold cannot show how much the score would vary.", verdict.text]
+        reach = (test.interval[1] - test.interval[0]) / 2
+        spread = f"The score could be off by {number(reach, like=reach * 10)} either way (95% interval)."
+        rivals = standing(self.experiment.standings(metric), self.label)
+        return [doubt, spread if reach else "Every fold gave that score.", rivals, verdict.text]
+
+    def _decision(self) -> list[str]:
+        model, record = self._model, self.experiment.record
+        settled = [fit.threshold for fit in model.fits if fit.threshold is not None]
+        if not settled:
+            decides = any(metric.get("decide") for metric in record.settings.get("metrics", ()))
+            return ["It predicts the class of least expected cost."] * decides
+        low, high, positive = min(settled), max(settled), quoted(record.classes[self.experiment.positive])
+        final = model.final.fit.threshold if model.final else low if low == high else None
+        return [
+            f"It predicts {positive} from a probability of {final:.3g} up." if final else "",
+            f"The folds settled on thresholds from {low:.3g} to {high:.3g}." if low < high else "",
+        ]
+
+    def _size(self) -> list[str]:
+        model = self._model
+        if not (model.final and (saved := self.experiment.model(self.label))):
+            size = f"It has {model.size:,.0f} connections, as a mean over the folds." if model.size else ""
+            return [size, "It is not saved, as " + ("it is no network." if model.final else "`final` is false.")]
+        match network := saved.network:
+            case Network():
+                hidden = network.topology.hidden
+                parts = f" and {counted(hidden, 'hidden unit') if hidden else 'no hidden unit'}"
+            case Ensemble(members):
+                parts = f" in {counted(len(members), 'network')}"
+            case Codebook():
+                parts = f" in {counted(len(network.vectors), 'unit')}"
+            case _:
+                parts = ""
+        return [
+            f"Built again on all rows, it has {counted(network.connections, 'connection')}{parts}.",
+            f"It is saved as {model.final.file}.",
+        ]
+
+    def _columns(self) -> list[str]:
+        if not (saved := self.experiment.model(self.label)):
+            return self._most_important()
+        inputs = sum(column.role == "input" for column in self.experiment.record.data.columns)
+        if not (read := self.columns):
+            return ["It reads no column."]
+        listed = f"{len(read):,} of the {inputs:,} input columns: {some(map(quoted, read))}"
+        idle = len(saved.preparation.columns) - len(read)
+        return [
+            f"It reads {listed if len(read) < inputs else 'every input column'}.",
+            *self._most_important(),
+            f"New rows must still have {counted(idle, 'unread column')}, which may be empty." if idle else "",
+        ]
+
+    def _most_important(self) -> list[str]:
+        losses = {name: found.mean for name, found in self._model.importance.items() if (found.mean or 0) > 0}
+        if not (losses and self.experiment.metric):
+            return []
+        (first, loss), *others = list(losses.items())[:_MOST_NAMED_AS_IMPORTANT]
+        following = " and ".join(f"{quoted(name)} ({number(lost, like=loss)})" for name, lost in others)
+        return [
+            f"{quoted(first)} matters most: shuffling it worsens {self.experiment.metric} by {number(loss)}"
+            + (f", ahead of {following}." if others else ".")
+        ]
+
+    def _search(self) -> list[str]:
+        """The best evolved network, where another model has won."""
+        experiment, metric = self.experiment, self.experiment.metric
+        label = next(iter(experiment.searched), self.label)
+        if label == self.label or label not in experiment.record.gains(metric):
+            return []
+        model = experiment.record.models[label]
+        size = f", with {model.size:,.0f} connections on average" if model.size else ""
+        return [f"{label} scores {number(model.test[metric].mean)}{size}.", model.verdict.text]

@@ -1,0 +1,145 @@
+"""What the models' probabilities are worth: what each threshold would give, and whether they come true."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from evoframe.report.experiment_view import ExperimentView
+from evoframe.report.figures import canvas
+from evoframe.report.figures.canvas import GREY, Drawing
+from evoframe.report.formatting import shortened, shortened_apart
+
+_MOST_MODELS = 5
+_POINTS_OF_A_CURVE = 200
+_FEWEST_ROWS_IN_A_BIN = 5
+_ROWS_FOR_TEN_BINS = 500
+
+
+class _Rate(NamedTuple):
+    column: str
+    title: str
+
+
+_RECALL = _Rate("recall", "recall: positive rows found")
+_PRECISION = _Rate("precision", "precision: alarms that are right")
+_FALSE_ALARMS = _Rate("false_alarm_rate", "false alarms among the other rows")
+
+
+def precision_recall(experiment: ExperimentView) -> Drawing | None:
+    return _trade_off(experiment, "Precision and recall", _RECALL, _PRECISION)
+
+
+def roc(experiment: ExperimentView) -> Drawing | None:
+    return _trade_off(experiment, "ROC curve", _FALSE_ALARMS, _RECALL)
+
+
+def _labels(experiment: ExperimentView) -> list[str]:
+    return experiment.in_order(experiment.contenders[:_MOST_MODELS])
+
+
+def _trade_off(experiment: ExperimentView, title: str, x: _Rate, y: _Rate) -> Drawing | None:
+    record = experiment.record
+    if record.task != "classification" or len(record.classes) != 2:
+        return None
+    labels = _labels(experiment)
+    totals = experiment.confusion(labels[0], experiment.weights(labels[0])).sum(1)
+    if not totals.all():
+        return None
+    numbers = pd.concat(_rates(experiment, label) for label in labels)
+    numbers = numbers[["model", "threshold", x.column, y.column, "decides"]]
+    axes, entries = _square(figure := canvas.new_figure(), x.title, y.title), dict[str, Artist]()
+    for label in labels:
+        own, look = numbers[numbers["model"] == label], canvas.look(experiment, label)
+        curve, decision = own[~own["decides"]], own[own["decides"]]
+        # Between two thresholds, precision does not change along a straight line.
+        axes.plot(x.column, y.column, data=curve, color=look["color"], ds="steps-pre" if y is _PRECISION else "default")
+        (entries[label],) = axes.plot(x.column, y.column, data=decision, mec="white", ms=7, zorder=3, **look)
+    guess = [totals[experiment.positive] / totals.sum()] * 2 if y is _PRECISION else [0, 1]
+    (entries["(guessing)"],) = axes.plot([0, 1], guess, "--", color=GREY, linewidth=0.8)
+    _legend(axes, entries)
+    caption = (
+        f"What each threshold on the probability of “{shortened(record.classes[experiment.positive])}” would give, "
+        "on the test rows of all folds. A marker is what the model decides."
+    )
+    return Drawing(title, caption + experiment.weight_note, figure, numbers)
+
+
+def _rates(experiment: ExperimentView, label: str) -> pd.DataFrame:
+    """From the highest threshold down, and last at the model's own decisions."""
+    from sklearn.metrics import roc_curve
+
+    yes, weights = experiment.positive, experiment.weights(label)
+    is_positive, given = experiment.classes(label, "actual") == yes, experiment.probabilities(label)[:, yes]
+    false, found, thresholds = roc_curve(is_positive, given, sample_weight=weights, drop_intermediate=False)
+    counts = experiment.confusion(label, weights)
+    positives, negatives = counts[yes].sum(), counts[1 - yes].sum()
+    rates = pd.DataFrame(
+        {
+            "threshold": [np.nan, *thresholds[1:], np.nan],
+            "recall": [*found, counts[yes, yes] / positives],
+            "false_alarm_rate": [*false, counts[1 - yes, yes] / negatives],
+            "decides": np.arange(len(found) + 1) == len(found),
+        }
+    )
+    hits = rates["recall"] * positives
+    rates = rates.assign(model=label, precision=hits / (hits + rates["false_alarm_rate"] * negatives))
+    # Evenly along the curve, so that its steep part keeps as many points as its flat one.
+    steps = np.floor((found + false) / 2 * _POINTS_OF_A_CURVE)
+    return rates[np.append(np.diff(steps, prepend=-1) > 0, True)]
+
+
+def calibration(experiment: ExperimentView) -> Drawing | None:
+    record = experiment.record
+    if record.task != "classification":
+        return None
+    numbers = pd.concat(_bins(experiment, label) for label in _labels(experiment))
+    if numbers.empty:
+        return None
+    is_binary = len(record.classes) == 2
+    subject = f"“{shortened(record.classes[experiment.positive], 20)}”" if is_binary else "the likeliest class"
+    axes = _square(figure := canvas.new_figure(), f"probability given to {subject}", "share that came true")
+    entries: dict[str, Artist] = {}
+    for label, bins in numbers.groupby("model", sort=False):
+        look = canvas.look(experiment, str(label))
+        (entries[str(label)],) = axes.plot("probability", "observed", data=bins, linewidth=1, ms=3, **look)
+        axes.scatter(bins["probability"], bins["observed"], 10 * np.log10(bins["rows"]) ** 1.6, linewidths=0, **look)
+    (entries["(exact)"],) = axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=0.8)
+    _legend(axes, entries)
+    caption = (
+        "Test rows in bins of like probability. On the dashed line, probabilities mean what they say; below it they "
+        "are too high. A small marker stands for few rows, and may stray by luck."
+    )
+    return Drawing("Calibration", caption + experiment.weight_note, figure, numbers)
+
+
+def _bins(experiment: ExperimentView, label: str) -> pd.DataFrame:
+    probabilities, weights = experiment.probabilities(label), experiment.weights(label)
+    named = np.full(len(weights), experiment.positive) if probabilities.shape[1] == 2 else probabilities.argmax(1)
+    given, came_true = probabilities[np.arange(len(named)), named], experiment.classes(label, "actual") == named
+    count = 10 if experiment.record.rows >= _ROWS_FOR_TEN_BINS else 5
+    parts = {"weight": weights, "probability": weights * given, "observed": weights * came_true, "rows": 1}
+    sums = pd.DataFrame(parts).groupby(np.minimum(given * count, count - 1).astype(int)).sum()
+    bins = sums[["probability", "observed"]].div(sums["weight"], axis=0).assign(model=label, rows=sums["rows"])
+    return bins.loc[bins["rows"] >= _FEWEST_ROWS_IN_A_BIN, ["model", "probability", "observed", "rows"]]
+
+
+def _square(figure: Figure, x: str, y: str) -> Axes:
+    axes = canvas.panel(figure, 2.4, 2.4)
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel=x, ylabel=y)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks(np.linspace(0, 1, 5))
+        axis.set_major_formatter(PercentFormatter(1, 0))
+    axes.grid()
+    return axes
+
+
+def _legend(axes: Axes, entries: dict[str, Artist]) -> None:
+    """Below the panel, so that the three figures fit side by side."""
+    names = shortened_apart(entries)
+    columns = 2 if max(map(len, names)) <= 14 else 1
+    axes.legend(entries.values(), names, loc="upper left", bbox_to_anchor=(0, -0.2), ncols=columns, borderaxespad=0)

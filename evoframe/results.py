@@ -1,0 +1,119 @@
+"""Running experiments from Python."""
+
+import shutil
+import tempfile
+import warnings
+import weakref
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from evoframe.api import TrainedModel
+from evoframe.config.plan import Plan
+from evoframe.errors import UsageError, printable, unknown
+from evoframe.pipeline.run import run_plan
+from evoframe.records import ExperimentRecord, ResultsRecord
+from evoframe.store import csv_tables
+from evoframe.store.file_names import default_folder, model_file, predictions_file
+from evoframe.store.models import load
+
+
+class _TemporaryFolder:
+    """Removed when it is collected, which `TemporaryDirectory` would warn of."""
+
+    def __init__(self) -> None:
+        self.path = tempfile.mkdtemp(prefix="evoframe-")
+        weakref.finalize(self, shutil.rmtree, self.path, ignore_errors=True)
+
+
+class Results:
+    """What a run found. Looking at it trains nothing."""
+
+    def __init__(self, record: ResultsRecord, folder: Path, temporary: _TemporaryFolder | None = None) -> None:
+        self._record, self.folder = record, folder
+        self._temporary = temporary  # so that it lasts as long as the results
+
+    def __repr__(self) -> str:
+        return printable(self.summary.to_string(index=False))
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """Why each failed experiment did."""
+        return dict(self._record.failures)
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """A row for each experiment, model and metric."""
+        return csv_tables.summary(self._record)
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """Every fold's scores, as in `scores.csv`."""
+        return csv_tables.scores(self._record)
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        return csv_tables.comparisons(self._record)
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """The cost in each generation, as in `history.csv`."""
+        return csv_tables.history(self._record)
+
+    @property
+    def curves(self) -> pd.DataFrame:
+        """The errors after each epoch, as in `curves.csv`."""
+        return csv_tables.curves(self._record)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The content of `results.json`."""
+        return self._record.model_dump(mode="json")
+
+    def predictions(self, experiment: str) -> pd.DataFrame:
+        """Every model's prediction for every test row."""
+        return csv_tables.predictions(self.folder / predictions_file(experiment), self._experiment(experiment))
+
+    def model(self, experiment: str, label: str) -> TrainedModel:
+        """The final model, built on all rows."""
+        models = self._experiment(experiment).models
+        if label not in models:
+            raise UsageError(unknown("model", label, models))
+        if not ((final := models[label].final) and final.file):
+            raise UsageError(f'"{label}" was not saved: it is not one of evoframe\'s networks, or `final` is false.')
+        return load(self.folder / model_file(experiment, label))
+
+    def _experiment(self, name: str) -> ExperimentRecord:
+        if name not in self._record.experiments:
+            raise UsageError(unknown("finished experiment", name, self._record.experiments))
+        return self._record.experiments[name]
+
+
+def run(
+    experiments: str | Path | Mapping[str, Any],
+    *,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    only: str | Sequence[str] = (),
+) -> Results:
+    """Run an experiment file, or a dict of the same form, as `evoframe run` does.
+
+    A dict without `out` leaves nothing behind: its folder is temporary, and has no report.
+    """
+    plan, temporary = Plan(experiments), None
+    if out is None:
+        out = default_folder(plan.file) if plan.file else (temporary := _TemporaryFolder()).path
+    names = [only] if isinstance(only, str) else only
+    record = run_plan(plan, Path(out), workers=workers, scheduler=scheduler, only=names, report=temporary is None)
+    for name, experiment in record.experiments.items():
+        for notice in experiment.data.notices:
+            if notice.startswith("Warning: "):
+                warnings.warn(printable(f"{name}: {notice.removeprefix('Warning: ')}"), stacklevel=2)
+        for label, model in experiment.models.items():
+            for notice in model.notices:
+                warnings.warn(printable(f"{name}: {label}: {notice}"), stacklevel=2)
+    for name, why in record.failures.items():
+        warnings.warn(printable(f"the experiment {name} failed: {why}"), stacklevel=2)
+    return Results(record, Path(out), temporary)

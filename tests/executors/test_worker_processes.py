@@ -1,0 +1,227 @@
+"""Runs whose searches go to worker processes on this machine."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from functools import partial
+from pathlib import Path
+
+import psutil
+import pytest
+from joblib.externals import loky
+from sklearn.linear_model import LogisticRegression
+
+import evoframe
+from evoframe.executors.local import capacity, executor, forecast
+from tests.processes import PATIENCE, forking, needs_posix, wait_until
+from tests.samples import QUICK, run_one, write_table
+from tests.study import Observer, computed, edit, make_endless, observed, outputs, results
+
+pytestmark = needs_posix
+BREEDING = "self._calls += 1"
+
+
+def use_processes(patch, count=2):
+    """At once, and before this process takes any search."""
+    patch(executor, "_FIRST_THREADS", 0)
+    patch(executor, "room_for_processes", lambda memory: count)
+    patch(forecast.Forecast, "processes_pay", lambda *_: True)
+
+
+@pytest.fixture
+def processes(monkeypatch):
+    """They are forked from a process that has done the importing, which saves seconds."""
+    use_processes(monkeypatch.setattr)
+    monkeypatch.setattr(loky, "ProcessPoolExecutor", partial(loky.ProcessPoolExecutor, context=forking()))
+    monkeypatch.setattr("evoframe.executors.local.processes._ENVIRONMENT", None)
+    take = executor.LocalExecutor._next
+
+    def workers_first(self):
+        self._threads = self.cores if self._has_warned else 0
+        return take(self)
+
+    monkeypatch.setattr(executor.LocalExecutor, "_next", workers_first)
+
+
+def in_workers(statement):
+    """Have the study's mutation run this, unless it is in this process."""
+    edit("operators.py", BREEDING, f"{BREEDING}\n        if os.getpid() != {os.getpid()}: {statement}")
+
+
+def note_the_workers():
+    in_workers("open(f'worker-{os.getpid()}', 'w').close()")
+    return lambda: [int(file.name.removeprefix("worker-")) for file in Path().glob("worker-*")]
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_results_and_events_equal_those_on_threads_and_no_process_is_left(run, unbroken, request):
+    workers, on_threads = note_the_workers(), observed(Observer(), out="threads")
+    request.getfixturevalue("processes")
+    assert observed(Observer(), workers=3) == on_threads
+    assert (outputs("out"), computed("out")) == (outputs(unbroken), computed(unbroken))
+    assert workers()
+    assert not any(map(is_running, workers()))
+
+
+def test_workers_write_single_trainings_to_the_journal_and_read_them_back(run, processes, unbroken):
+    assert run("--workers", 3).status == 0
+    edit("study.toml", "generations = 3", "generations = 4")
+    assert run("--workers", 3).status == run("--workers", 3, out="at_once").status == 0
+    assert outputs("out") == outputs("at_once")
+    assert 0 < computed("out") < computed("at_once") / 2
+
+
+def test_two_models_in_two_workers_fit_their_teacher_once(tmp_path, processes):
+    def trainings(**models):
+        experiment = {"data": write_table(tmp_path), "splitter": "holdout", "final": False, "models": models}
+        record = evoframe.run({"experiments": {"one": experiment}}, workers=3).to_dict()
+        return record["run"]["trainings_reused"], record["experiments"]["one"]["models"]
+
+    reused, models = trainings(evolved=QUICK, other={"use": "evolved", **QUICK, "hidden": 3})
+    assert reused >= models["other"]["searches"][0]["teacher_trainings"] > 0
+
+
+def test_what_workers_print_and_warn_is_shown_here(run, processes):
+    in_workers("print('breeding'); warnings.warn('odd genome')")
+    edit("operators.py", "import os", "import os, warnings\nprint('loading')")
+    with pytest.warns(UserWarning, match="odd genome") as warned:
+        ending = run("--workers", 3, "--json")
+    assert ending.out.encode() == Path("out/results.json").read_bytes()
+    assert "breeding" in ending.err
+    assert ending.err.count("loading") == len(warned) == 1
+
+
+def test_a_kernel_that_workers_need_is_compiled_here_with_the_notice(run, processes):
+    definition = "from evoframe.kernels.compiling import kernel\n@kernel\ndef twice(x): return 2 * x"
+    edit("operators.py", "import os", f"import os\n{definition}")
+    in_workers("print('answer', twice(21), 'compiled', len(twice.stats.cache_misses))")
+    ending = run("--workers", 3)
+    assert "Compiling the kernels" in ending.err
+    assert "answer 42 compiled 0" in ending.err
+    assert "compiled 1" not in ending.err
+
+
+def test_a_failing_experiment_leaves_the_others(run, processes, unbroken):
+    edit("study.toml", '"weary"', '"faulty"')
+    ending = run("--workers", 3)
+    assert ending.status == 1
+    assert "operators.py, line 27: Faulty.mutate" in ending.err
+    assert results("out")["experiments"] == {"first": results(unbroken)["experiments"]["first"]}
+
+
+@pytest.mark.parametrize(
+    ("fault", "warning"), [("1 / 0", ""), ("os.kill(os.getpid(), 9)", "one has ended, perhaps for lack of memory")]
+)
+def test_what_fails_only_in_a_worker_is_done_here(run, processes, unbroken, caplog, fault, warning):
+    in_workers(fault)
+    assert run("--workers", 3).status == 0
+    assert outputs("out") == outputs(unbroken)
+    assert [warning in message for message in caplog.messages] == [True] * bool(warning)
+
+
+def test_workers_that_would_run_other_code_are_not_used(run, processes, unbroken, caplog, monkeypatch):
+    workers = note_the_workers()
+    monkeypatch.setattr("evoframe.executors.local.processes.core_digest", lambda: "as it was before an upgrade")
+    assert run("--workers", 3).status == 0
+    assert (outputs("out"), workers()) == (outputs(unbroken), [])
+    assert "has changed since Python loaded it" in caplog.text
+
+
+def test_a_system_that_refuses_processes_leaves_the_work_to_threads(run, processes, unbroken, caplog, monkeypatch):
+    def refuse(*_, **__):
+        raise OSError("no shared memory")
+
+    monkeypatch.setattr(loky, "ProcessPoolExecutor", refuse)
+    assert run("--workers", 3).status == 0
+    assert outputs("out") == outputs(unbroken)
+    assert "they cannot be started (no shared memory)" in caplog.text
+
+
+def test_no_process_starts_for_a_teacher_that_cannot_be_pickled(tmp_path, processes, monkeypatch):
+    class Local(LogisticRegression):
+        def fit(self, X, y):
+            fits.append(threading.current_thread())
+            return super().fit(X, y)
+
+    fits, pools = [], []
+    monkeypatch.setattr(loky, "ProcessPoolExecutor", lambda *_, **__: pools.append(1))
+    run_one(write_table(tmp_path), {"evolved": QUICK | {"teacher": Local()}})
+    assert (len(fits), pools) == (3 * 5, [])
+
+
+SCRIPT = """
+import sys
+from sklearn.linear_model import LogisticRegression
+import evoframe, tomli
+from tests.executors.test_worker_processes import use_processes
+
+print("the script starts", flush=True)
+use_processes(setattr, 1)
+fits = []
+
+class Counted(LogisticRegression):
+    def fit(self, X, y):
+        fits.append(len(X))
+        print("fits", len(fits), flush=True)
+        return super().fit(X, y)
+
+study = tomli.loads(open("study.toml").read())
+evolved = {"teacher": Counted(), "generations": 1, "population": 2, "epochs": 2, "hidden": 2}
+study["experiments"]["first"] = {"splitter": "holdout", "final": False, "models": {"evolved": evolved}}
+try:
+    evoframe.run(study, out="out", workers=2)
+except KeyboardInterrupt:
+    sys.exit(130)
+"""
+
+
+@pytest.mark.parametrize(("stop", "status"), [(os.killpg, 130), (os.kill, -9)], ids=["Ctrl-C", "kill -9"])
+def test_a_script_without_a_guard_keeps_its_own_classes_and_leaves_no_orphan(run, stop, status):
+    workers, log = note_the_workers(), Path("log")
+    make_endless()
+    Path("script.py").write_text(SCRIPT)
+    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
+    default_ctrl_c = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
+    with log.open("w") as file:
+        options = {"stdout": file, "stderr": file, "start_new_session": True, "preexec_fn": default_ctrl_c}
+        script = subprocess.Popen([sys.executable, "script.py"], env=environment, **options)
+    try:
+        wait_until(lambda: set(workers()) - {script.pid} and "fits 5" in log.read_text())
+        children = psutil.Process(script.pid).children(recursive=True)
+        stop(script.pid, signal.SIGINT if status == 130 else signal.SIGKILL)
+        assert script.wait(PATIENCE) == status
+    finally:
+        script.kill()
+    wait_until(lambda: not any(is_running(child.pid) for child in children))
+    assert log.read_text().count("the script starts") == 1
+    assert "Traceback" not in log.read_text()
+
+
+def test_a_containers_memory_limit_counts(tmp_path):
+    files = {
+        "proc/self/cgroup": "4:memory:/old\n0::/job/step\n",
+        "sys/fs/cgroup/job/step/memory.max": "max\n",
+        "sys/fs/cgroup/job/memory.max": f"{64 * 10**9}\n",
+        "sys/fs/cgroup/memory/old/memory.limit_in_bytes": f"{32 * 10**9}\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    own = psutil.Process().memory_info().rss
+    assert sorted(capacity._free_in_control_groups(tmp_path)) == pytest.approx([32e9 - own, 64e9 - own], abs=1e8)
+
+
+@pytest.mark.parametrize(("free", "search", "room"), [(256e9, 1e6, 63), (4e9, 1e6, 7), (64e9, 4e9, 5), (4e9, 4e9, 0)])
+def test_processes_fit_the_cores_and_the_memory(monkeypatch, free, search, room):
+    monkeypatch.setattr(capacity, "cpu_count", lambda: 64)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: type("Memory", (), {"available": 1e12}))
+    monkeypatch.setattr(capacity, "_free_in_control_groups", lambda: [free])
+    assert capacity.room_for_processes(search) == room
