@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.quality.peers import LIBRARIES
 from benchmarks.quality.problems import Trial
-from evoframe.networks.backprop import load_kernel
+from benchmarks.quality.searches import warm_up
 
 
 def _measure(name: str, entrant: Callable, trial: Trial) -> dict:
-    load_kernel()  # Compiling is not part of a search's time.
+    warm_up()  # Compiling is not part of a search's time.
     if name in LIBRARIES:
         import_module(LIBRARIES[name])  # Nor is importing part of a peer's.
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):

@@ -1,6 +1,8 @@
 """evoframe's entrants: the estimators, with their defaults but for the options given here."""
 
-from functools import partial
+from functools import cache, partial
+
+from sklearn.datasets import load_iris
 
 from benchmarks.quality.peers import Answer
 from benchmarks.quality.problems import Trial
@@ -12,6 +14,12 @@ def search(trial: Trial, **options) -> Answer:
     estimator = kind(options=options, random_state=trial.seed)
     estimator.fit(trial.inputs.iloc[trial.train], trial.target[trial.train])
     return estimator.predict(trial.inputs.iloc[trial.test]), estimator.connections_
+
+
+@cache
+def warm_up() -> None:
+    """Compile or load every kernel that a search needs."""
+    EvolvedClassifier(population=2, generations=3, random_state=0).fit(*load_iris(return_X_y=True))
 
 
 SEARCHES = {"evolved": search, "ensemble": partial(search, ensemble=8)}

@@ -1,14 +1,16 @@
 """Time `mlp` against JAX, PyTorch and scikit-learn, on 64 networks and two cores, after checking that they agree."""
 
 from itertools import pairwise
+from typing import Annotated
 
 import numba
 import numpy as np
+import typer
 from scipy.stats import gmean
 
 from benchmarks.speed.trainers import Layers, with_jax, with_pytorch, with_scikit_learn
 from benchmarks.speed.workloads import BATCH, NETWORKS, THREADS, WORKLOADS, Workload, fastest, fitting
-from evoframe.kernels.lanes import WIDTH, fma, load, store
+from evoframe.kernels.lanes import STRIP, WIDTH, fma_strip, load_strip, store_strip, zero_strip
 from evoframe.networks import Network
 
 PEERS = {"JAX": with_jax, "PyTorch": with_pytorch, "scikit-learn": with_scikit_learn}
@@ -53,15 +55,17 @@ def race(peer: str, workload: Workload, density: float) -> tuple[float, float]:
 
 @numba.njit
 def _multiply_add(cells: np.ndarray, turns: int) -> None:
-    a, b, c, factor = load(cells, 0), load(cells, WIDTH), load(cells, 2 * WIDTH), load(cells, 3 * WIDTH)
+    a, b, c, d = load_strip(cells, 0), load_strip(cells, WIDTH), load_strip(cells, 2 * WIDTH), zero_strip()
+    factor, shared = cells[0], load_strip(cells, 3 * WIDTH)
     for _ in range(turns):
-        a, b, c = fma(a, factor, factor), fma(b, factor, factor), fma(c, factor, factor)
-    store(cells, 0, a + b + c)
+        a, b = fma_strip(factor, shared, a), fma_strip(factor, shared, b)
+        c, d = fma_strip(factor, shared, c), fma_strip(factor, shared, d)
+    store_strip(cells, 0, fma_strip(factor, fma_strip(factor, a, b), fma_strip(factor, c, d)))
 
 
 def peak_flops(turns: int = 5_000_000) -> float:
-    """Of one core with AVX-512, on which these vectors stay in registers."""
-    return 2 * 3 * WIDTH * turns / fastest(lambda: _multiply_add(np.zeros(4 * WIDTH, np.float32), turns))
+    """Of one core: a tile's multiply-adds, without its loads."""
+    return 2 * 4 * STRIP * turns / fastest(lambda: _multiply_add(np.zeros(4 * WIDTH, np.float32), turns))
 
 
 def flops(workload: Workload) -> int:
@@ -75,10 +79,13 @@ def row(title: str, values: list[float], digits: int = 1, mean: bool = True) -> 
     print(f"| {title} | {' | '.join(cells)} |", flush=True)
 
 
-def main() -> None:
+def main(only_jax: Annotated[bool, typer.Option("--only-jax", help="Leave out the slower peers.")] = False) -> None:
     print(f"| | {' | '.join(WORKLOADS)} | geometric mean |\n{'|---' * 5}|")
     workloads = WORKLOADS.values()
-    for density, title, peers in ((1.0, "dense", PEERS), (SPARSE, f"{SPARSE:.0%} connected", ["JAX"])):
+    for density, title, peers in (
+        (1.0, "dense", ["JAX"] if only_jax else PEERS),
+        (SPARSE, f"{SPARSE:.0%} connected", ["JAX"]),
+    ):
         for peer in peers:
             check_agreement(peer, density)
             ours, theirs = np.transpose([race(peer, workload, density) for workload in workloads])
@@ -91,4 +98,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    typer.run(main)

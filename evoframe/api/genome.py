@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from evoframe.api.ancestor import Ancestor
 from evoframe.networks.activations import ActivationCurve, curves_for
+from evoframe.networks.sensitivity import Sensitivity
 from evoframe.networks.topology import (
     Output,
     Topology,
@@ -16,8 +16,11 @@ from evoframe.networks.topology import (
     feed_forward_cells,
     frozen,
     of_live_units,
+    weight_cells,
     working_units,
 )
+
+_OF_THE_WIRING = {"_working", "_cells", "topology", "_size"}  # a genome's cached properties that copies can share
 
 
 class Measure(Protocol):
@@ -71,7 +74,7 @@ class Genome:
     # Like `connections`: the weights that training starts from. 0 for a new connection, and where there is none.
     weights: np.ndarray | None = field(default=None, repr=False)
     biases: np.ndarray | None = field(default=None, repr=False)  # [hidden + outputs] NaN for a unit that starts afresh
-    _ancestor: Ancestor | None = field(default=None, repr=False)
+    _ancestor: Sensitivity | None = field(default=None, repr=False)  # of the trained network that it descends from
 
     def __post_init__(self) -> None:
         if np.shape(self.connections) != self.allowed.shape or len(self.activations) != self.space.hidden:
@@ -100,10 +103,19 @@ class Genome:
     def allowed(self) -> np.ndarray:
         return self.space.allowed
 
-    @cached_property
+    @property
     def live(self) -> np.ndarray:
         """bool[hidden]: the units on a path from an input to an output."""
+        return self._working[0]
+
+    @cached_property
+    def _working(self) -> tuple[np.ndarray, int]:
         return working_units(self.connections, self.space.hidden)
+
+    @cached_property
+    def _cells(self) -> np.ndarray:
+        """bool[hidden + outputs, bias + inputs + hidden]: the topology's weights, in their order."""
+        return weight_cells(self.connections, self.live)
 
     @cached_property
     def topology(self) -> Topology:
@@ -112,7 +124,7 @@ class Genome:
 
     @cached_property
     def _size(self) -> int:
-        return self.topology.connections if self.space._measure is None else self.space._measure.size(self.topology)
+        return self._working[1] if self.space._measure is None else self.space._measure.size(self.topology)
 
     @cached_property
     def key(self) -> tuple[str, float, float]:
@@ -133,9 +145,7 @@ class Genome:
 
     def expressed(self) -> np.ndarray:
         """A copy of `connections` without those of dead units."""
-        connections, dead = self.connections.copy(), np.flatnonzero(~self.live)
-        connections[dead] = connections[:, self.space.inputs + dead] = False
-        return connections
+        return self._cells[:, 1:].copy()
 
     def strengths_of(self, connections: np.ndarray) -> np.ndarray:
         """For the true cells of `connections`. One that has not been trained yet counts as average."""
@@ -149,7 +159,10 @@ class Genome:
 
     def replace(self, **changes: Any) -> "Genome":
         """Connections that stay keep their weights."""
-        return dataclasses.replace(self, **changes)
+        changed = dataclasses.replace(self, **changes)
+        if changes.keys().isdisjoint(("space", "connections", "activations")):
+            vars(changed).update((name, known) for name, known in vars(self).items() if name in _OF_THE_WIRING)
+        return changed
 
 
 def _with_average_for_zero(values: np.ndarray) -> np.ndarray:

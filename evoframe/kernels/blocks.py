@@ -11,10 +11,17 @@ def block_count(rows: int) -> int:
 
 
 def aligned_zeros(size: int) -> np.ndarray:
+    return _aligned(np.zeros(size + 16, np.float32))
+
+
+def aligned_empty(size: int) -> np.ndarray:
+    return _aligned(np.empty(size + 16, np.float32))
+
+
+def _aligned(padded: np.ndarray) -> np.ndarray:
     """Start on a cache line, so that no vector load straddles two."""
-    padded = np.zeros(size + 16, np.float32)
     skip = -padded.ctypes.data % 64 // 4
-    return padded[skip : skip + size]
+    return padded[skip : skip - 16]
 
 
 @kernel

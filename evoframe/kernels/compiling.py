@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+import platform
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -21,11 +22,14 @@ _FLAGS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 _SOURCES = b"".join(file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py")))
 _EDITION = hashlib.sha256(_SOURCES + bytes(bool(numba.config.BOUNDSCHECK))).hexdigest()[:12]
 
-# A tile keeps five vectors in registers. With fewer registers than AVX-512 has, they would spill to memory.
 _FEATURES = get_host_cpu_features() if numba.config.CPU_FEATURES is None else numba.config.CPU_FEATURES
-HAS_REGISTERS_FOR_TILES = "+avx512f" in _FEATURES
+_IS_ARM = platform.machine().lower() in ("aarch64", "arm64")
+# The floats in a vector register, and the number of registers: of NEON, AVX-512 and AVX2.
+REGISTER, REGISTERS = (4, 32) if _IS_ARM else (16, 32) if "+avx512f" in _FEATURES else (8, 16)
 
 inlined = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_FLAGS)
+called = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **_FLAGS)  # where inlining would only cost time
+expanded = numba.njit(inline="always", **_FLAGS)  # never compiled by itself, so it may return part of an array
 
 
 class _CheckedFiles:

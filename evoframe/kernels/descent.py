@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoframe.kernels.activations import LOGISTIC, ROUNDER
-from evoframe.kernels.compiling import inlined, kernel
+from evoframe.kernels.compiling import expanded, inlined, kernel
 from evoframe.kernels.lanes import (
     WIDTH,
     flush,
@@ -181,7 +181,7 @@ def _has_diverged(scratch: Scratch) -> bool:
     return total(probe) != 0.0
 
 
-@inlined
+@expanded
 def _train_once(
     graph: Graph, blocks: Blocks, plan: Plan, scratch: Scratch, runs: Replicates, run: int, stop: np.ndarray
 ) -> None:

@@ -13,29 +13,35 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from evoframe.kernels.compiling import REGISTER, REGISTERS
+
 WIDTH = 64  # rows in a block: four AVX-512 registers
-FOLD = 16  # lanes left in a dot product before its sideways sum
+STRIP = REGISTER * REGISTERS // 8  # lanes of a strip, of which four fill half the registers
+FOLD = REGISTER  # lanes left in a dot product before its sideways sum
+_CHAINS = 16  # lanes over which a dot product runs, whatever the CPU, so that all add in one order
 # Subnormal floats are very slow on some CPUs. The product of two values above this is not one.
 NEGLIGIBLE = 1e-15
 
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+_STRIP = ir.VectorType(ir.FloatType(), STRIP)
 _FOLDED = ir.VectorType(ir.FloatType(), FOLD)
 _BITS = ir.VectorType(_INT, WIDTH)
 
 
 class Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__("Lanes")
+    def __init__(self, name: str, vector: ir.VectorType) -> None:
+        self.vector = vector
+        super().__init__(name)
 
 
-lanes = Lanes()
+lanes, _strip = Lanes("Lanes", _VECTOR), Lanes("Strip", _STRIP)
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Lanes) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, numba_type.vector)
 
 
 _FLOATS = types.Array(types.float32, 1, "C", readonly=True)
@@ -80,8 +86,14 @@ def _pick(builder: ir.IRBuilder, left: ir.Value, right: ir.Value, positions: Ite
 
 
 def _llvm(builder: ir.IRBuilder, name: str, *vectors: ir.Value) -> ir.Value:
-    kind = ir.FunctionType(_VECTOR, [_VECTOR] * len(vectors))
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{WIDTH}f32"), vectors)
+    vector = vectors[0].type
+    kind, name = ir.FunctionType(vector, [vector] * len(vectors)), f"llvm.{name}.v{vector.count}f32"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), vectors)
+
+
+def _splat(builder: ir.IRBuilder, scalar: ir.Value, vector: ir.VectorType) -> ir.Value:
+    first = builder.insert_element(ir.Constant(vector, None), scalar, _INT(0))
+    return _pick(builder, first, first, [0] * vector.count)
 
 
 @_operation(lanes, _FLOATS, types.intp)
@@ -94,6 +106,26 @@ def store(builder: ir.IRBuilder, array: Callable, offset: ir.Value, value: ir.Va
     builder.store(value, array(offset), align=4)
 
 
+@_operation(_strip)
+def zero_strip(_: ir.IRBuilder) -> ir.Value:
+    return ir.Constant(_STRIP, None)
+
+
+@_operation(_strip, _FLOATS, types.intp)
+def load_strip(builder: ir.IRBuilder, array: Callable, offset: ir.Value) -> ir.Value:
+    return builder.load(array(offset, _STRIP), align=4)
+
+
+@_operation(types.void, _FLOATS, types.intp, _strip)
+def store_strip(builder: ir.IRBuilder, array: Callable, offset: ir.Value, value: ir.Value) -> None:
+    builder.store(value, array(offset, _STRIP), align=4)
+
+
+@_operation(_strip, types.float32, _strip, _strip)
+def fma_strip(builder: ir.IRBuilder, scalar: ir.Value, b: ir.Value, c: ir.Value) -> ir.Value:
+    return _llvm(builder, "fmuladd", _splat(builder, scalar, _STRIP), b, c)
+
+
 @_operation(types.boolean, _FLOATS)
 def is_raised(builder: ir.IRBuilder, flag: Callable) -> ir.Value:
     """Read a flag that another thread sets. Atomic, so that LLVM cannot hoist it out of a loop."""
@@ -103,8 +135,7 @@ def is_raised(builder: ir.IRBuilder, flag: Callable) -> ir.Value:
 
 @_operation(lanes, types.float32)
 def splat(builder: ir.IRBuilder, scalar: ir.Value) -> ir.Value:
-    first = builder.insert_element(ir.Constant(_VECTOR, None), scalar, _INT(0))
-    return _pick(builder, first, first, [0] * WIDTH)
+    return _splat(builder, scalar, _VECTOR)
 
 
 @_operation(lanes)
@@ -158,10 +189,14 @@ def exp(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
     return builder.bitcast(builder.add(builder.bitcast(series, _BITS), exponent), _VECTOR)
 
 
-def _reduce(builder: ir.IRBuilder, value: ir.Value, join: Callable[[ir.Value, ir.Value], ir.Value]) -> ir.Value:
-    while (half := value.type.count // 2) >= 1:
+def _halved(builder: ir.IRBuilder, value: ir.Value, count: int, join: Callable) -> ir.Value:
+    while (half := value.type.count // 2) >= count:
         value = join(_pick(builder, value, value, range(half)), _pick(builder, value, value, range(half, 2 * half)))
-    return builder.extract_element(value, _INT(0))
+    return value
+
+
+def _reduce(builder: ir.IRBuilder, value: ir.Value, join: Callable[[ir.Value, ir.Value], ir.Value]) -> ir.Value:
+    return builder.extract_element(_halved(builder, value, 1, join), _INT(0))
 
 
 @_operation(types.float32, lanes)
@@ -178,11 +213,10 @@ def least(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
 def begin_dot(builder: ir.IRBuilder, partials: Callable, offset: ir.Value, a: ir.Value, b: ir.Value) -> None:
     """Store a * b summed down to FOLD lanes; `finish_dots` completes FOLD of these at once."""
     value = None
-    for start in range(0, WIDTH, FOLD):
-        left, right = (_pick(builder, vector, vector, range(start, start + FOLD)) for vector in (a, b))
-        product = builder.fmul(left, right, flags=["contract"])
-        value = product if value is None else builder.fadd(value, product, flags=["contract"])
-    builder.store(value, partials(offset, _FOLDED), align=4)
+    for start in range(0, WIDTH, _CHAINS):
+        left, right = (_pick(builder, vector, vector, range(start, start + _CHAINS)) for vector in (a, b))
+        value = builder.fmul(left, right) if value is None else _llvm(builder, "fmuladd", left, right, value)
+    builder.store(_halved(builder, value, FOLD, builder.fadd), partials(offset, _FOLDED), align=4)
 
 
 @_operation(types.void, _FLOATS, types.intp, _FLOATS, types.intp)
@@ -190,10 +224,12 @@ def finish_dots(builder: ir.IRBuilder, partials: Callable, offset: ir.Value, sum
     """Add FOLD consecutive dot products to `sums`, through one transposing tree."""
     first = partials(offset, _FOLDED, FOLD)
     rows = [builder.load(builder.gep(first, [_INT(row)]), align=4) for row in range(FOLD)]
-    even, odd = range(0, 2 * FOLD, 2), range(1, 2 * FOLD, 2)
-    while len(rows) > 1:
-        pairs = zip(rows[::2], rows[1::2], strict=True)
-        rows = [builder.fadd(_pick(builder, a, b, even), _pick(builder, a, b, odd)) for a, b in pairs]
+    while half := len(rows) // 2:
+        # A lane keeps one of two rows, and adds that row's lane from `half` away. That is one blend and one shuffle.
+        own = [lane + FOLD * bool(lane & half) for lane in range(FOLD)]
+        across = [lane ^ half for lane in own]
+        pairs = zip(rows[:half], rows[half:], strict=True)
+        rows = [builder.fadd(_pick(builder, a, b, own), _pick(builder, a, b, across)) for a, b in pairs]
     target = sums(at, _FOLDED)
     builder.store(builder.fadd(builder.load(target, align=4), rows[0]), target, align=4)
 

@@ -14,7 +14,23 @@ import numpy as np
 
 from evoframe.kernels.activations import SOFTMAX, activate, through
 from evoframe.kernels.compiling import inlined, kernel
-from evoframe.kernels.lanes import FOLD, WIDTH, Lanes, begin_dot, exp, finish_dots, fma, load, maximum, splat, store
+from evoframe.kernels.lanes import (
+    FOLD,
+    STRIP,
+    WIDTH,
+    begin_dot,
+    exp,
+    finish_dots,
+    fma,
+    fma_strip,
+    load,
+    load_strip,
+    maximum,
+    splat,
+    store,
+    store_strip,
+    zero_strip,
+)
 
 TILE = 4
 _RING = 2 * FOLD  # unfinished dot products: so few that they never leave the fastest cache
@@ -58,22 +74,23 @@ def _sum_tile(
     weights: np.ndarray, picks: np.ndarray | None, offsets: np.ndarray, span: tuple, cells: np.ndarray, at: int
 ) -> None:
     """Store at `at` the four sums of weights[picks[k]] * cells[offsets[k]] over a span of interleaved entries."""
-    a = b = c = d = splat(0.0)
-    for k in range(span[0], span[1], TILE):
-        shared, first = load(cells, offsets[np.uint64(k)]), np.uint64(k)
-        a = fma(_weight(weights, picks, first), shared, a)
-        b = fma(_weight(weights, picks, first + np.uint64(1)), shared, b)
-        c = fma(_weight(weights, picks, first + np.uint64(2)), shared, c)
-        d = fma(_weight(weights, picks, first + np.uint64(3)), shared, d)
-    store(cells, at, a)
-    store(cells, at + WIDTH, b)
-    store(cells, at + 2 * WIDTH, c)
-    store(cells, at + 3 * WIDTH, d)
+    for lane in range(0, WIDTH, STRIP):
+        a = b = c = d = zero_strip()
+        for k in range(span[0], span[1], TILE):
+            shared, first = load_strip(cells, lane + offsets[np.uint64(k)]), np.uint64(k)
+            a = fma_strip(_weight(weights, picks, first), shared, a)
+            b = fma_strip(_weight(weights, picks, first + np.uint64(1)), shared, b)
+            c = fma_strip(_weight(weights, picks, first + np.uint64(2)), shared, c)
+            d = fma_strip(_weight(weights, picks, first + np.uint64(3)), shared, d)
+        store_strip(cells, at + lane, a)
+        store_strip(cells, at + lane + WIDTH, b)
+        store_strip(cells, at + lane + 2 * WIDTH, c)
+        store_strip(cells, at + lane + 3 * WIDTH, d)
 
 
 @inlined
-def _weight(weights: np.ndarray, picks: np.ndarray | None, k: np.uint64) -> Lanes:
-    return splat(weights[k]) if picks is None else splat(weights[picks[k]])
+def _weight(weights: np.ndarray, picks: np.ndarray | None, k: np.uint64) -> float:
+    return weights[k] if picks is None else weights[picks[k]]
 
 
 @inlined

@@ -2,30 +2,63 @@
 
 import numpy as np
 
-from evoframe.kernels.compiling import inlined, kernel
+from evoframe.kernels.compiling import called, inlined, kernel
 from evoframe.kernels.lanes import WIDTH
 from evoframe.kernels.passes import TILE, Graph
 
 
-@kernel
-def mark_live(mask: np.ndarray, live: np.ndarray) -> None:
-    """Set live[unit] for each hidden unit with a path to an output."""
-    hidden = len(live)
+@called
+def _mark(mask: np.ndarray, live: np.ndarray, must_be_fed: bool) -> int:
+    hidden, count = len(live), 0
+    inputs = mask.shape[1] - hidden
+    for unit in range(hidden):
+        live[unit] = False
     for unit in range(len(mask) - 1, -1, -1):
         if unit >= hidden or live[unit]:
             for source in range(min(unit, hidden)):
-                live[source] |= mask[unit, mask.shape[1] - hidden + source]
+                live[source] |= mask[unit, inputs + source]
+    for unit in range(len(mask)):
+        if unit >= hidden or live[unit]:
+            reads = 0
+            for source in range(inputs):
+                reads += mask[unit, source]
+            for source in range(min(unit, hidden)):
+                reads += mask[unit, inputs + source] & live[source]
+            if must_be_fed and unit < hidden and not reads:
+                live[unit] = False
+            else:
+                count += 1 + reads
+    return count
 
 
 @kernel
-def keep_fed(mask: np.ndarray, live: np.ndarray) -> None:
-    """Clear live[unit] for each hidden unit that no input reaches, and which is therefore a constant."""
+def mark_live(mask: np.ndarray, live: np.ndarray, must_be_fed: bool) -> int:
+    """Mark the hidden units with a path to an output, and if asked, from an input. Return the weights that remain."""
+    return _mark(mask, live, must_be_fed)
+
+
+@kernel
+def mark_weights(mask: np.ndarray, live: np.ndarray, cells: np.ndarray) -> None:
+    """Fill cells[hidden + outputs, bias + inputs + hidden] with what is left of the mask without the dead units."""
     inputs = mask.shape[1] - len(live)
-    for unit in range(len(live)):
-        source = 0
-        while source < inputs + unit and not (mask[unit, source] and (source < inputs or live[source - inputs])):
-            source += 1
-        live[unit] &= source < inputs + unit
+    for unit in range(len(mask)):
+        if unit >= len(live) or live[unit]:
+            cells[unit, 0] = True
+            for source in range(mask.shape[1]):
+                cells[unit, 1 + source] = mask[unit, source] and (source < inputs or live[source - inputs])
+
+
+@kernel
+def cut_fewest(mask: np.ndarray, order: np.ndarray, size: int, live: np.ndarray) -> None:
+    """Clear the fewest of the flat cells in `order` that leave at most `size` weights. A cut may take whole units."""
+    low, high, width, must_be_fed = 1, len(order), mask.shape[1], np.bool_(True)
+    while True:
+        count = (low + high) // 2
+        for place in range(len(order)):
+            mask[order[place] // width, order[place] % width] = place >= count
+        if low >= high:
+            return
+        low, high = (low, count) if _mark(mask, live, must_be_fed) <= size else (count + 1, high)
 
 
 @inlined
@@ -41,8 +74,8 @@ def _are_alike(mask: np.ndarray, hidden: int, a: int, b: int) -> bool:
     return alike
 
 
-@kernel
-def seat_tiles(mask: np.ndarray, hidden: int, seat: np.ndarray) -> None:
+@inlined
+def _seat_tiles(mask: np.ndarray, hidden: int, seat: np.ndarray) -> None:
     run = 0
     for unit in range(len(mask)):
         run = run + 1 if run and _are_alike(mask, hidden, unit - 1, unit) else 1
@@ -61,8 +94,19 @@ def _slot(first: np.ndarray, seat: np.ndarray, unit: int, entry: int) -> int:
 
 @kernel
 def list_connections(mask: np.ndarray, sources: np.ndarray, graph: Graph, listed: np.ndarray) -> None:
-    """Fill the graph's lists by connection. `sources` are the mask's columns that the graph keeps, in its order."""
+    """Fill the graph's lists. `sources` are the mask's columns that the graph keeps, in its order."""
     inputs = len(graph.column)
+    _seat_tiles(mask, graph.hidden, graph.seat)
+    for unit in range(len(mask)):
+        reads = 1
+        for source in range(mask.shape[1]):
+            reads += mask[unit, source]
+        graph.first[unit + 1] = graph.first[unit] + reads
+    for source in range(graph.hidden):
+        readers = 0
+        for unit in range(len(mask)):
+            readers += mask[unit, sources[inputs + source]]
+        graph.first_out[source + 1] = graph.first_out[source] + readers
     for unit in range(len(mask)):
         entry = 0
         for place in range(-1, len(sources)):  # the bias first

@@ -19,26 +19,21 @@ _HIGHEST = 1e9  # A curve's last segment is continued, and must not overflow.
 class Compiled(NamedTuple):
     code: int
     apply: Callable[[np.ndarray], np.ndarray]
-    slope: Callable[[np.ndarray], np.ndarray]
 
 
 def _bounded(sums: np.ndarray) -> np.ndarray:
     return np.clip(sums, -kernels.LARGEST_SUM, kernels.LARGEST_SUM)
 
 
-def _gaussian(sums: np.ndarray) -> np.ndarray:
-    return np.exp(-np.minimum(np.square(_bounded(sums)), 30))
-
-
 COMPILED = {
-    "tanh": Compiled(kernels.TANH, np.tanh, lambda x: 1 - np.square(np.tanh(x))),
-    "sigmoid": Compiled(kernels.SIGMOID, expit, lambda x: expit(x) * expit(-x)),
-    "relu": Compiled(kernels.RELU, lambda x: np.maximum(x, 0), lambda x: x > 0),
-    "identity": Compiled(kernels.LINEAR, np.positive, np.ones_like),
-    "sine": Compiled(kernels.SINE, lambda x: np.sin(_bounded(x)), lambda x: np.cos(_bounded(x))),
-    "gaussian": Compiled(kernels.GAUSSIAN, _gaussian, lambda x: -2 * _bounded(x) * _gaussian(x)),
-    "square": Compiled(kernels.SQUARE, lambda x: np.square(_bounded(x)), lambda x: 2 * _bounded(x)),
-    "abs": Compiled(kernels.ABS, np.abs, np.sign),
+    "tanh": Compiled(kernels.TANH, np.tanh),
+    "sigmoid": Compiled(kernels.SIGMOID, expit),
+    "relu": Compiled(kernels.RELU, lambda x: np.maximum(x, 0)),
+    "identity": Compiled(kernels.LINEAR, np.positive),
+    "sine": Compiled(kernels.SINE, lambda x: np.sin(_bounded(x))),
+    "gaussian": Compiled(kernels.GAUSSIAN, lambda x: np.exp(-np.minimum(np.square(_bounded(x)), 30))),
+    "square": Compiled(kernels.SQUARE, lambda x: np.square(_bounded(x))),
+    "abs": Compiled(kernels.ABS, np.abs),
 }
 
 
@@ -71,16 +66,9 @@ class ActivationCurve:
         return np.array([SEGMENTS / 2 / self.reach, *self.heights], np.float32)
 
     def apply(self, sums: np.ndarray) -> np.ndarray:
-        left, rise, along = self._segments(sums)
-        return left + along * rise
-
-    def slope(self, sums: np.ndarray) -> np.ndarray:
-        return self._segments(sums)[1] * self.table[0]
-
-    def _segments(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         place, heights = _bounded(sums) * self.table[0] + SEGMENTS // 2, self.table[1:]
         segment = np.nan_to_num(place).clip(0, SEGMENTS - 1).astype(np.int32)
-        return heights[segment], np.diff(heights)[segment], place - segment
+        return heights[segment] + (place - segment) * np.diff(heights)[segment]
 
 
 def curves_for(activations: Iterable[str], curves: Iterable[ActivationCurve]) -> tuple[ActivationCurve, ...]:

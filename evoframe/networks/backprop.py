@@ -12,11 +12,10 @@ from evoframe.kernels import descent
 from evoframe.kernels.blocks import aligned_zeros, block_count, pack
 from evoframe.kernels.lanes import WIDTH
 from evoframe.kernels.passes import PARTIALS, Graph
-from evoframe.kernels.surgery import rank_cuts
 from evoframe.networks.graphs import graph_of, unit_cells
 from evoframe.networks.matrices import checked_matrix, checked_rows
 from evoframe.networks.network import Network
-from evoframe.networks.topology import Topology, working_units
+from evoframe.networks.topology import Topology
 
 Split = tuple[np.ndarray, np.ndarray]  # training rows, validation rows
 
@@ -183,10 +182,8 @@ def train(
 
 @cache
 def load_kernel() -> None:
-    """Compile a search's kernels, or load them from the cache, before a search starts its clock."""
+    """Compile the kernels that train and predict, or load them from the cache, before a training starts its clock."""
     rows = TrainingRows(np.zeros((1, 1)), np.zeros((1, 1)), np.ones(1), [(np.arange(1), np.arange(0))])
     topology = Topology.layered([1, 1], "tanh", "linear").pruned()
     train(topology, Backprop(epochs=1), rows, [(0, 0)], StopFlag())
     Network(topology, np.zeros(2)).predict(np.zeros((1, 1)))
-    working_units(topology.mask, 0)
-    rank_cuts(np.eye(1), np.zeros(1), np.zeros(1))

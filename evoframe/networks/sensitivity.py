@@ -1,26 +1,25 @@
-"""How a trained network's loss would change if connections were cut or added.
-
-The loss is taken as a parabola in one unit's weights at a time. Its curvature is then a weighted covariance of what the
-unit reads, so every question here is one of least squares. Matrices are laid out like `Network.matrix()`.
-"""
+"""How a trained network's loss would change if connections were cut or added: the front of `kernels.surgery`."""
 
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.linalg.lapack import dposv
 from scipy.special import expit, softmax
 
-from evoframe.kernels.surgery import rank_cuts
+from evoframe.kernels import surgery
+from evoframe.kernels.blocks import aligned_empty, aligned_zeros, block_count
+from evoframe.kernels.lanes import WIDTH
+from evoframe.kernels.surgery import MOST_SOURCES, Basis
+from evoframe.kernels.trace import DAMPING, Trace, trace_backward, trace_forward
+from evoframe.networks.graphs import activation_codes, curve_tables
 from evoframe.networks.network import Network
+from evoframe.networks.topology import frozen
 
-_MOST_SOURCES = 64  # of a unit; beyond them, only its bias makes up for a cut, as the cost is cubic
-_MOST_CONNECTIONS_FOR_GAINS = 500
-_DAMPING = 1e-3
+_MOST_CONNECTIONS_FOR_GAINS = 500  # Beyond them, a gain allows only for what the unit's bias can do.
 
 
 class Sample(NamedTuple):
-    """The rows on which sensitivities are measured. They run along the last axis."""
+    """The rows on which sensitivities are measured. They run along the last axis, and fill whole vectors."""
 
     inputs: np.ndarray  # [bias + input, row]
     targets: np.ndarray  # [target, row]
@@ -29,122 +28,88 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> Self:
-        with_bias = np.ones((1 + inputs.shape[1], len(inputs)), np.float32)
-        with_bias[1:] = inputs.T.clip(-1e6, 1e6)  # Their squares must not overflow.
-        signs = rng.choice(np.array([-1, 1], np.float32), targets.T.shape)
-        return cls(with_bias, targets.T.copy(), (weights / (weights.sum() or 1)).astype(np.float32), signs)
-
-
-class _Trace(NamedTuple):
-    hidden: np.ndarray  # [hidden, row] the units' values
-    curvatures: np.ndarray  # [unit, row] of the loss, in the unit's sum
-    slopes: np.ndarray  # [unit, row]
+        rows = np.arange(block_count(len(inputs)) * WIDTH) % len(inputs)  # The repeated ones get no share.
+        with_bias = aligned_zeros((1 + inputs.shape[1]) * len(rows)).reshape(-1, len(rows))
+        with_bias[0], with_bias[1:] = 1, inputs[rows].T.clip(-1e6, 1e6)  # Their squares must not overflow.
+        shares = aligned_zeros(len(rows))
+        shares[: len(inputs)] = weights / (weights.sum() or 1)
+        signs = rng.choice(np.array([-1, 1], np.float32), (targets.shape[1], len(rows)))
+        return cls(with_bias, targets[rows].T.copy(), shares, signs)
 
 
 class Sensitivity:
-    """All is computed when it is first asked for, since few networks become parents."""
+    """All is computed when it is first asked for, since few networks become parents.
 
-    def __init__(self, network: Network, sample: Sample) -> None:
-        self.network, self._sample = network, sample
+    `cells` is bool[hidden + outputs, bias + inputs + hidden]: the places of the network's weights in a genome, which
+    has a place for dead units too.
+    """
+
+    def __init__(self, network: Network, sample: Sample, cells: np.ndarray) -> None:
+        if np.count_nonzero(cells) != network.connections or len(sample.inputs) != 1 + network.topology.inputs:
+            raise ValueError("the cells and the sample must be those of this network")
+        self._network, self._sample, self._cells = network, sample, cells
+        self._hidden = len(cells) - network.topology.outputs
 
     @cached_property
     def harms(self) -> np.ndarray:
-        """The rise in the loss when a connection is cut, after the less harmful ones of its unit."""
-        harms = np.zeros(self._matrix.shape, np.float32)
-        for unit, cells in enumerate(self.network.topology.with_biases()):
-            sources, curvatures = cells.nonzero()[0], self._trace.curvatures[unit]
-            weights, values = self._matrix[unit, sources].astype(float), self._values(sources)
-            if len(sources) > _MOST_SOURCES:
-                spread = np.square(values) @ curvatures - (values @ curvatures) ** 2 / curvatures.sum()
-                harms[unit, sources] = weights**2 * spread.clip(0) / 2
-            else:
-                inverse = _solve(values * curvatures @ values.T, np.eye(len(sources))).T
-                rank_cuts(inverse, weights, ranked := np.full(len(sources), -1.0))
-                harms[unit, sources[1:]] = ranked[1:]
-        return np.nan_to_num(harms).clip(0)
+        """[unit, source] A cut that takes a whole unit with it shares its harm among all the connections that go."""
+        surgery.find_harms(self._trace, self._basis(), harms := np.zeros(self._cells.shape, np.float32))
+        mask, hidden, inputs = self._cells[:, 1:], self._hidden, self._network.topology.inputs
+        harms = np.fmin(np.fmax(harms[:, 1:], 1e-30), 1e30) * mask
+        reads, readers = mask[:hidden].sum(1), mask[:, inputs:].sum(0)
+        harms[:, inputs:] /= np.where(readers == 1, 2 + reads, 1)
+        harms[:hidden] /= np.where(reads == 1, 2 + readers, 1)[:, None]
+        return frozen(harms)
 
     @cached_property
     def gains(self) -> np.ndarray:
-        """The fall in the loss when a connection is added: its gradient squared, over its curvature.
-
-        Only what the unit's present sources cannot do counts.
-        """
-        _, curvatures, slopes = self._trace
-        values, cells = np.vstack([self._sample.inputs, self._trace.hidden]), self.network.topology.with_biases()
-        gradient, whole = slopes @ values.T, curvatures @ np.square(values).T
-        is_small, left = self.network.connections <= _MOST_CONNECTIONS_FOR_GAINS, whole.copy()
-        for unit in range(len(cells)):
-            present = cells[unit].nonzero()[0] if is_small and cells[unit].sum() <= _MOST_SOURCES else [0]
-            shared = values[present] * curvatures[unit] @ values.T
-            explained = _solve(shared[:, present], np.eye(len(present))).astype(np.float32) @ shared
-            gradient[unit] -= gradient[unit, present] @ explained
-            left[unit] -= (shared * explained).sum(0)
-        gains = gradient**2 / (2 * left.clip(0) + 2 * _DAMPING * (whole + whole.mean()) + 1e-30)
-        return np.nan_to_num(gains * ~cells)
+        """[unit, source] The fall in the loss when a connection is added: its gradient squared, over its curvature."""
+        most = MOST_SOURCES if self._network.connections <= _MOST_CONNECTIONS_FOR_GAINS else 1
+        squares, curvatures = np.zeros((2, *self._cells.shape))
+        usual = surgery.find_gains(self._trace, self._basis(), most, squares, curvatures)
+        gains = squares[:, 1:] / (2 * curvatures[:, 1:] + (2 * DAMPING * usual + 1e-30))
+        return frozen(np.fmin(np.fmax(gains, 0), 1e30).astype(np.float32))
 
     def compensation(self, cells: np.ndarray) -> np.ndarray:
-        """What must be added to the weights in `cells`, so that they do the work of those outside it."""
-        change, lost = np.zeros(cells.shape, np.float32), self._matrix * ~cells
-        units, used = np.flatnonzero(cells[:, 0] & lost.any(1)), np.flatnonzero(lost[cells[:, 0]].any(0))
-        for unit, missing in zip(units, lost[np.ix_(units, used)] @ self._values(used), strict=True):
-            sources = cells[unit].nonzero()[0]
-            values = self._values(sources := sources if len(sources) <= _MOST_SOURCES else sources[:1])
-            weighted = values * self._trace.curvatures[unit]
-            change[unit, sources] = _solve(weighted @ values.T, weighted @ missing)
-        return change
-
-    def _values(self, sources: np.ndarray) -> np.ndarray:
-        inputs = self._sample.inputs
-        first_hidden = sources.searchsorted(len(inputs))
-        return np.concatenate(
-            [inputs[sources[:first_hidden]], self._trace.hidden[sources[first_hidden:] - len(inputs)]]
-        )
+        """What a descendant must add to the weights in `cells`, so that they do the work of those that it has cut."""
+        if cells.shape != self._cells.shape:
+            raise ValueError("a descendant has a place for the same units")
+        changes = np.zeros(cells.shape, np.float32)
+        surgery.compensate(self._trace, self._basis(), cells & self._live_sources, changes)
+        return changes if np.isfinite(changes).all() else np.zeros_like(changes)
 
     @cached_property
-    def _matrix(self) -> np.ndarray:
-        return self.network.matrix()
+    def _live_sources(self) -> np.ndarray:
+        return np.concatenate([np.ones(len(self._sample.inputs), bool), self._cells[: self._hidden, 0]])
+
+    def _basis(self) -> Basis:
+        """A new one for each call, as siblings ask from several threads."""
+        weighted = aligned_empty((MOST_SOURCES + 1) * len(self._sample.shares)).reshape(MOST_SOURCES + 1, -1)
+        numbers = np.empty((MOST_SOURCES + 2, MOST_SOURCES))
+        return Basis(np.empty(MOST_SOURCES, np.int64), weighted, numbers[2:], numbers[:2])
 
     @cached_property
-    def _trace(self) -> _Trace:
-        topology, sample = self.network.topology, self._sample
-        first, hidden = np.split(self._matrix, [len(sample.inputs)], axis=1)
-        used = first.any(0)
-        sums = first[:, used] @ sample.inputs[used]
-        functions, values = list(map(topology.function, topology.activations)), sums[: topology.hidden].copy()
-        for unit, function in enumerate(functions):
-            sums[unit] += hidden[unit, :unit] @ values[:unit]
-            values[unit] = function.apply(sums[unit])
-        outputs = sums[topology.hidden :]
-        deltas = np.zeros((len(sums), 2, len(sample.shares)), np.float32)  # [unit, probe or miss, row]
-        deltas[topology.hidden :] = self._output_deltas(outputs + hidden[topology.hidden :] @ values)
-        flat = deltas.reshape(len(sums), -1)
-        for unit in reversed(range(topology.hidden)):
-            flat[unit] = hidden[unit + 1 :, unit] @ flat[unit + 1 :]
-            deltas[unit] *= functions[unit].slope(sums[unit])
-        curvatures = np.square(deltas[:, 0])
-        # Where a unit has no say, it should still change little. This also keeps the numbers from going subnormal.
-        curvatures += _DAMPING * curvatures.mean(1, keepdims=True) + 1e-12
-        return _Trace(values, curvatures * sample.shares, deltas[:, 1] * sample.shares)
+    def _trace(self) -> Trace:
+        topology, sample, cells, hidden = self._network.topology, self._sample, self._cells.copy(), self._hidden
+        weights, codes = np.zeros(cells.shape, np.float32), np.zeros(hidden, np.uint32)
+        weights[cells], codes[cells[:hidden, 0]] = self._network.weights, activation_codes(topology)[: topology.hidden]
+        slopes, *lines = aligned_empty(4 * len(cells) * len(sample.shares)).reshape(4, len(cells), -1)
+        trace = Trace(cells, weights, sample.inputs, *lines)
+        trace_forward(trace, codes, curve_tables(topology), slopes)
+        trace.curvatures[hidden:], trace.deltas[hidden:] = self._output_deltas(trace.values[hidden:])
+        trace_backward(trace, codes, slopes, sample.shares)
+        return trace
 
-    def _output_deltas(self, sums: np.ndarray) -> np.ndarray:
+    def _output_deltas(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A probe, whose square is on average the loss's curvature; and the loss's slope."""
-        output, signs, targets = self.network.topology.output, self._sample.signs, self._sample.targets
+        output, signs, targets = self._network.topology.output, self._sample.signs, self._sample.targets
         if output == "linear":
-            return np.stack([signs, sums - targets], 1)
+            return signs, sums - targets
         if output == "softmax":
             shares = softmax(sums, axis=0).clip(1e-9)
             probe = signs * np.sqrt(shares)
-            return np.stack([probe - shares * probe.sum(0), shares - targets], 1)
+            return probe - shares * probe.sum(0), shares - targets
         slope = (shares := expit(sums.clip(-20, 15))) * (1 - shares)
         if output == "logistic":
-            return np.stack([np.sqrt(slope), shares - targets[1:]], 1)
-        return np.stack([signs * slope, (shares - targets) * slope], 1)
-
-
-def _solve(curvature: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Damped, since sources may be constant or copies of each other. The bias is all but spared."""
-    damped = curvature.astype(float)
-    damped.flat[len(damped) + 1 :: len(damped) + 1] *= 1 + _DAMPING
-    damped.flat[:: len(damped) + 1] += 1e-6 * damped[0, 0] + 1e-30
-    _, solution, has_failed = dposv(damped.T, right, overwrite_a=True)
-    return np.asfortranarray(right / np.diag(curvature).max(), float) if has_failed else solution
+            return np.sqrt(slope), shares - targets[1:]
+        return signs * slope, (shares - targets) * slope

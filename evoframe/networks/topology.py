@@ -10,8 +10,8 @@ import numpy as np
 
 from evoframe import limits
 from evoframe.digests import digest
-from evoframe.kernels.wiring import keep_fed, mark_live
-from evoframe.networks.activations import COMPILED, ActivationCurve, Compiled, curves_for
+from evoframe.kernels.wiring import cut_fewest, mark_live, mark_weights
+from evoframe.networks.activations import ActivationCurve, curves_for
 
 Output = Literal["linear", "sigmoid", "softmax", "logistic"]
 
@@ -44,14 +44,25 @@ def checked_mask(mask: np.ndarray, hidden: int) -> np.ndarray:
 
 def live_units(mask: np.ndarray, hidden: int) -> np.ndarray:
     """bool[hidden]: the units with a path to an output."""
-    mark_live(mask, live := np.zeros(hidden, bool))
+    mark_live(mask, live := np.empty(hidden, bool), False)
     return live
 
 
-def working_units(mask: np.ndarray, hidden: int) -> np.ndarray:
-    """bool[hidden]: the units on a path from an input to an output."""
-    keep_fed(mask, live := live_units(mask, hidden))
-    return live
+def working_units(mask: np.ndarray, hidden: int) -> tuple[np.ndarray, int]:
+    """bool[hidden]: the units on a path from an input to an output. And the weights of those and of the outputs."""
+    return (live := np.empty(hidden, bool)), mark_live(mask, live, True)
+
+
+def weight_cells(mask: np.ndarray, live: np.ndarray) -> np.ndarray:
+    """bool[hidden + outputs, bias + inputs + hidden]: the weights of the live units and the outputs."""
+    mark_weights(mask, live, cells := np.zeros((len(mask), 1 + mask.shape[1]), bool))
+    return frozen(cells)
+
+
+def without_fewest(mask: np.ndarray, hidden: int, order: np.ndarray, size: int) -> np.ndarray:
+    """Cut the first of the flat cells in `order`, and as many more as it takes to leave at most `size` weights."""
+    cut_fewest(rest := mask.copy(), order, size, np.empty(hidden, bool))
+    return rest
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,10 +121,6 @@ class Topology:
     def digest(self) -> str:
         curves = (curve.digest for curve in self.curves)
         return digest(np.packbits(self.mask).tobytes(), self.mask.shape, self.activations, self.output, *curves)
-
-    def function(self, activation: str) -> Compiled | ActivationCurve:
-        """What has `apply(sums)` and `slope(sums)` for one of its activations."""
-        return COMPILED.get(activation) or next(curve for curve in self.curves if curve.name == activation)
 
     def pruned(self) -> "Topology":
         """Without the hidden units that reach no output."""

@@ -4,6 +4,7 @@ import dataclasses
 import time
 from collections.abc import Sequence
 from numbers import Real
+from typing import cast
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from evoframe.search.cuts import cut
 from evoframe.search.examples import Examples, squared_error
 from evoframe.search.front import front_of
 from evoframe.search.inheritance import first_weights, trained
+from evoframe.training.context import ModelContext
 
 _NO_COST = 'The fitness "{}" gave NaN or infinity for a whole generation, so it could not steer the search.'
 
@@ -28,7 +30,7 @@ class Evaluator:
         trainings: int = 1,
         inherit: bool = False,
     ) -> None:
-        self._context, self._examples, self._fitness = context, examples, fitness
+        self._context, self._examples, self._fitness = cast(ModelContext, context), examples, fitness
         self._trainings, self._inherit, self.budget = trainings, inherit, budget
         self._deadline = None if budget.seconds is None else time.monotonic() + budget.seconds
         self._births, self._work = 0, 0.0
@@ -60,7 +62,7 @@ class Evaluator:
 
     def evaluate(self, genomes: Sequence[Genome]) -> list[Candidate | None]:
         """None for those that the budget no longer covers."""
-        starts = [first_weights(genome) if self._inherit else None for genome in genomes]
+        starts = self._context.map(first_weights, genomes) if self._inherit else [None] * len(genomes)
         # Heirs never count as equal, and get their own random numbers: a strategy that repeats one gets all its work.
         keys = [genome.key if start is None else object() for genome, start in zip(genomes, starts, strict=True)]
         new = list({key: place for place, key in enumerate(keys) if key not in self._known}.values())
@@ -78,7 +80,9 @@ class Evaluator:
                 self._births += 1
         if self._deadline is not None and time.monotonic() >= self._deadline:
             self.stopped_by = "max_seconds"
-        return [self._twin(genome, self._known.get(key)) for genome, key in zip(genomes, keys, strict=True)]
+        return [
+            self._with_own_dead_units(genome, self._known.get(key)) for genome, key in zip(genomes, keys, strict=True)
+        ]
 
     def retrain(self, finalists: Sequence[Candidate], length: int | None) -> list[Candidate]:
         """With other random numbers: for `length` times a child's steps, or if that is None, from fresh weights."""
@@ -122,8 +126,8 @@ class Evaluator:
         self._known = {key: candidate for key, candidate in self._known.items() if candidate.birth in kept}
         self.trainings = {birth: self.trainings[birth] for birth in kept}
 
-    def _twin(self, genome: Genome, known: Candidate | None) -> Candidate | None:
-        """A twin keeps its own dead units, which its children may wake."""
+    def _with_own_dead_units(self, genome: Genome, known: Candidate | None) -> Candidate | None:
+        """A genome that equals a known one but for its dead units keeps them, since its children may wake them."""
         if known is None or self._inherit or np.array_equal(genome.connections, known.genome.connections):
             return known
         return dataclasses.replace(known, genome=genome)

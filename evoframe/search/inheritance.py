@@ -3,7 +3,6 @@
 import numpy as np
 
 from evoframe.api import Genome, Training
-from evoframe.api.ancestor import Ancestor
 from evoframe.networks.sensitivity import Sample, Sensitivity
 from evoframe.networks.topology import frozen
 
@@ -12,7 +11,7 @@ def trained(genome: Genome, training: Training, sample: Sample | None, inherit: 
     """The genome with what one training shows. Units swap roles between trainings, so a mean would show nothing."""
     if training.diverged:
         return genome
-    cells = _cells(genome)
+    cells = genome._cells
     matrix = np.zeros(cells.shape, np.float32)
     matrix[cells] = training.weights
     strengths = np.zeros(genome.connections.shape, np.float16)
@@ -21,7 +20,7 @@ def trained(genome: Genome, training: Training, sample: Sample | None, inherit: 
         strengths=frozen(strengths),
         weights=matrix[:, 1:] if inherit else None,
         biases=np.where(cells[:, 0], matrix[:, 0], np.nan) if inherit else None,
-        _ancestor=sample and Ancestor(Sensitivity(training.network, sample), genome.live),
+        _ancestor=sample and Sensitivity(training.network, sample, cells),
     )
 
 
@@ -33,13 +32,8 @@ def first_weights(genome: Genome) -> np.ndarray | None:
     """
     if genome.weights is None or genome.biases is None:
         return None
-    cells, matrix = _cells(genome), np.column_stack([genome.biases, genome.weights])
+    cells, matrix = genome._cells, np.column_stack([genome.biases, genome.weights])
     if genome._ancestor is not None:
         matrix += genome._ancestor.compensation(cells)
     matrix[np.isnan(genome.biases)] = np.nan
     return matrix[cells].clip(-1e30, 1e30)
-
-
-def _cells(genome: Genome) -> np.ndarray:
-    """bool[hidden + outputs, bias + inputs + hidden]: the topology's weights, in their order."""
-    return np.column_stack([np.concatenate([genome.live, np.ones(genome.space.outputs, bool)]), genome.expressed()])

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from evoframe.networks.matrices import checked_rows
 from evoframe.records import Generation, plain
 from evoframe.training.resources import Resources, core_digest
 from evoframe.training.trainer import PoolTrainer
+
+_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
 
 
 def checked_inner_splits(splitter: Splitter, facts: RowFacts, count: int, rng: np.random.Generator) -> list[Split]:
@@ -60,6 +62,17 @@ class ModelContext:
     def trainer(self, rows: Rows, splits: Sequence[Split] = ()) -> PoolTrainer:
         self._trainers.append(PoolTrainer(rows, splits, self._seed, self._resources))
         return self._trainers[-1]
+
+    def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+        """On all cores. The function must not train, and should spend its time outside Python's lock."""
+
+        def unless_stopped(item: _Item) -> _Result:
+            self.check_stop()
+            return function(item)
+
+        if len(items) == 1:  # It may be a user's slow model, which Ctrl-C must not wait for.
+            return [unless_stopped(items[0])]
+        return list(self._resources.pool.map(unless_stopped, items))
 
     def aside(self, *purpose: str | int) -> "ModelContext":
         """For another model that this one fits. It has its own randomness, and what it records stays with it."""

@@ -10,7 +10,7 @@ from evoframe.evolution import fronts
 
 
 def _distinct(candidates: Iterable[Candidate]) -> list[Candidate]:
-    """Best first. Of twins the later stays, so that changes to dead units can drift."""
+    """Best first. Of equal costs the later stays, so that changes to dead units can drift."""
     return sorted({candidate.birth: candidate for candidate in candidates}.values())
 
 

@@ -18,7 +18,7 @@ from evoframe_plugins.exporters import Formula
 from tests.exporters.runtimes import raw_columns
 from tests.exporters.test_exports import AWKWARD
 from tests.models.made_up import MODELS, new_rows, with_texts
-from tests.networks.twins import BENT
+from tests.networks.reference import BENT
 
 GRAPHS = [name for name, model in MODELS.items() if isinstance(model.network, Network)]
 CALCULATOR = {name: getattr(np, name) for name in ("abs", "exp", "log", "sign", "sin", "sqrt", "tanh")}

@@ -10,7 +10,7 @@ from evoframe.networks import Codebook, Ensemble, Lattice, Network, RadialLayer,
 from evoframe.preparation.inputs import Input, Preparation
 from evoframe.preparation.target import Target
 from evoframe.tables.options import ReadOptions
-from tests.networks.twins import BENT, HIDDEN
+from tests.networks.reference import BENT, HIDDEN
 
 _STEPS = [
     ("x", Impute(value=0.5), Affine(centre=1, scale=0.5, offset=-0.2), SoftClip(limit=4)),

@@ -11,7 +11,7 @@ from types import FunctionType
 import pytest
 
 import evoframe
-from evoframe.kernels.compiling import HAS_REGISTERS_FOR_TILES, kernel
+from evoframe.kernels.compiling import REGISTER, kernel
 
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
 PROBE = """
@@ -34,11 +34,11 @@ def python(*arguments, folder=None, **environment):
     "environment",
     [
         {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CPU_NAME": "generic"},
-        pytest.param(AVX2, marks=pytest.mark.skipif(not HAS_REGISTERS_FOR_TILES, reason="needs a CPU with more")),
+        pytest.param(AVX2, marks=pytest.mark.skipif(REGISTER < 16, reason="needs a CPU with more")),
     ],
     ids=["generic CPU, bounds checked", "AVX2"],
 )
-def test_the_kernels_equal_their_twins_when_compiled_another_way(tmp_path, environment):
+def test_the_kernels_equal_the_reference_when_compiled_another_way(tmp_path, environment):
     here = Path(__file__)
     others = [here.parent, "--ignore", here, "-k", "not no_line_can", "-p", "no:cacheprovider"]
     assert " passed" in python("-m", "pytest", "-q", *others, NUMBA_CACHE_DIR=str(tmp_path), **environment)

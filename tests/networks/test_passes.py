@@ -1,10 +1,9 @@
-from itertools import product
-
 import numpy as np
 import pytest
 
 from evoframe.networks import Backprop, Network, Topology, graphs
-from tests.networks import twins
+from evoframe.networks.activations import COMPILED
+from tests.networks import reference
 
 OUTPUTS = ["linear", "sigmoid", "softmax"]
 
@@ -18,25 +17,22 @@ def some_topology(rng, output, shape):
         return Topology(mask, tuple(rng.choice(["tanh", "sigmoid", "relu"], 25)), output)
     if shape == "every activation":
         mask = Topology.layered([5, 9, 2, 3], "tanh", output).mask
-        return Topology(mask, (*rng.permutation(twins.HIDDEN), "sine", "bent"), output, (twins.BENT,))
-    return twins.random_topology(rng, output, density=rng.uniform(0.1, 1))
+        return Topology(mask, (*rng.permutation(reference.HIDDEN), "sine", "bent"), output, (reference.BENT,))
+    return reference.random_topology(rng, output, density=rng.uniform(0.1, 1))
 
 
-@pytest.fixture(
-    params=[*product(["layers", "every activation"], [False, True]), ("graph", False), ("mended layers", True)], ids=str
-)
-def shape(request, monkeypatch):
-    monkeypatch.setattr(graphs, "HAS_REGISTERS_FOR_TILES", request.param[1])
-    return request.param[0]
+@pytest.fixture(params=["layers", "every activation", "graph", "mended layers"])
+def shape(request):
+    return request.param
 
 
 @pytest.mark.parametrize("output", OUTPUTS)
 @pytest.mark.parametrize("rows", [1, 63, 64, 65, 200])
-def test_predictions_equal_the_twins(shape, output, rows):
+def test_predictions_equal_the_reference(shape, output, rows):
     rng = np.random.default_rng(rows)
     topology = some_topology(rng, output, shape)
     network, inputs = Network(topology, rng.normal(size=topology.connections)), rng.normal(size=(rows, 5))
-    expected = twins.predict(topology, network.matrix(), inputs)
+    expected = reference.predict(topology, network.matrix(), inputs)
     np.testing.assert_allclose(network.predict(inputs), expected, atol=2e-5, rtol=2e-5)
 
 
@@ -45,46 +41,34 @@ def test_predictions_equal_the_twins(shape, output, rows):
 def test_gradients_equal_finite_differences(shape, output, seed):
     rng = np.random.default_rng(seed)
     topology = some_topology(rng, output, shape)
-    rows = twins.random_rows(rng, topology, 70)
+    rows = reference.random_rows(rng, topology, 70)
     one_step = Backprop(optimizer="sgd", learning_rate=1, batch_size=70, epochs=1)
-    before = twins.first_matrix(topology, one_step, rows)
-    found = before - twins.kernel_training(topology, one_step, rows).network.matrix()
+    before = reference.first_matrix(topology, one_step, rows)
+    found = before - reference.kernel_training(topology, one_step, rows).network.matrix()
     expected = np.zeros_like(before)
     for cell in map(tuple, np.argwhere(topology.with_biases())):
         nudge = np.zeros_like(before)
         nudge[cell] = 1e-7
         expected[cell] = (
-            twins.loss(topology, before + nudge, *rows) - twins.loss(topology, before - nudge, *rows)
+            reference.loss(topology, before + nudge, *rows) - reference.loss(topology, before - nudge, *rows)
         ) / 2e-7
     np.testing.assert_allclose(found, expected, atol=1e-5)
 
 
-def test_tiles_change_no_result(monkeypatch):
-    rng, results = np.random.default_rng(0), []
-    topology = some_topology(rng, "softmax", "mended layers")
-    rows = twins.random_rows(rng, topology, 100)
-    for tiled in (False, True):
-        monkeypatch.setattr(graphs, "HAS_REGISTERS_FOR_TILES", tiled)
-        assert graphs.graph_of(topology).seat.any() == tiled
-        results.append(twins.kernel_training(topology, Backprop(epochs=5), rows).weights)
-    np.testing.assert_array_equal(*results)
+def test_neighbours_with_the_same_wiring_form_tiles():
+    seats = graphs.graph_of(Topology.layered([5, 9, 4, 6], "tanh", "linear")).seat
+    assert "".join(map(str, seats[:19])) == "123412340" + "1234" + "123400"
 
 
-@pytest.mark.parametrize("activation", twins.HIDDEN)
+@pytest.mark.parametrize("activation", reference.HIDDEN)
 def test_activations_are_accurate_from_subnormal_to_huge_values(activation):
     sizes = np.geomspace(1e-42, 1e30, 500)
     inputs = np.concatenate([sizes, -sizes, np.linspace(-20, 20, 999)])[:, None].astype(np.float32)
-    topology = Topology.layered([1, 1, 1], twins.BENT if activation == "bent" else activation, "linear")
-    expected = twins.ACTIVATE[activation](inputs.astype(float))
+    topology = Topology.layered([1, 1, 1], reference.BENT if activation == "bent" else activation, "linear")
+    expected = reference.ACTIVATE[activation](inputs.astype(float))
     np.testing.assert_allclose(Network(topology, [0, 1, 0, 1]).predict(inputs), expected, atol=3e-6, rtol=1e-6)
-    np.testing.assert_allclose(topology.function(activation).apply(inputs), expected, atol=3e-6, rtol=1e-6)
-
-
-@pytest.mark.parametrize("activation", twins.HIDDEN)
-def test_sensitivities_use_the_true_slopes(activation):
-    sums = np.random.default_rng(0).normal(0, 3, 300)
-    function = Topology(np.ones((2, 2), bool) * np.tri(2, dtype=bool), (activation,), "linear", (twins.BENT,)).function
-    np.testing.assert_allclose(function(activation).slope(sums), twins.slope(activation, sums), atol=1e-4)
+    function = COMPILED.get(activation, reference.BENT)
+    np.testing.assert_allclose(function.apply(inputs), expected, atol=3e-6, rtol=1e-6)
 
 
 @pytest.mark.parametrize("name", ["swish", "linear", "softmax", "curve"])

@@ -90,14 +90,15 @@ def test_a_harm_is_the_rise_in_the_loss(activation, output, count):
     weights[1], weights[-1] = 0.05, -1  # A parabola holds only for a small change.
     network = Network(topology, weights)
     wanted = network.predict(inputs).astype(float)
-    sensitivity = Sensitivity(network, Sample.of(inputs, wanted.astype("f"), np.ones(len(inputs)), rng))
+    sample = Sample.of(inputs, wanted.astype("f"), np.ones(len(inputs)), rng)
+    sensitivity = Sensitivity(network, sample, topology.with_biases())
     cells = topology.with_biases()
     cells[0, 1] = False
     matrix = (network.matrix() + sensitivity.compensation(cells)) * cells
     got = Network(topology, matrix[topology.with_biases()]).predict(inputs).astype(float)
     # Cross-entropy rises by the chi-squared distance, to second order.
     rise = ((got - wanted) ** 2 / (wanted if output in ("softmax", "logistic") else 1)).sum(1).mean() / 2
-    assert sensitivity.harms[0, 1] == pytest.approx(rise, rel=0.15)
+    assert sensitivity.harms[0, 0] == pytest.approx(rise, rel=0.15)
 
 
 def test_training_starts_from_the_given_weights_and_the_journal_tells_them_apart():

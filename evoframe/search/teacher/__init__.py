@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from typing import cast
 
 import numpy as np
@@ -79,10 +80,13 @@ def _label(
     # Splits in time never train on the latest rows, which matter most. With the shares settled, any splits will do.
     has_unseen_rows = len(np.unique(np.concatenate([training for training, _ in splits]))) < len(rows)
     outputs = np.zeros((len(rows) + len(made_up), rows.targets.shape[1]), np.float32)
-    for (member, result), share in zip(fitted.items(), shares, strict=False):
-        if share:
-            result = (has_unseen_rows and member.fit(rows, _shuffled_splits(rows, context), context)) or result
-            outputs += share * np.concatenate([result.predict(rows.inputs), result.predict(made_up)])
+    chosen = [
+        (has_unseen_rows and member.fit(rows, _shuffled_splits(rows, context), context)) or result
+        for member, result in compress(fitted.items(), shares)
+    ]
+    inputs = np.concatenate([rows.inputs, made_up])
+    for share, labels in zip(shares[shares > 0], context.map(lambda own: own.predict(inputs), chosen), strict=False):
+        outputs += share * labels
     if not fitted:  # Every member diverged.
         outputs += np.average(rows.targets, axis=0, weights=rows.weights)
     return np.float64(error).tobytes() + np.nan_to_num(outputs).clip(-1e6, 1e6).tobytes()

@@ -4,16 +4,18 @@ Its covariance is a sum of Gaussian kernels, each with its own stretch of every 
 which the targets are most likely (automatic relevance determination), found by Adam on small batches of rows.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, cholesky
-from scipy.linalg.lapack import strtri
+from scipy.linalg import LinAlgError
 
 from evoframe.api import Split
+from evoframe.kernels.blocks import aligned_empty, aligned_zeros, block_count
+from evoframe.kernels.covariance import Batch, likelihood_gradient
+from evoframe.kernels.lanes import WIDTH
 from evoframe.search.teacher.mixture import Fitted, Predict
-from evoframe.search.teacher.regression import KernelMethod, Regression, in_parts, squared_distances
+from evoframe.search.teacher.regression import KernelMethod, Regression, gaussian, in_parts, solved
 from evoframe.training.context import ModelContext
 
 _KERNELS = 2
@@ -26,30 +28,37 @@ class _Covariance(NamedTuple):
     stretches: np.ndarray  # [kernel, input]
     variances: np.ndarray  # [kernel + noise]
 
-    def kernels(self, a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
-        kernels = [squared_distances(a * stretch, b * stretch) for stretch in self.stretches]
-        for kernel, variance in zip(kernels, self.variances, strict=False):
-            kernel *= -0.5
-            np.exp(kernel, out=kernel)
-            kernel *= variance
-        return kernels
+    def between(self, a: np.ndarray, b: np.ndarray, fit: np.ndarray) -> np.ndarray:
+        """[row of a, target] from the coefficients of b's rows."""
+        return sum(gaussian(a * stretch, b * stretch) @ (variance * fit) for stretch, variance in self._kernels)
 
-    def root(self, kernels: list[np.ndarray], weights: np.ndarray) -> np.ndarray:
-        """The Cholesky factor of the targets' covariance. A floor under the noise keeps it within float32's reach."""
-        whole = np.sum(kernels, axis=0)
-        whole.flat[:: len(whole) + 1] += self.variances[-1] / weights + 1e-4 * self.variances.sum()
-        return cholesky(whole.T, lower=True, overwrite_a=True, check_finite=False)
+    def among(self, points: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Of the targets."""
+        whole = sum(variance * gaussian(points * stretch, points * stretch) for stretch, variance in self._kernels)
+        whole.flat[:: len(whole) + 1] += self.noise(weights)
+        return whole
+
+    def noise(self, weights: np.ndarray) -> np.ndarray:
+        """A floor keeps the covariance within float32's reach."""
+        return self.variances[-1] / weights + 1e-4 * self.variances.sum()
+
+    @property
+    def _kernels(self) -> Iterator[tuple[np.ndarray, np.float32]]:
+        return zip(self.stretches, self.variances, strict=False)
 
 
 class GaussianProcess(KernelMethod):
     def _fit(self, problem: Regression, splits: Sequence[Split], context: ModelContext) -> Fitted:
         """Each split learns its own covariance. The likeliest of them then serves all the rows."""
-        rng, covariances, scores = context.rng("gaussian process"), [], []
-        for training, held in splits:
-            context.check_stop()
-            covariances.append(covariance := _learn(problem, training, rng))
-            scores.append(_predictor(covariance, problem, rng.permutation(training)[:_MOST_ROWS])(problem.inputs[held]))
-        sharpness, order = problem.best_sharpness(scores, splits)[1], rng.permutation(len(problem.inputs))
+
+        def fit_split(number: int) -> tuple[_Covariance, np.ndarray]:
+            (training, held), rng = splits[number], context.rng("gaussian process", number)
+            covariance, some = _learn(problem, training, rng), rng.permutation(training)[:_MOST_ROWS]
+            return covariance, _predictor(covariance, problem, some)(problem.inputs[held])
+
+        covariances, scores = zip(*context.map(fit_split, range(len(splits))), strict=True)
+        _, sharpness = problem.best_sharpness(scores, splits)
+        order = context.rng("gaussian process", "all").permutation(len(problem.inputs))
 
         def predict(new: np.ndarray) -> np.ndarray:
             best = min(covariances, key=lambda covariance: _surprise(covariance, problem, order[:_ROWS_TO_COMPARE]))
@@ -81,22 +90,22 @@ def _learn(problem: Regression, training: np.ndarray, rng: np.random.Generator) 
 def _gradient(covariance: _Covariance, problem: Regression, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Of the log likelihood, for each target: in the stretches, and in the logarithms of the variances."""
     inputs, targets, weights = problem.take(rows)
-    kernels = covariance.kernels(inputs, inputs)
-    inverse_root, _ = strtri(covariance.root(kernels, weights), lower=1)
-    fit = (inverse := inverse_root.T @ inverse_root) @ targets
-    pulls = fit @ (fit.T / targets.shape[1]) - inverse  # twice the gradient in each entry of the covariance
-    for kernel in kernels:
-        kernel *= pulls
-    by_stretch = [((kernel @ inputs) * inputs).sum(0) - kernel.sum(1) @ np.square(inputs) for kernel in kernels]
-    by_variance = [*(kernel.sum() for kernel in kernels), covariance.variances[-1] * (pulls.diagonal() / weights).sum()]
-    return covariance.stretches * by_stretch, np.array(by_variance) / 2
+    width, outputs = block_count(len(rows)) * WIDTH, targets.shape[1]
+    given = aligned_zeros((inputs.shape[1] + 2 * outputs) * width).reshape(-1, width)
+    fit, padded_targets, padded_inputs = given[:outputs], given[outputs : 2 * outputs], given[2 * outputs :]
+    padded_inputs[:, : len(rows)], padded_targets[:, : len(rows)] = inputs.T, targets.T
+    matrices = aligned_empty((_KERNELS + 1) * len(rows) * width).reshape(-1, len(rows), width)
+    batch = Batch(padded_inputs, padded_targets, covariance.noise(weights), matrices[1:], matrices[0], fit)
+    by_stretch, by_entry = np.empty_like(covariance.stretches), np.empty(_KERNELS + len(rows), np.float32)
+    if not likelihood_gradient(batch, *covariance, by_stretch, by_entry):
+        raise LinAlgError
+    by_entry[_KERNELS] = covariance.variances[-1] * (by_entry[_KERNELS:] / weights).sum()
+    return by_stretch, by_entry[: _KERNELS + 1]
 
 
 def _solved(covariance: _Covariance, problem: Regression, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The Cholesky factor, and each row's coefficients."""
     inputs, targets, weights = problem.take(rows)
-    root = covariance.root(covariance.kernels(inputs, inputs), weights)
-    return root, cho_solve((root, True), targets, check_finite=False)
+    return solved(covariance.among(inputs, weights), targets)
 
 
 def _surprise(covariance: _Covariance, problem: Regression, rows: np.ndarray) -> float:
@@ -107,4 +116,4 @@ def _surprise(covariance: _Covariance, problem: Regression, rows: np.ndarray) ->
 
 def _predictor(covariance: _Covariance, problem: Regression, rows: np.ndarray) -> Predict:
     known, (_, fit) = problem.inputs[rows], _solved(covariance, problem, rows)
-    return in_parts(lambda inputs: sum(kernel @ fit for kernel in covariance.kernels(inputs, known)))
+    return in_parts(lambda inputs: covariance.between(inputs, known, fit))

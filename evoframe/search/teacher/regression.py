@@ -6,14 +6,17 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import LinAlgError
+from scipy.linalg import LinAlgError, cho_factor, cho_solve
 from scipy.special import softmax
 
 from evoframe.api import Rows, Split
+from evoframe.kernels.blocks import aligned_empty, block_count
+from evoframe.kernels.covariance import from_squares
+from evoframe.kernels.lanes import WIDTH
 from evoframe.search.teacher.mixture import Fitted, Predict
 from evoframe.training.context import ModelContext
 
-_ROWS_AT_ONCE = 256
+_ROWS_AT_ONCE = 512
 _SHARPNESS = (2.0, 3.0, 4.5, 7.0, 10.0, 16.0)  # of the softmax that turns scores into probabilities
 
 
@@ -77,12 +80,36 @@ def _centred(inputs: np.ndarray, read: np.ndarray, centre: np.ndarray) -> np.nda
     return (inputs[:, read] - centre).clip(-1e9, 1e9)
 
 
-def squared_distances(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """At most 60, beyond which a kernel would be subnormal, and slow."""
-    squares = np.column_stack([a, np.square(a).sum(1), np.ones(len(a), "f")]) @ np.vstack(
-        [-2 * b.T, np.ones(len(b), "f"), np.square(b).sum(1)]
-    )
-    return np.clip(squares, 0, 60, out=squares)
+def gaussian(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """[row of a, row of b]"""
+    return _kernel(a, b, is_matern=False, has_slopes=False)[0]
+
+
+def matern(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return _kernel(a, b, is_matern=True, has_slopes=False)[0]
+
+
+def matern_with_slopes(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
+    """The kernel and, but for a factor, its slope in the squared distance."""
+    return _kernel(a, b, is_matern=True, has_slopes=True)
+
+
+def _kernel(a: np.ndarray, b: np.ndarray, *, is_matern: bool, has_slopes: bool) -> list[np.ndarray]:
+    size = len(a) * len(b)
+    lines = aligned_empty((1 + has_slopes) * block_count(size) * WIDTH).reshape(1 + has_slopes, -1)
+    matrices, lines[0, size:] = [line[:size].reshape(len(a), len(b)) for line in lines], 0
+    left, right = np.ones((len(a), a.shape[1] + 2), "f"), np.ones((len(b), a.shape[1] + 2), "f")
+    left[:, 2:], left[:, 0] = -2 * a, np.einsum("ij,ij->i", a, a)
+    right[:, 2:], right[:, 1] = b, np.einsum("ij,ij->i", b, b)
+    np.matmul(left, right.T, out=matrices[0])
+    from_squares(lines[0], is_matern, lines[1:].ravel())
+    return matrices
+
+
+def solved(covariance: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Its Cholesky factor, for which it is used up, and each row's coefficients."""
+    root = cho_factor(covariance.T, lower=True, overwrite_a=True, check_finite=False)
+    return root[0], cho_solve(root, targets, check_finite=False)
 
 
 def in_parts(predict: Callable[[np.ndarray], Any]) -> Predict:
