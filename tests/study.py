@@ -60,6 +60,7 @@ population = 4
 generations = 3
 epochs = 10
 hidden = 4
+teacher = "linear"
 mutation = ["weary", "add_unit"]
 """
 

@@ -1,6 +1,7 @@
 """Whatever is done to an experiment file, it is accepted or gets a message that names it."""
 
 import datetime
+from functools import partial
 
 import pytest
 import tomli
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from evoframe.config.plan import Plan
 from evoframe.errors import UsageError
 from evoframe.pipeline.run import read_and_split
+from evoframe.pipeline.table_loader import load_dataset
 from tests.samples import mixed_table
 
 STUDY = b"""
@@ -43,7 +45,16 @@ VALUES = st.recursive(
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("damaged")
     mixed_table(30).to_csv(folder / "table.csv", index=False)
-    return folder
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("evoframe.pipeline.run.load_dataset", partial(load_once, {}))
+        yield folder
+
+
+def load_once(datasets, options, readers, folder, key):
+    """Most damage leaves `data` as it is, and reading the table is most of a check's time."""
+    if (asked := repr((options, folder, key))) not in datasets:
+        datasets[asked] = load_dataset(options, readers, folder, key)
+    return datasets[asked]
 
 
 def slots(value):

@@ -15,11 +15,12 @@ from sklearn.linear_model import LogisticRegression
 
 import evoframe
 from evoframe.executors.local import capacity, executor, forecast
-from tests.processes import PATIENCE, forking, needs_posix, wait_until
+from tests.processes import forking, needs_posix, wait_until
 from tests.samples import QUICK, run_one, write_table
 from tests.study import Observer, computed, edit, make_endless, observed, outputs, results
 
 pytestmark = needs_posix
+TAUGHT = QUICK | {"generations": 1, "teacher": {"use": "mlp", "restarts": 4}}
 BREEDING = "self._calls += 1"
 
 
@@ -85,7 +86,7 @@ def test_two_models_in_two_workers_fit_their_teacher_once(tmp_path, processes):
         record = evoframe.run({"experiments": {"one": experiment}}, workers=3).to_dict()
         return record["run"]["trainings_reused"], record["experiments"]["one"]["models"]
 
-    reused, models = trainings(evolved=QUICK, other={"use": "evolved", **QUICK, "hidden": 3})
+    reused, models = trainings(evolved=TAUGHT, other={"use": "evolved", **TAUGHT, "hidden": 3})
     assert reused >= models["other"]["searches"][0]["teacher_trainings"] > 0
 
 
@@ -179,27 +180,35 @@ study["experiments"]["first"] = {"splitter": "holdout", "final": False, "models"
 try:
     evoframe.run(study, out="out", workers=2)
 except KeyboardInterrupt:
-    sys.exit(130)
+    print("interrupted", flush=True)
+    sys.stdin.readline()
+    evoframe.run(study, out="out", workers=2)
 """
 
 
-@pytest.mark.parametrize(("stop", "status"), [(os.killpg, 130), (os.kill, -9)], ids=["Ctrl-C", "kill -9"])
-def test_a_script_without_a_guard_keeps_its_own_classes_and_leaves_no_orphan(run, stop, status):
-    workers, log = note_the_workers(), Path("log")
+def test_a_script_without_a_guard_keeps_its_own_classes_and_leaves_no_orphan(run):
+    """After Ctrl-C it runs again, as a notebook would, and is then killed."""
+    noted, log = note_the_workers(), Path("log")
     make_endless()
     Path("script.py").write_text(SCRIPT)
     environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])}
     default_ctrl_c = partial(signal.signal, signal.SIGINT, signal.default_int_handler)
     with log.open("w") as file:
-        options = {"stdout": file, "stderr": file, "start_new_session": True, "preexec_fn": default_ctrl_c}
-        script = subprocess.Popen([sys.executable, "script.py"], env=environment, **options)
-    try:
-        wait_until(lambda: set(workers()) - {script.pid} and "fits 5" in log.read_text())
-        children = psutil.Process(script.pid).children(recursive=True)
-        stop(script.pid, signal.SIGINT if status == 130 else signal.SIGKILL)
-        assert script.wait(PATIENCE) == status
-    finally:
-        script.kill()
+        streams = {"stdin": subprocess.PIPE, "stdout": file, "stderr": file}
+        script = subprocess.Popen(
+            [sys.executable, "script.py"], env=environment, start_new_session=True, preexec_fn=default_ctrl_c, **streams
+        )
+    with script:
+        try:
+            (worker,) = wait_until(lambda: "fits 5" in log.read_text() and set(noted()) - {script.pid})
+            os.killpg(script.pid, signal.SIGINT)
+            wait_until(lambda: "interrupted" in log.read_text())
+            assert not is_running(worker)
+            script.stdin.close()
+            wait_until(lambda: set(noted()) - {script.pid, worker})
+            children = psutil.Process(script.pid).children(recursive=True)
+        finally:
+            script.kill()
     wait_until(lambda: not any(is_running(child.pid) for child in children))
     assert log.read_text().count("the script starts") == 1
     assert "Traceback" not in log.read_text()

@@ -90,7 +90,12 @@ def test_another_version_computes_everything_again(rerun, unbroken, monkeypatch)
     assert computed("out") == computed(unbroken)
 
 
-SMALL = {"evolved": QUICK, "random_search": QUICK, "mlp": {"epochs": 10, "restarts": 3}, "kohonen": {"epochs": 3}}
+SMALL = {
+    "evolved": QUICK,
+    "random_search": QUICK | {"teacher": False},
+    "mlp": {"epochs": 10, "restarts": 3},
+    "kohonen": {"epochs": 3},
+}
 
 
 @pytest.mark.parametrize("name", sorted(Registry().components("model")))

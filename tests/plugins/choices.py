@@ -8,7 +8,7 @@ OPTIONS = {
     ("splitter", "grouped"): {"column": "batch", "k": 3},
     ("splitter", "predefined"): {"column": "batch"},
     ("model", "evolved"): QUICK,
-    ("model", "random_search"): QUICK,
+    ("model", "random_search"): QUICK | {"teacher": "linear"},
     ("model", "mlp"): {"epochs": 20},
     ("model", "boosted_trees"): {"trees": 3},
     ("model", "random_forest"): {"trees": 3},
@@ -41,5 +41,5 @@ def experiment_with(kind, choice, path, target="ring", **data):
     elif kind in ("encoder", "normalizer", "reducer", "splitter"):
         experiment[kind] = choice
     else:
-        model = {"use": "evolved", **QUICK, "generations": 2, "epochs": 5, kind: choice}
+        model = {"use": "evolved", **QUICK, "generations": 2, "epochs": 5, "teacher": "linear", kind: choice}
     return experiment | {"models": {"tried": model}}

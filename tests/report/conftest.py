@@ -46,3 +46,9 @@ def copied(finished, tmp_path):
         return folder
 
     return copy
+
+
+@pytest.fixture
+def blank_figures(monkeypatch):
+    """Figures are built but not rendered, which is most of their time."""
+    monkeypatch.setattr("evoframe.report.figures.canvas.to_svg", lambda figure: (b"<svg/>", 1.0, 1.0))

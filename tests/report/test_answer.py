@@ -40,6 +40,7 @@ def said(experiment):
     return {topic: " ".join(sentences) for topic, sentences in Answer(experiment).points}
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_the_page_and_the_terminal_answer_before_any_figure(command, tmp_path):
     write_table(tmp_path, table=patients())
     (tmp_path / "clinic.toml").write_text(FILE)
@@ -118,6 +119,7 @@ def test_the_positive_class_of_an_earlier_run_is_found(tmp_path, data, place):
     assert earlier.positive == experiment.positive == place
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_folder_of_the_first_release_gets_an_answer_without_importance(command, tmp_path):
     folder = shutil.copytree(Path(__file__).parents[1] / "runs/format_1", tmp_path / "old")
     assert command("report", folder).status == 0

@@ -100,6 +100,7 @@ def test_a_guessing_baseline_is_left_out_only_if_it_trails(finished, means, cont
     )
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_leak_is_named_beside_the_verdict(tmp_path):
     table = mixed_table().assign(copy=lambda rows: rows["ring"])
     experiment = {"data": write_table(tmp_path, table=table), "splitter": "holdout", "models": {"linear": {}}}
@@ -138,6 +139,7 @@ def test_null_scores_are_dashes(copied, command, labels, verdict):
     assert "evolved & -- &" in (folder / "summary.tex").read_text()
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_an_experiment_without_a_number_for_a_metric_is_reported(copied, command):
     def drop_scores(record):
         record["higher_is_better"] = {}
@@ -149,6 +151,7 @@ def test_an_experiment_without_a_number_for_a_metric_is_reported(copied, command
 
 
 @pytest.mark.parametrize("others", [[], ["amounts"]])
+@pytest.mark.usefixtures("blank_figures")
 def test_a_failed_experiment_is_named_first(copied, command, others):
     file = copied("amounts") / "results.json"
     results = json.loads(file.read_text())

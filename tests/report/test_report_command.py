@@ -23,6 +23,7 @@ def test_it_draws_the_same_figures_from_the_folder_alone(finished, copied, comma
     assert not (folder / "journal.sqlite").exists()
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_another_model_can_be_shown(copied, command):
     folder = copied("map")
     assert command("report", folder, "--model", "kmeans").status == 0
@@ -64,6 +65,7 @@ def test_a_folder_in_use_is_refused(copied, command):
         ("predictions/amounts.csv", lambda text: text.rpartition(",")[0] + ",oops\n", "predicted-mlp"),
     ],
 )
+@pytest.mark.usefixtures("blank_figures")
 def test_a_damaged_file_costs_only_its_figure(finished, copied, command, file, damage, lost):
     path = (folder := copied("amounts")) / file
     path.write_text(damage(path.read_text())) if damage else path.unlink()
@@ -86,6 +88,7 @@ def test_a_failure_to_draw_loses_no_result(tmp_path, monkeypatch, caplog):
     assert read_results(results.folder).experiments["one"].models["majority"].verdict.text in text
 
 
+@pytest.mark.usefixtures("blank_figures")
 def test_a_page_that_cannot_be_written_says_where_the_results_are(copied, command):
     (folder := copied("amounts")).joinpath("report.html").mkdir()
     ending = command("report", folder)
