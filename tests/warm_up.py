@@ -10,4 +10,9 @@ import tests.processes  # noqa: F401
 from tests.samples import QUICK, run_one, write_table
 
 with tempfile.TemporaryDirectory() as folder:
-    run_one(write_table(Path(folder)), {"linear": {}, "evolved": QUICK}, workers=1, splitter="holdout")
+    run_one(
+        write_table(Path(folder)),
+        {"linear": {}, "evolved": QUICK | {"teacher": "linear"}},
+        workers=1,
+        splitter="holdout",
+    )

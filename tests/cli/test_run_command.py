@@ -4,6 +4,8 @@ import time
 
 import pytest
 
+from tests.study import results
+
 STUDY = """
 [defaults]
 splitter = { use = "kfold", k = 3 }
@@ -83,6 +85,15 @@ def test_the_summary_gives_scores_rotations_verdicts_comparisons_and_ranks(comma
 def test_the_summary_gives_each_classs_hit_rate(command, write, table, words):
     file = write(f'experiments.a = {{ data.builtin = "{table}", metrics = "class_accuracy", models.majority = {{}} }}')
     assert re.search(words, command("run", file, "--workers", 1).out)
+
+
+def test_the_summary_gives_the_training_score_and_then_the_test_scores(command, write, tmp_path):
+    out = command("run", write(STUDY), "--only", "amount", "--workers", 1).out
+    model = results(tmp_path / "runs/study")["experiments"]["amount"]["models"]["linear-ridge=1"]
+    train, test = model["train"], model["test"]
+    expected = [train["rmse"]["mean"], test["rmse"]["mean"], test["mae"]["mean"], test["r2"]["mean"]]
+    cells = re.search(r"^linear-ridge=1 +(\S+) +(\S+) ±\S+ +(\S+) +(\S+)", out, re.MULTILINE).groups()
+    assert list(map(float, cells)) == pytest.approx(expected, rel=1e-3)
 
 
 def test_the_time_that_is_printed_includes_the_report(command, write, monkeypatch):

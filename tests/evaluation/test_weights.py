@@ -150,3 +150,11 @@ def test_they_multiply_with_class_weights(class_weight, share):
     X, y = np.zeros((40, 1)), np.arange(40) % 2
     estimator = EvolvedClassifier(class_weight=class_weight, options={"use": "linear"}).fit(X, y, 1 + 2 * y)
     assert estimator.predict_proba(X)[0, 1] == pytest.approx(share, abs=1e-3)
+
+
+def test_a_clusters_label_is_the_heaviest_and_not_the_commonest(tmp_path):
+    table = two_sources(60).assign(y=lambda rows: np.where(rows.w > 1, "heavy", "common"))
+    data = write_table(tmp_path, "y", table) | {"weight": "w", "task": "clustering"}
+    experiment = {"data": data, "splitter": "holdout", "models": {"kmeans": {}}}
+    model = evoframe.run({"experiments": {"one": experiment}}, workers=1).model("one", "kmeans")
+    assert set(model.target.unit_labels) == {"heavy"}

@@ -15,6 +15,9 @@ from sklearn.linear_model import LogisticRegression
 
 import evoframe
 from evoframe.executors.local import capacity, executor, forecast
+from evoframe.executors.local.processes import Worker
+from evoframe.report.page import build_report
+from evoframe.store.run_folder import read_results
 from tests.processes import forking, needs_posix, wait_until
 from tests.samples import QUICK, run_one, write_table
 from tests.study import Observer, computed, edit, make_endless, observed, outputs, results
@@ -77,7 +80,9 @@ def test_workers_write_single_trainings_to_the_journal_and_read_them_back(run, p
     edit("study.toml", "generations = 3", "generations = 4")
     assert run("--workers", 3).status == run("--workers", 3, out="at_once").status == 0
     assert outputs("out") == outputs("at_once")
-    assert 0 < computed("out") < computed("at_once") / 2
+    evolved = results("out")["experiments"]["second"]["models"]["evolved"]
+    earlier = sum(search["history"][2]["trainings"] for search in [*evolved["searches"], evolved["final"]["search"]])
+    assert 0 < computed("out") <= computed("at_once") - earlier
 
 
 def test_two_models_in_two_workers_fit_their_teacher_once(tmp_path, processes):
@@ -88,6 +93,24 @@ def test_two_models_in_two_workers_fit_their_teacher_once(tmp_path, processes):
 
     reused, models = trainings(evolved=TAUGHT, other={"use": "evolved", **TAUGHT, "hidden": 3})
     assert reused >= models["other"]["searches"][0]["teacher_trainings"] > 0
+
+
+def test_the_last_searches_get_the_cores_that_are_free(run, processes, monkeypatch):
+    sizes, resize = [], Worker.resize
+    monkeypatch.setattr(Worker, "resize", lambda worker, threads: (sizes.append(threads), resize(worker, threads)))
+    assert run("--workers", 7).status == 0
+    assert sizes[-1] == 7
+    assert set(sizes) <= {3, 4, 7}  # seven cores for two searches, or for one
+
+
+def test_workers_draw_the_same_report(tmp_path, processes, monkeypatch):
+    calls, call = [], Worker.call
+    monkeypatch.setattr(Worker, "call", lambda *given: calls.append(drawn := call(*given)) or drawn)
+    experiment = {"data": write_table(tmp_path, "amount"), "splitter": "holdout", "models": {"mean": {}}}
+    folder = evoframe.run({"experiments": dict.fromkeys("abc", experiment)}, out=tmp_path / "out", workers=3).folder
+    assert calls
+    for name, content in build_report(read_results(folder), folder).files.items():
+        assert (folder / name).read_bytes() == content
 
 
 def test_what_workers_print_and_warn_is_shown_here(run, processes):

@@ -71,6 +71,7 @@ def test_what_does_not_affect_training_costs_none(rerun, old, new):
         ("study.toml", "z_score", "min_max"),
         ("study.toml", '"add_unit"]', '{ use = "add_unit", rate = 1.0 }]'),
         ("study.toml", '"log_loss"]', '"f1"]'),
+        ("study.toml", "normalizer =", "threshold = 0.2\nnormalizer ="),
         ("operators.py", "% 5 :: 5", "% 2 :: 2"),
     ],
 )

@@ -24,6 +24,13 @@ def test_one_failing_experiment_leaves_the_others(run, unbroken):
     assert (list(results("out")["experiments"]), results("out")["failures"]) == (["broken", "first", "second"], {})
 
 
+def test_a_failed_experiment_starts_no_more_searches(run):
+    edit("study.toml", '"weary"', '"faulty"')
+    edit("study.toml", "[experiments.second.", "[experiments.second]\nrepeats = 50\n[experiments.second.")
+    edit("operators.py", "        if self.crash:", "        print('breeding')\n        if self.crash:")
+    assert 1 <= run().err.count("breeding") < 50
+
+
 def test_runs_of_one_experiment_each_add_up_to_the_whole(run, unbroken):
     assert run("--only", "second").status == run("--only", "first").status == 0
     assert outputs("out") == outputs(unbroken)
