@@ -251,8 +251,12 @@ def test_a_containers_memory_limit_counts(tmp_path):
     assert sorted(capacity._free_in_control_groups(tmp_path)) == pytest.approx([32e9 - own, 64e9 - own], abs=1e8)
 
 
-@pytest.mark.parametrize(("free", "search", "room"), [(256e9, 1e6, 63), (4e9, 1e6, 7), (64e9, 4e9, 5), (4e9, 4e9, 0)])
-def test_processes_fit_the_cores_and_the_memory(monkeypatch, free, search, room):
+@pytest.mark.parametrize(
+    ("free", "search", "files", "room"),
+    [(256e9, 1e6, 1024, 63), (256e9, 1e6, 256, 48), (4e9, 1e6, 1024, 7), (64e9, 4e9, 1024, 5), (4e9, 4e9, 1024, 0)],
+)
+def test_processes_fit_the_cores_the_memory_and_the_open_files(monkeypatch, free, search, files, room):
+    monkeypatch.setattr(os, "sysconf", lambda name: files)
     monkeypatch.setattr(capacity, "cpu_count", lambda: 64)
     monkeypatch.setattr(psutil, "virtual_memory", lambda: type("Memory", (), {"available": 1e12}))
     monkeypatch.setattr(capacity, "_free_in_control_groups", lambda: [free])
