@@ -155,8 +155,9 @@ class Model(Component):
     default_normalizer: ClassVar[Any] = "robust"  # for an experiment that names none
 
     @property
-    def _usual_normalizer(self) -> Any:
-        return self.default_normalizer
+    def _usual_normalizers(self) -> Sequence[Any]:
+        """For most tables, and for wide ones."""
+        return self.default_normalizer, self.default_normalizer
 
     def check(self, problem: Problem) -> None:
         """Raise `UsageError` if the options do not suit the table."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,8 +18,10 @@ from evoframe.errors import UsageError, unknown
 from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
 from evoframe.registry import PluginFile, Registry
+from evoframe.tables.dataset import Dataset
 
 _Options = TypeVar("_Options", bound=Options)
+_MOST_NUMBERS_WITH_BINS = 150  # columns. Beyond them, bins would take the room of rows.
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,11 @@ class ModelPlan:
     normalizer: Normalizer
     reducer: Reducer | None
     threshold: float | ThresholdGoal | None = None
+    wide_normalizer: Normalizer | None = None  # takes the place of a default one, on a wide table
+
+    def for_table(self, dataset: Dataset) -> "ModelPlan":
+        is_wide = sum(not column.has_levels for column in dataset.inputs) > _MOST_NUMBERS_WITH_BINS
+        return replace(self, normalizer=self.wide_normalizer) if is_wide and self.wide_normalizer else self
 
 
 @dataclass(frozen=True)
@@ -132,10 +139,10 @@ class Plan:
         encoder = own.encoder or inherited.encoder or self.component(Encoder, DEFAULT_ENCODER)
         reducer = own.reducer if "reducer" in overrides else inherited.reducer
         # A model's own default may make several inputs of one column, which a reducer would take for separate ones.
-        usual = Model.default_normalizer if reducer else model._usual_normalizer
-        normalizer = own.normalizer or inherited.normalizer or self.component(Normalizer, usual)
+        usual = [Model.default_normalizer] * 2 if reducer else model._usual_normalizers
+        normalizer, wide = (own.normalizer or inherited.normalizer or self.component(Normalizer, one) for one in usual)
         threshold = own.threshold or inherited.threshold
-        return ModelPlan(variant.label, path, model, encoder, normalizer, reducer, threshold)
+        return ModelPlan(variant.label, path, model, encoder, normalizer, reducer, threshold, wide)
 
     def component(self, base: type[Options], choice: Any) -> Any:
         return base.model_validate(choice, context=self.registry.build)

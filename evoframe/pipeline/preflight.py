@@ -35,7 +35,8 @@ def checked_experiment(
     name, options, path = planned.name, planned.options, ("experiments", planned.name)
     sizes = [len(rows) for _, fold in splitting.folds for rows in (fold.search, fold.train)] if splitting else []
     problem = problem_of(dataset, min(sizes, default=len(dataset)))
-    metrics, models = _metrics(plan, planned, problem), _models(plan, planned, problem)
+    metrics = _metrics(plan, planned, problem)
+    models = [model.for_table(dataset) for model in _models(plan, planned, problem)]
     for place in dict.fromkeys(path if m.threshold is options.threshold else m.path for m in models if m.threshold):
         with plan.mistakes.at(*place, "threshold"):
             check_threshold(problem, metrics)

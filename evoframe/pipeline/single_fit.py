@@ -73,5 +73,5 @@ def _search_task(dataset: Dataset, options: Mapping[str, Any], source: str, seed
                 check_threshold(problem)
     plan.mistakes.raise_any()
     assert chosen
-    everything = np.arange(len(dataset))
+    chosen, everything = chosen.for_table(dataset), np.arange(len(dataset))
     return SearchTask(Stage("search"), search_seed(seed, 1), "", chosen, {}, defaults.splitter, [], everything, [])

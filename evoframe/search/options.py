@@ -1,5 +1,6 @@
 """The options of a search."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, ValidationInfo, WrapValidator, field_validator, model_validator
@@ -192,8 +193,10 @@ class SearchOptions(Model):
             call(self.teacher.check, problem)
 
     @property
-    def _usual_normalizer(self) -> Any:
-        return "clipped_bins" if self.max_bytes and self.default_normalizer == "bins" else self.default_normalizer
+    def _usual_normalizers(self) -> Sequence[Any]:
+        if self.default_normalizer != "bins":
+            return super()._usual_normalizers
+        return ("clipped_bins", {"use": "clipped_bins", "count": 1}) if self.max_bytes else ("bins", "robust")
 
     @property
     def _members(self) -> int:

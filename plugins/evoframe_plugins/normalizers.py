@@ -95,8 +95,8 @@ class ClippedBins(Normalizer):
     """Like `bins`, but all in straight lines, which take few bytes in integers. The default under `max_bytes`."""
 
     name = "clipped_bins"
-    count: int = Field(6, ge=2, le=1000)
-    """The number of bins. Tied values give fewer."""
+    count: int = Field(6, ge=1, le=1000)
+    """The number of bins. Tied values give fewer, and 1 leaves only the clipped value."""
 
     def normalize(self, values: np.ndarray) -> Chains:
         median = np.median(values)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evoframe import Fitness, default
+from evoframe import EvolvedRegressor, Fitness, default, load
 from evoframe.kernels import descent
 from evoframe.registry import Registry
 from evoframe.search import budget, model
@@ -22,6 +22,18 @@ PLAIN = {
     "normalizer": "z_score",
     **dict.fromkeys(["lasso", "label_smoothing", "averaging", "weight_decay", "patience"], 0),
 }
+WIRING = """
+import evoframe
+class Wiring(evoframe.Fitness):
+    name = "wiring"
+    log: str
+    def error(self, trainings):
+        wrong = sum(bool(reads) != place % 2 for place, reads in enumerate(trainings[0].topology.mask[0]))
+        print(wrong, file=open(self.log, "a"), flush=True)
+        return float(wrong)
+@evoframe.hookimpl
+def evoframe_fitnesses(): return [Wiring]
+"""
 TIES = """
 import evoframe
 class Tie(evoframe.Fitness):
@@ -43,17 +55,32 @@ def test_the_plain_algorithm_learns_too(search, switches):
     assert search(**PLAIN, **switches, learning_rate=1.0, epochs=300)["test"]["accuracy"]["mean"] > 0.8
 
 
-def test_evolution_reaches_a_lower_cost_than_random_search_from_the_same_start(search):
-    evolved, control = (search(use=name, generations=None, hidden=16) for name in ("evolved", "random_search"))
-    assert history(evolved, "mean_cost")[0] == history(control, "mean_cost")[0]
-    assert history(evolved, "best_cost")[-1] < history(control, "best_cost")[-1]
+@pytest.fixture
+def seek_wiring(search, tmp_path):
+    """Search for one wiring of the inputs. Returns the results, and every error in the order of birth."""
+
+    def run(**options):
+        (plugin := tmp_path / "wiring.py").write_text(WIRING)
+        (log := tmp_path / "errors").write_text("")
+        fitness = {"use": "wiring", "penalty": 0, "log": str(log)}
+        plain = {"hidden": 0, "epochs": 1, "initializer": {"use": "minimal", "density": 0.5}, "mutation": "flip"}
+        found = search(**FRESH | plain | options, fitness=fitness, run_with={"plugins": [plugin]})
+        return found, np.loadtxt(log)[: history(found, "trainings")[-1]]
+
+    return run
 
 
-@pytest.mark.parametrize("survival", ["plus", "nsga2", {"use": "generational", "elite": 0}], ids=str)
-def test_the_best_so_far_is_never_lost(search, survival):
-    costs = history(search(generations=8, survival=survival), "best_cost")
-    assert len(costs) == 8
-    assert costs == sorted(costs, reverse=True)
+def test_evolution_closes_in_on_a_wiring_that_random_search_does_not_find(seek_wiring):
+    (_, evolved), (_, control) = (seek_wiring(use=name, generations=40) for name in ("evolved", "random_search"))
+    assert evolved[:6].tolist() == control[:6].tolist()
+    assert evolved.min() < control.min() / 2
+
+
+def test_the_best_of_all_wins_even_if_the_population_has_lost_it(seek_wiring):
+    erratic = {"survival": {"use": "generational", "elite": 0}, "mutation": {"use": "flip", "share": 0.5}}
+    found, errors = seek_wiring(**erratic, generations=12)
+    assert history(found, "best_cost") == [errors[:spent].min() for spent in history(found, "trainings")]
+    assert facts(found)["winner"]["cost"] == errors.min() < errors[-6:].min()
 
 
 def test_without_a_teacher_the_winner_is_scored_again_on_other_rows(search):
@@ -185,3 +212,14 @@ def test_a_subclass_keeps_its_own_defaults_and_gets_those_that_suit_them():
 
     built = Untaught.model_validate({"max_connections": 10}, context=Registry().build)
     assert (built.fitness.name, built.learning_rate) == ("training_error", 0.01)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options", "inputs"),
+    [(150, {}, 7 * 150), (151, {}, 151), (151, {"max_bytes": 999}, 151), (151, {"normalizer": "bins"}, 7 * 151)],
+)
+def test_a_wide_table_gets_bins_only_if_they_are_asked_for(tmp_path, columns, options, inputs):
+    table = np.random.default_rng(0).normal(size=(40, columns))
+    quick = {"teacher": False, "hidden": 0, "population": 1, "generations": 1, "epochs": 1}
+    EvolvedRegressor(options=quick | options).fit(table, table[:, 0]).save(tmp_path / "m.json")
+    assert len(load(tmp_path / "m.json").preparation.names) == inputs
