@@ -12,15 +12,15 @@ import pandas as pd
 import typer
 
 import evoframe
-from benchmarks.devices.chips import CortexM0, Run
+from benchmarks.devices.chips import CortexM0
 from benchmarks.devices.problems import SUITES
-from benchmarks.devices.trees import best_trees
+from benchmarks.devices.trees import Entry, best_trees
 from benchmarks.quality.problems import Trial
 from benchmarks.quality.summary import error_ratio, markdown
 from evoframe.api.trained_model import read_new_rows
 from evoframe_plugins.exporters import CInt
 
-_OPTIONS = {"usps": {"hidden": 160}}
+_OPTIONS = {"usps": {"hidden": 160, "normalizer": "min_max"}}
 
 
 def _fitted(trial: Trial, budget: int | None) -> evoframe.EvolvedClassifier | evoframe.EvolvedRegressor:
@@ -29,7 +29,7 @@ def _fitted(trial: Trial, budget: int | None) -> evoframe.EvolvedClassifier | ev
     return estimator.fit(trial.inputs.iloc[trial.train], trial.target[trial.train])
 
 
-def _networks(trial: Trial, budgets: Sequence[int], folder: Path) -> Iterator[tuple[np.ndarray, int, Run]]:
+def _networks(trial: Trial, budgets: Sequence[int], folder: Path) -> Iterator[Entry]:
     """As `best_trees`."""
     for budget in budgets:
         _fitted(trial, budget).save(folder / "m.json")
@@ -40,18 +40,20 @@ def _networks(trial: Trial, budgets: Sequence[int], folder: Path) -> Iterator[tu
         table = read_new_rows(trial.inputs.iloc[trial.test], model.preparation, model.reading, 1)
         run = program.run(network.encode(table.columns, np.arange(len(table))))
         if trial.classify:
-            yield np.array(target.classes)[run.results], program.flash, run
+            predicted = np.array(target.classes)[run.results]
         else:
-            yield target.decode(network.outputs(run.results[:, None]))[0][:, 0], program.flash, run
+            predicted = target.decode(network.outputs(run.results[:, None]))[0][:, 0]
+        yield Entry(predicted, program.flash, run, sum(1 + len(unit.weights) for unit in network.units))
 
 
 def _measurements(trial: Trial, budgets: Sequence[int]) -> Iterator[dict]:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         floats = trial.error(_fitted(trial, None).predict(trial.inputs.iloc[trial.test]))
         for entrant, programs in {"evoframe": _networks, "emlearn": best_trees}.items():
-            for budget, (predicted, flash, run) in zip(budgets, programs(trial, budgets, Path(folder)), strict=True):
+            found = programs(trial, budgets, Path(folder))
+            for budget, (predicted, flash, run, size) in zip(budgets, found, strict=True):
                 names = {"entrant": entrant, "problem": trial.problem, "number": trial.number, "budget": budget}
-                sizes = {"flash": flash, "ram": run.ram, "instructions": run.instructions}
+                sizes = {"flash": flash, "ram": run.ram, "instructions": run.instructions, "connections": size}
                 yield names | {"error": trial.error(predicted), "floats": floats} | sizes
 
 
@@ -69,6 +71,7 @@ def tables(records: pd.DataFrame) -> Iterator[str]:
             "RAM": f"{own.ram.median():,.0f}",
             "Most RAM": f"{own.ram.max():,.0f}",
             "Instructions": f"{own.instructions.median():,.0f}",
+            "For each connection": f"{(own.instructions / own.connections).median():.1f}".replace("nan", ""),
         }
     yield markdown(pd.DataFrame(rows).T.rename_axis("Model"))
 

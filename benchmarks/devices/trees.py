@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import emlearn
 import numpy as np
@@ -18,6 +18,13 @@ _TOP = 254  # of inputs and targets: a Cortex-M0 holds such numbers within an in
 _TREES = {True: (1, 3, 5, 9), False: (1, 2, 4, 8)}  # by whether they classify; a mean of 2, 4 or 8 needs no division
 _SHARES = (1, 0.5, 0.25, 0.1)  # of the leaves that fit, since a smaller tree may be better
 _BYTES_OF_A_LEAF, _TRIES = 9, 4
+
+
+class Entry(NamedTuple):
+    predicted: np.ndarray  # for the test rows
+    flash: int
+    run: Run
+    connections: float = np.nan  # with those that compute the bins
 
 
 def _features(trial: Trial) -> np.ndarray:
@@ -47,8 +54,8 @@ def _linked(forest: Any, folder: Path) -> CortexM0:
     return CortexM0(folder / "trees.c", "trees_predict")
 
 
-def best_trees(trial: Trial, budgets: Sequence[int], folder: Path) -> Iterator[tuple[np.ndarray, int, Run]]:
-    """For each budget: the predictions for the test rows, the flash, and the run that gave them."""
+def best_trees(trial: Trial, budgets: Sequence[int], folder: Path) -> Iterator[Entry]:
+    """One for each budget."""
     features, known = _features(trial), trial.target[trial.train]
     if trial.classify:
         classes, target = np.unique(known, return_inverse=True)
@@ -82,4 +89,4 @@ def best_trees(trial: Trial, budgets: Sequence[int], folder: Path) -> Iterator[t
         ranked = (fitted(*size) for size in sorted(scores, key=lambda size: (-scores[size], size)))
         program = next(program for program in ranked if program.flash <= budget)
         run = program.run(features[trial.test])
-        yield classes[run.results] if trial.classify else known.min() + step * run.results, program.flash, run
+        yield Entry(classes[run.results] if trial.classify else known.min() + step * run.results, program.flash, run)

@@ -28,6 +28,7 @@ _LEAST_KEPT = 0.45  # of the winner's connections, when it is cut to make room f
 _OF_A_WINNER, _OF_A_POINT = 5, 2  # times a child's steps, for each of the two trainings
 _RATE = 0.25  # times the usual one, with the rounding in place: the scales are fixed by then
 _ROWS_TO_COMPARE = 1_000
+_FLASH_FOR_A_BYTE_OF_RAM, _LEAST_RAM = 4, 256  # A chip with little flash has less RAM still.
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,15 @@ class Device:
         return self.meter.input_words
 
     def size(self, topology: Topology) -> int:
-        size = self.meter.bytes(topology, self.bits) - self._least + topology.outputs
-        return max(size, ceil(topology.connections * self.cap / (self.max_connections or np.inf)))
+        """One that exceeds another limit is over the cap, by as large a share."""
+        flash, ram = self.meter.footprint(topology, self.bits)
+        share_of_ram = ram / max(_LEAST_RAM, self.max_bytes / _FLASH_FOR_A_BYTE_OF_RAM)
+        shares = topology.connections / (self.max_connections or np.inf), share_of_ram if share_of_ram > 1 else 0
+        return max(flash - self._least + topology.outputs, ceil(round(max(shares) * self.cap, 6)))
 
     @cached_property
     def _least(self) -> int:
-        return self.meter.bytes(self.meter.constant.topology, self.bits)
+        return self.meter.footprint(self.meter.constant.topology, self.bits).flash
 
     def finalists(
         self, winner: Candidate, blueprints: Sequence[Blueprint], rows: Rows, examples: Examples, context: Context
@@ -75,7 +79,7 @@ class Device:
         best = min(rivals, key=lambda rival: rival.error)
         points = self._rounded([point for point in points if point.birth != first.birth], rows, examples, _OF_A_POINT)
         front: dict[int, Blueprint] = {}  # A point's file is named after its connections.
-        for point in sorted([best, *points], key=lambda b: (self.meter.bytes(b.topology, b.bits), b.error)):
+        for point in sorted([best, *points], key=lambda b: (self.meter.footprint(b.topology, b.bits).flash, b.error)):
             if all(point.error < other.error for other in front.values()):
                 front[point.topology.connections] = point
         return [best, *front.values()]

@@ -40,6 +40,7 @@ PRICES = {
     "30 inputs": 1,
     "125 inputs": 4,
 }
+_STACK = 72  # bytes, besides the values
 
 
 class Outline(NamedTuple):
@@ -64,6 +65,10 @@ class Outline(NamedTuple):
     @property
     def values(self) -> int:
         return self.numbers + self.indicators + self.units
+
+    @property
+    def ram(self) -> int:
+        return _STACK + 2 * self.values
 
     def parts(self) -> dict[str, int]:
         """How often the code has each."""

@@ -1,6 +1,7 @@
 """The bytes that a topology would take in integers, counted quickly enough for a search to ask at every cut."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,11 @@ from evoframe.preparation.target import Target
 _RULES = {"linear": "score", "logistic": "at_least", "softmax": "highest"}
 _WORDS_OF_A_UNIT = 4
 _SPARE = 64  # bytes, since a decision's values and shapes may make other code longer
+
+
+class Footprint(NamedTuple):
+    flash: int
+    ram: int
 
 
 class Meter:
@@ -59,10 +65,11 @@ class Meter:
         classifies = network.topology.output != "linear"
         return self.circuit.with_networks([network], classifies=classifies, has_costs=self._has_costs)
 
-    def bytes(self, topology: Topology, bits: program.Bits) -> int:
-        return self._bytes(topology, bits) + self._for_costs
+    def footprint(self, topology: Topology, bits: program.Bits) -> Footprint:
+        flash, ram = self._without_costs(topology, bits)
+        return Footprint(flash + self._for_costs, ram)
 
-    def _bytes(self, topology: Topology, bits: program.Bits) -> int:
+    def _without_costs(self, topology: Topology, bits: program.Bits) -> Footprint:
         prepared, mask = self.circuit.prepared, topology.mask
         places = np.concatenate([self._places, prepared + np.arange(topology.hidden)])
         units, sources = np.divmod(np.flatnonzero(mask), max(1, mask.shape[1]))
@@ -84,7 +91,8 @@ class Meter:
             tests_gaps=bool((used[:prepared] & self._are_gaps).any()),
         )
         layout = program.Layout.of(bits, program.codes_of([s.kind == "ramp" for s in outline.shapes]), outline.values)
-        return outline.bytes(layout.words(outline.units, links // values, counts[links % values]))
+        words = layout.words(outline.units, links // values, counts[links % values])
+        return Footprint(outline.bytes(words), outline.ram)
 
     @cached_property
     def _for_costs(self) -> int:
@@ -95,7 +103,7 @@ class Meter:
         classes = tuple(map(str, range(self.outputs)))
         costs = tuple(map(tuple, np.eye(self.outputs)))
         target = Target(task="classification", names=(), classes=classes, costs=costs)
-        return network.flash(target) - self._bytes(self.constant.topology, program.WIDE) + _SPARE
+        return network.flash(target) - self._without_costs(self.constant.topology, program.WIDE).flash + _SPARE
 
 
 def _shapes(functions: set[Function]) -> list[Shape]:
