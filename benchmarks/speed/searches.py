@@ -23,6 +23,13 @@ from evoframe.training import trainer
 
 THOUSAND_ROWS, LARGE = ("concrete.csv", "credit-g.arff"), ("adult-train.csv", "letter.arff")
 TARGETS = {"concrete.csv": "strength", "credit-g.arff": "class", "adult-train.csv": 15, "letter.arff": "class"}
+_ONE_SEARCH = """
+[experiments.a]
+data = {{ {data} }}
+splitter = "holdout"
+models.evolved = {{}}
+final = false
+"""
 
 
 @contextmanager
@@ -73,7 +80,7 @@ def shares(table: Path) -> None:
     print(f"  ten folds: {seconds:.1f} s, {share:.1%} of its CPU time in the journal")
 
 
-def scaling() -> None:
+def training_on_many_rows() -> None:
     times = []
     for rows in (100_000, 1_000_000):
         workload = WORKLOADS["small"]._replace(rows=rows, epochs=3)
@@ -91,21 +98,21 @@ def start_up(table: Path) -> None:
     print(f"--help: {fastest(lambda: subprocess.run([*command, '--help'], check=True, capture_output=True)):.2f} s")
     with tempfile.TemporaryDirectory() as folder:
         data = f"path = '{table.resolve()}', target = '{TARGETS[table.name]}'"
-        Path(folder, "a.toml").write_text(f"experiments.a.data = {{ {data} }}", "utf-8")
+        Path(folder, "a.toml").write_text(_ONE_SEARCH.format(data=data), "utf-8")
         for cache in ("cold", "warm"):
             start, environment = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": folder}
             arguments = [*command, "run", "a.toml", "--out", cache]
-            with subprocess.Popen(arguments, cwd=folder, env=environment, stderr=subprocess.PIPE, text=True) as process:
-                next(line for line in process.stderr if "generation" in line)
-                print(f"First generation, {cache} cache: {time.perf_counter() - start:.1f} s")
-                process.kill()
+            pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+            with subprocess.Popen(arguments, cwd=folder, env=environment, **pipes) as process:
+                first, *_ = (time.perf_counter() - start for line in process.stderr if "generation" in line)
+            print(f"With a {cache} cache: first generation {first:.1f} s, end {time.perf_counter() - start:.1f} s")
 
 
 def main(data: Annotated[Path, typer.Argument(exists=True, help="The folder that holds tables/.")]) -> None:
     start_up(data / "tables" / THOUSAND_ROWS[0])
     for name in THOUSAND_ROWS:
         shares(data / "tables" / name)
-    scaling()
+    training_on_many_rows()
     for name in LARGE:
         print(f"{name}: one search in {one_search(data / 'tables' / name, 2):.0f} s")
 

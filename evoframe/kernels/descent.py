@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoframe.kernels.activations import LOGISTIC, ROUNDER
-from evoframe.kernels.compiling import expanded, inlined, kernel
+from evoframe.kernels.compiling import called, expanded, inlined, kernel
 from evoframe.kernels.lanes import (
     WIDTH,
     flush,
@@ -109,12 +109,12 @@ def _shuffle(order: np.ndarray, count: int, state: np.uint64) -> np.uint64:
     return state
 
 
-@inlined
+@called
 def _sweep(
-    graph: Graph, weights: np.ndarray, blocks: Blocks, scratch: Scratch, span: tuple[int, int], plan: Plan | None
+    graph: Graph, weights: np.ndarray, blocks: Blocks, scratch: Scratch, span: tuple[int, int], smoothing: float
 ) -> float:
-    """Return the weighted squared error of a span of rows and, with a plan, add their gradient."""
-    start, end = span
+    """Return the weighted squared error of a span of rows, and add their gradient unless `smoothing` is NaN."""
+    (start, end), learns = span, not np.isnan(smoothing)
     error, classes = splat(0.0), 2 if graph.output == LOGISTIC else graph.outputs
     for number in range(start // WIDTH, (end + WIDTH - 1) // WIDTH):
         block = number * blocks.stride
@@ -128,10 +128,10 @@ def _sweep(
             wanted = load(blocks.cells, desired + at)
             miss = load(scratch.values, outputs + at) - wanted
             error = fma(miss * weight, miss, error)
-            if plan is not None:
-                miss = fma(splat(plan.label_smoothing), wanted - splat(1 / classes), miss)
+            if learns:
+                miss = fma(splat(smoothing), wanted - splat(1 / classes), miss)
                 store(scratch.deltas, outputs + at, miss * weight)
-        if plan is not None:
+        if learns:
             backward(graph, weights, scratch.values, scratch.slopes, scratch.deltas)
             add_gradient(graph, scratch.values, scratch.deltas, scratch.partials, scratch.gradient)
     return total(error) * (classes // graph.outputs)  # a logistic output misses both its classes
@@ -210,7 +210,7 @@ def _train_once(
                 state = _shuffle(scratch.order, batches, state)
             first = start + scratch.order[steps % batches] * size
             last = min(first + size, start + rows)
-            error += _sweep(graph, seen_by_passes, blocks, scratch, (first, last), plan)
+            error += _sweep(graph, seen_by_passes, blocks, scratch, (first, last), plan.label_smoothing)
             seen += last - first
             rate = plan.learning_rate
             if plan.annealing:
@@ -227,7 +227,7 @@ def _train_once(
         if not error < np.inf or _has_diverged(scratch):
             return
         if held_rows:
-            error = _sweep(graph, current, blocks, scratch, (held, held + held_rows), None) / held_rows
+            error = _sweep(graph, current, blocks, scratch, (held, held + held_rows), np.nan) / held_rows
             runs.curves[run, epoch, 1] = error
         stopping = held_rows > 0 and plan.patience > 0
         if not stopping or error < best:
@@ -241,7 +241,7 @@ def _train_once(
             runs.weights[run, graph.order[k]] = scratch.kept[k]
         runs.epochs[run, 0] = kept
         sample = min(rows, _ROWS_TO_MEASURE) if plan.steps else rows
-        runs.errors[run, 0] = _sweep(graph, scratch.kept, blocks, scratch, (start, start + sample), None) / sample
+        runs.errors[run, 0] = _sweep(graph, scratch.kept, blocks, scratch, (start, start + sample), np.nan) / sample
         runs.errors[run, 1] = best if held_rows else np.nan
 
 

@@ -98,7 +98,7 @@ def forward(
     graph: Graph, weights: np.ndarray, cells: np.ndarray, block: int, values: np.ndarray, slopes: np.ndarray
 ) -> int:
     """Fill `values` and `slopes` from the block that starts at cell `block`, and return the offset of the outputs."""
-    at = WIDTH
+    at = np.int64(WIDTH)  # With a literal, Numba would compile `activate` twice.
     for place in range(len(graph.column)):
         store(values, at, load(cells, block + graph.column[place]))
         at += WIDTH

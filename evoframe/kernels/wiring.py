@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from evoframe.kernels.compiling import called, inlined, kernel
+from evoframe.kernels.compiling import inlined, kernel
 from evoframe.kernels.lanes import WIDTH
 from evoframe.kernels.passes import TILE, Graph
 
 
-@called
-def _mark(mask: np.ndarray, live: np.ndarray, must_be_fed: bool) -> int:
+@kernel
+def mark_live(mask: np.ndarray, live: np.ndarray, must_be_fed: bool) -> int:
+    """Mark the hidden units with a path to an output, and if asked, from an input. Return the weights that remain."""
     hidden, count = len(live), 0
     inputs = mask.shape[1] - hidden
-    for unit in range(hidden):
-        live[unit] = False
     for unit in range(len(mask) - 1, -1, -1):
         if unit >= hidden or live[unit]:
             for source in range(min(unit, hidden)):
@@ -32,12 +31,6 @@ def _mark(mask: np.ndarray, live: np.ndarray, must_be_fed: bool) -> int:
 
 
 @kernel
-def mark_live(mask: np.ndarray, live: np.ndarray, must_be_fed: bool) -> int:
-    """Mark the hidden units with a path to an output, and if asked, from an input. Return the weights that remain."""
-    return _mark(mask, live, must_be_fed)
-
-
-@kernel
 def mark_weights(mask: np.ndarray, live: np.ndarray, cells: np.ndarray) -> None:
     """Fill cells[hidden + outputs, bias + inputs + hidden] with what is left of the mask without the dead units."""
     inputs = mask.shape[1] - len(live)
@@ -46,19 +39,6 @@ def mark_weights(mask: np.ndarray, live: np.ndarray, cells: np.ndarray) -> None:
             cells[unit, 0] = True
             for source in range(mask.shape[1]):
                 cells[unit, 1 + source] = mask[unit, source] and (source < inputs or live[source - inputs])
-
-
-@kernel
-def cut_fewest(mask: np.ndarray, order: np.ndarray, size: int, live: np.ndarray) -> None:
-    """Clear the fewest of the flat cells in `order` that leave at most `size` weights. A cut may take whole units."""
-    low, high, width, must_be_fed = 1, len(order), mask.shape[1], np.bool_(True)
-    while True:
-        count = (low + high) // 2
-        for place in range(len(order)):
-            mask[order[place] // width, order[place] % width] = place >= count
-        if low >= high:
-            return
-        low, high = (low, count) if _mark(mask, live, must_be_fed) <= size else (count + 1, high)
 
 
 @inlined

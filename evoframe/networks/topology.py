@@ -10,7 +10,7 @@ import numpy as np
 
 from evoframe import limits
 from evoframe.digests import digest
-from evoframe.kernels.wiring import cut_fewest, mark_live, mark_weights
+from evoframe.kernels.wiring import mark_live, mark_weights
 from evoframe.networks.activations import ActivationCurve, curves_for
 
 Output = Literal["linear", "sigmoid", "softmax", "logistic"]
@@ -44,25 +44,19 @@ def checked_mask(mask: np.ndarray, hidden: int) -> np.ndarray:
 
 def live_units(mask: np.ndarray, hidden: int) -> np.ndarray:
     """bool[hidden]: the units with a path to an output."""
-    mark_live(mask, live := np.empty(hidden, bool), False)
+    mark_live(mask, live := np.zeros(hidden, bool), False)
     return live
 
 
 def working_units(mask: np.ndarray, hidden: int) -> tuple[np.ndarray, int]:
     """bool[hidden]: the units on a path from an input to an output. And the weights of those and of the outputs."""
-    return (live := np.empty(hidden, bool)), mark_live(mask, live, True)
+    return (live := np.zeros(hidden, bool)), mark_live(mask, live, True)
 
 
 def weight_cells(mask: np.ndarray, live: np.ndarray) -> np.ndarray:
     """bool[hidden + outputs, bias + inputs + hidden]: the weights of the live units and the outputs."""
     mark_weights(mask, live, cells := np.zeros((len(mask), 1 + mask.shape[1]), bool))
     return frozen(cells)
-
-
-def without_fewest(mask: np.ndarray, hidden: int, order: np.ndarray, size: int) -> np.ndarray:
-    """Cut the first of the flat cells in `order`, and as many more as it takes to leave at most `size` weights."""
-    cut_fewest(rest := mask.copy(), order, size, np.empty(hidden, bool))
-    return rest
 
 
 @dataclass(frozen=True, eq=False)

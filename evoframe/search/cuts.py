@@ -5,7 +5,7 @@ from bisect import bisect_left
 import numpy as np
 
 from evoframe.api import Genome
-from evoframe.networks.topology import frozen, of_live_units, without_fewest, working_units
+from evoframe.networks.topology import frozen, of_live_units, working_units
 
 _NOISE = 0.3  # in the logarithm of a harm, so that siblings try different cuts
 _MOST_UNTRAINED = 0.25  # of the connections that stay; more would wreck what was inherited
@@ -27,21 +27,24 @@ def _cut_least_harmful(genome: Genome, size: int, rng: np.random.Generator) -> n
         harms /= 1 + prices[cells % len(prices)]
     harms[rng.permutation(np.flatnonzero(genome.harms.flat[cells] == 0))[1 + int(_MOST_UNTRAINED * size) :]] = 0
     order = cells[np.argsort(harms, kind="stable")]
-    order = order[: genome._size - size]  # Each cut takes at least its own weight.
-    if measure is None:
-        return without_fewest(connections, genome.space.hidden, order, size)
 
     def without(count: int) -> np.ndarray:
         rest = connections.copy()
-        rest.flat[order[:count]] = False
-        return rest
+        rest.put(order[:count], False)
+        return frozen(rest)
 
-    def fits(count: int) -> bool:
-        space, rest = genome.space, frozen(without(count))
-        live, _ = working_units(rest, space.hidden)
-        return measure.size(of_live_units(rest, genome.activations, space.output, space.curves, live)) <= size
+    # A cut may take whole units with it, so the fewest that will do are sought.
+    enough = range(1, min(len(cells), genome._size - size))
+    return without(1 + bisect_left(enough, True, key=lambda count: _size(without(count), genome) <= size))
 
-    return without(1 + bisect_left(range(1, len(order)), True, key=fits))
+
+def _size(connections: np.ndarray, genome: Genome) -> int:
+    """As the genome's with these connections, but quicker."""
+    space = genome.space
+    live, weights = working_units(connections, space.hidden)
+    if space._measure is None:
+        return weights
+    return space._measure.size(of_live_units(connections, genome.activations, space.output, space.curves, live))
 
 
 def _cut_at_random(genome: Genome, size: int, rng: np.random.Generator) -> np.ndarray:

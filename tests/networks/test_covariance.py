@@ -8,6 +8,7 @@ from scipy.linalg import LinAlgError
 from scipy.spatial.distance import cdist
 from scipy.stats import multivariate_normal
 
+from evoframe.search.teacher.cholesky import solved
 from evoframe.search.teacher.gaussian_process import _Covariance, _gradient
 from evoframe.search.teacher.regression import gaussian, matern_with_slopes
 
@@ -20,6 +21,15 @@ def test_kernels_equal_their_formulas(rows):
     distances = cdist(a, b)
     np.testing.assert_allclose(gaussian(a, b), np.exp(-(distances**2) / 2), atol=1e-5)
     np.testing.assert_allclose(matern_with_slopes(a, b), np.exp(-distances) * [1 + distances, distances**0], atol=1e-5)
+
+
+def test_a_positive_definite_system_is_solved_and_another_is_refused():
+    matrix, right = np.cov(RNG.normal(size=(5, 20))), RNG.normal(size=(5, 2))
+    roots, solution = solved(matrix, right)
+    np.testing.assert_allclose(roots, np.linalg.cholesky(matrix).diagonal(), rtol=1e-4)
+    np.testing.assert_allclose(matrix @ solution, right, atol=1e-4)
+    with pytest.raises(LinAlgError):
+        solved(-matrix, right)
 
 
 def problem_of(rows):

@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse.csgraph import shortest_path
 
 from evoframe.networks import Backprop, Network, Topology
-from evoframe.networks.topology import frozen, live_units, weight_cells, without_fewest, working_units
+from evoframe.networks.topology import live_units, weight_cells, working_units
 from tests.networks import reference
 
 
@@ -40,7 +40,11 @@ def test_pruning_keeps_exactly_the_units_with_a_path_and_every_prediction(seed):
     live = np.isfinite(shortest_path(reads, indices=[12, 13, 14])[:, :12]).any(0)
     np.testing.assert_array_equal(live_units(topology.mask, 12), live)
     is_fed = np.isfinite(shortest_path(reads)[:12, :12]) @ topology.mask[:12, :5].any(1)
-    np.testing.assert_array_equal(working_units(topology.mask, 12)[0], live & is_fed)
+    working, weights = working_units(topology.mask, 12)
+    np.testing.assert_array_equal(working, live & is_fed)
+    cells = topology.with_biases() & np.outer(np.r_[working, [True] * 3], np.r_[[True] * 6, working])
+    np.testing.assert_array_equal(weight_cells(topology.mask, working), cells)
+    assert weights == cells.sum()
     whole, pruned = Network(topology, rng.normal(size=topology.connections)), topology.pruned()
     kept = whole.matrix()[np.r_[live, [True] * 3]][:, np.r_[[True] * 6, live]]
     inputs = rng.normal(size=(5, 5))
@@ -56,19 +60,3 @@ def test_a_unit_reads_only_earlier_ones(rows):
 def test_a_softmax_needs_two_outputs():
     with pytest.raises(ValueError, match="learns nothing"):
         wired("x", output="softmax")
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_a_cut_takes_the_fewest_connections_that_will_do(seed):
-    rng = np.random.default_rng(seed)
-    mask = reference.random_topology(rng, "linear", hidden=12, density=0.25).mask
-    order, size = rng.permutation(np.flatnonzero(mask)), int(rng.integers(3, 30))
-    rest = mask.copy()
-    for cell in order:
-        rest.flat[cell] = False
-        live, count = working_units(frozen(rest.copy()), 12)
-        cells = weight_cells(frozen(rest.copy()), live)
-        assert count == cells.sum() == live.sum() + 3 + rest[np.r_[live, [True] * 3]][:, np.r_[[True] * 5, live]].sum()
-        if count <= size:
-            break
-    np.testing.assert_array_equal(without_fewest(mask, 12, order, size), rest)

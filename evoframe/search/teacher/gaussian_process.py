@@ -14,8 +14,9 @@ from evoframe.api import Split
 from evoframe.kernels.blocks import aligned_empty, aligned_zeros, block_count
 from evoframe.kernels.covariance import Batch, likelihood_gradient
 from evoframe.kernels.lanes import WIDTH
+from evoframe.search.teacher.cholesky import solved
 from evoframe.search.teacher.mixture import Fitted, Predict
-from evoframe.search.teacher.regression import KernelMethod, Regression, gaussian, in_parts, solved
+from evoframe.search.teacher.regression import KernelMethod, Regression, gaussian, in_parts
 from evoframe.training.context import ModelContext
 
 _KERNELS = 2
@@ -110,8 +111,8 @@ def _solved(covariance: _Covariance, problem: Regression, rows: np.ndarray) -> t
 
 def _surprise(covariance: _Covariance, problem: Regression, rows: np.ndarray) -> float:
     """The negative log likelihood, for each target."""
-    root, fit = _solved(covariance, problem, rows)
-    return float((fit * problem.targets[rows]).mean(1).sum() / 2 + np.log(root.diagonal()).sum())
+    roots, fit = _solved(covariance, problem, rows)
+    return float((fit * problem.targets[rows]).mean(1).sum() / 2 + np.log(roots).sum())
 
 
 def _predictor(covariance: _Covariance, problem: Regression, rows: np.ndarray) -> Predict:

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from evoframe.api import Split
+from evoframe.search.teacher.cholesky import solved
 from evoframe.search.teacher.mixture import Fitted
-from evoframe.search.teacher.regression import KernelMethod, Regression, in_parts, matern, matern_with_slopes, solved
+from evoframe.search.teacher.regression import KernelMethod, Regression, in_parts, matern, matern_with_slopes
 from evoframe.training.context import ModelContext
 
 _MOST_ROWS = 1_200  # to fit on: the time is cubic

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.linalg import LinAlgError, cho_factor, cho_solve
+from scipy.linalg import LinAlgError
 from scipy.special import softmax
 
 from evoframe.api import Rows, Split
@@ -104,12 +104,6 @@ def _kernel(a: np.ndarray, b: np.ndarray, *, is_matern: bool, has_slopes: bool) 
     np.matmul(left, right.T, out=matrices[0])
     from_squares(lines[0], is_matern, lines[1:].ravel())
     return matrices
-
-
-def solved(covariance: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Its Cholesky factor, for which it is used up, and each row's coefficients."""
-    root = cho_factor(covariance.T, lower=True, overwrite_a=True, check_finite=False)
-    return root[0], cho_solve(root, targets, check_finite=False)
 
 
 def in_parts(predict: Callable[[np.ndarray], Any]) -> Predict:
