@@ -14,7 +14,7 @@ from evoframe.networks import Codebook, Ensemble, IntegerNetwork, Network
 from evoframe.networks.integer.circuit import Circuit
 from evoframe.networks.integer.network import RoundedNetwork
 from evoframe.networks.integer.program import WIDE
-from evoframe.networks.integer.rounding import Rounding
+from evoframe.networks.integer.quantization import Rounding
 from evoframe.networks.stored import AnyNetwork, graphs_in
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.target import Target

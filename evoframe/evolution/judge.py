@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from evoframe.api import Backprop, Candidate, Context, Fitness, Genome, Trainer
 from evoframe.digests import generator
 from evoframe.search.budget import Budget
+from evoframe.search.candidate_training import Examples
 from evoframe.search.cuts import cut
 from evoframe.search.evaluator import Evaluator
-from evoframe.search.examples import Examples
 
 _FIRST_SLACK = 8  # times the cap
 _SLACK_GENERATIONS = 10  # not a share of `generations`, so that a longer search begins like a shorter one

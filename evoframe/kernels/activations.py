@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evoframe.kernels.compiling import inlined
+from evoframe.kernels.jit import inlined
 from evoframe.kernels.lanes import (
     NEGLIGIBLE,
     WIDTH,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evoframe.kernels.compiling import kernel
+from evoframe.kernels.jit import kernel
 from evoframe.kernels.lanes import NEGLIGIBLE, WIDTH
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoframe.kernels.compiling import inlined, kernel
+from evoframe.kernels.jit import inlined, kernel
 from evoframe.kernels.lanes import (
     WIDTH,
     Lanes,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoframe.kernels.activations import LOGISTIC, ROUNDER
-from evoframe.kernels.compiling import called, expanded, inlined, kernel
+from evoframe.kernels.jit import called, expanded, inlined, kernel
 from evoframe.kernels.lanes import (
     WIDTH,
     flush,

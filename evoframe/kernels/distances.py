@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evoframe.kernels.compiling import inlined, kernel
+from evoframe.kernels.jit import inlined, kernel
 from evoframe.kernels.lanes import WIDTH, Lanes, exp, flush, fma, if_less, load, maximum, minimum, splat, store
 
 

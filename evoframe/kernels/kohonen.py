@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evoframe.kernels.compiling import inlined, kernel
 from evoframe.kernels.distances import bell, squared_distances
+from evoframe.kernels.jit import inlined, kernel
 from evoframe.kernels.lanes import WIDTH, flush, fma, if_less, lane_numbers, least, load, minimum, splat, store
 
 

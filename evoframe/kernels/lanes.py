@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from evoframe.kernels.compiling import REGISTER, REGISTERS
+from evoframe.kernels.jit import REGISTER, REGISTERS
 
 WIDTH = 64  # rows in a block: four AVX-512 registers
 STRIP = REGISTER * REGISTERS // 8  # lanes of a strip, of which four fill half the registers

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoframe.kernels.activations import SOFTMAX, activate, through
-from evoframe.kernels.compiling import inlined, kernel
+from evoframe.kernels.jit import inlined, kernel
 from evoframe.kernels.lanes import (
     FOLD,
     STRIP,
@@ -98,10 +98,9 @@ def forward(
     graph: Graph, weights: np.ndarray, cells: np.ndarray, block: int, values: np.ndarray, slopes: np.ndarray
 ) -> int:
     """Fill `values` and `slopes` from the block that starts at cell `block`, and return the offset of the outputs."""
-    at = np.int64(WIDTH)  # With a literal, Numba would compile `activate` twice.
     for place in range(len(graph.column)):
-        store(values, at, load(cells, block + graph.column[place]))
-        at += WIDTH
+        store(values, (1 + place) * WIDTH, load(cells, block + graph.column[place]))
+    at = (1 + len(graph.column)) * WIDTH
     for unit in range(graph.hidden + graph.outputs):
         bias = graph.first[unit]
         if graph.seat[unit]:

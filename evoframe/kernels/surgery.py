@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evoframe.kernels.compiling import called, inlined, kernel
+from evoframe.kernels.jit import called, inlined, kernel
 from evoframe.kernels.lanes import WIDTH, load, store
 from evoframe.kernels.lines import add_multiple, clear, dot
 from evoframe.kernels.trace import DAMPING, Trace, values_of

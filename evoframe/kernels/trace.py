@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoframe.kernels.activations import activate, through
-from evoframe.kernels.compiling import expanded, kernel
+from evoframe.kernels.jit import expanded, kernel
 from evoframe.kernels.lanes import WIDTH, fma, load, splat, store
 from evoframe.kernels.lines import add_multiple, clear, dot
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evoframe.kernels.compiling import inlined, kernel
+from evoframe.kernels.jit import inlined, kernel
 from evoframe.kernels.lanes import WIDTH
 from evoframe.kernels.passes import TILE, Graph
 

@@ -18,9 +18,8 @@ _CODES = {name: compiled.code for name, compiled in COMPILED.items()}
 
 def graph_of(topology: Topology) -> passes.Graph:
     mask, inputs, hidden = topology.mask, topology.inputs, topology.hidden
-    is_kept = mask.any(0)
-    is_kept[inputs:] = True
-    sources = is_kept.nonzero()[0]
+    columns = np.flatnonzero(mask[:, :inputs].any(0))
+    sources = np.concatenate([columns, np.arange(inputs, inputs + hidden)])
     source, outgoing, target, order = np.zeros((4, topology.connections), np.uint32)
     seat, first, first_out = np.zeros((3, len(mask) + 1), np.uint32)
     graph = passes.Graph(
@@ -30,7 +29,7 @@ def graph_of(topology: Topology) -> passes.Graph:
         activation=activation_codes(topology),
         curves=curve_tables(topology),
         seat=seat,
-        column=(sources[: len(sources) - hidden] * WIDTH).astype(np.uint32),
+        column=columns.astype(np.uint32) * WIDTH,
         first=first,
         source=source,
         first_out=first_out,

@@ -11,8 +11,8 @@ import numpy as np
 from evoframe.api import Candidate, Context, Fitness, Generation, Genome, Job, Rows, Training
 from evoframe.api.faults import bad_result, call
 from evoframe.search.budget import Budget
+from evoframe.search.candidate_training import Examples, squared_error
 from evoframe.search.cuts import cut
-from evoframe.search.examples import Examples, squared_error
 from evoframe.search.front import front_of
 from evoframe.search.inheritance import first_weights, trained
 from evoframe.training.context import ModelContext
@@ -113,12 +113,8 @@ class Evaluator:
             self._context.notify(_NO_COST.format(self._fitness.name))
         self._best.append(best.birth)
         self._context.record_generation(generation)
-        if len(self._best) >= budget.generations:
-            self.stopped_by = self.stopped_by or "generations"
-        elif budget.work is not None and self._work >= budget.work:
-            self.stopped_by = self.stopped_by or "effort"
-        elif budget.stall is not None and self._best.count(best.birth) > budget.stall:
-            self.stopped_by = self.stopped_by or "stall"
+        stalled = self._best.count(best.birth) - 1
+        self.stopped_by = self.stopped_by or budget._reason_to_stop(len(self._best), self._work, stalled)
 
     def forget_all_but(self, best: int) -> None:
         """And but the front. Genomes that inherit never come again, and their weights would fill the memory."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from evoframe.api import Backprop, Context, Job, Rows, Trainer, Training
 from evoframe.search.blueprint import Blueprint
-from evoframe.search.examples import LAST_TRAINING, TaughtExamples
+from evoframe.search.candidate_training import LAST_TRAINING, TaughtExamples
 
 _PILOTS = 4
 _PATIENCE = 3  # times the search's, which is short because it is spent on every candidate

@@ -5,8 +5,8 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from evoframe.api import Candidate
+from evoframe.search.candidate_training import LAST_TRAINING, Examples
 from evoframe.search.evaluator import Evaluator
-from evoframe.search.examples import LAST_TRAINING, Examples
 from evoframe.search.front import front_of, preferred, spread
 from evoframe.search.options import SearchOptions
 

@@ -11,11 +11,12 @@ from evoframe.digests import digest
 from evoframe.networks import Ensemble, Network
 from evoframe.search import final_fit, finalists
 from evoframe.search.blueprint import Blueprint
-from evoframe.search.budget import MOST_WORK, Budget, Effort
-from evoframe.search.device import Device
+from evoframe.search.budget import MOST_WORK, Budget
+from evoframe.search.byte_budget import Device
+from evoframe.search.candidate_training import Examples, real_examples, taught_examples
+from evoframe.search.effort import Effort
 from evoframe.search.evaluator import Evaluator
-from evoframe.search.examples import Examples, real_examples, taught_examples
-from evoframe.search.loop import Search
+from evoframe.search.generations import Search
 from evoframe.search.options import SearchOptions
 from evoframe.search.teacher import teach
 

@@ -25,7 +25,7 @@ from evoframe.api import (
 )
 from evoframe.api.faults import call
 from evoframe.networks.topology import Output
-from evoframe.search.teacher.outside import Estimator, is_estimator
+from evoframe.search.teacher.custom import Estimator, is_estimator
 
 # Real rows alone are few, so training must be gentler.
 _WITHOUT_TEACHER = {"learning_rate": 0.01, "weight_decay": 0.03, "averaging": 0.1, "activations": ["tanh", "relu"]}

@@ -16,7 +16,8 @@ from evoframe.records import Generation, plain
 from evoframe.training.resources import Resources, core_digest
 from evoframe.training.trainer import PoolTrainer
 
-_Item, _Result = TypeVar("_Item"), TypeVar("_Result")
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 
 
 def checked_inner_splits(splitter: Splitter, facts: RowFacts, count: int, rng: np.random.Generator) -> list[Split]:

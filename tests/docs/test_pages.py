@@ -9,8 +9,8 @@ import pytest
 
 from evoframe.errors import UsageError
 from evoframe.report import write_report
-from evoframe.search.budget import Effort
-from evoframe.search.teacher.networks import Layers
+from evoframe.search.effort import Effort
+from evoframe.search.teacher.perceptrons import Perceptron
 from tests.docs.follower import Follower
 from tests.docs.pages import PAGES, ROOT, anchors_of, blocks_of, links_of
 from tests.exporters.runtimes import chips
@@ -25,7 +25,9 @@ def _small_searches(monkeypatch):
     usual, small = Effort.suiting, {"hidden": 6, "restarts": 1, "made_up": 300, "steps": 40, "top": 60}
     monkeypatch.setattr(Effort, "suiting", lambda *given: usual(*given)._replace(**small))
     monkeypatch.setattr("evoframe.search.model.MOST_WORK", 2e6)
-    monkeypatch.setattr("evoframe.search.teacher._BUILT_IN", [Layers((8,), "tanh", True, 0.05, 0.0, 0.0, steps=200)])
+    monkeypatch.setattr(
+        "evoframe.search.teacher._BUILT_IN", [Perceptron((8,), "tanh", True, 0.05, 0.0, 0.0, steps=200)]
+    )
 
 
 @pytest.fixture

@@ -124,7 +124,7 @@ def test_what_workers_print_and_warn_is_shown_here(run, processes):
 
 
 def test_a_kernel_that_workers_need_is_compiled_here_with_the_notice(run, processes):
-    definition = "from evoframe.kernels.compiling import kernel\n@kernel\ndef twice(x): return 2 * x"
+    definition = "from evoframe.kernels.jit import kernel\n@kernel\ndef twice(x): return 2 * x"
     edit("operators.py", "import os", f"import os\n{definition}")
     in_workers("print('answer', twice(21), 'compiled', len(twice.stats.cache_misses))")
     ending = run("--workers", 3)

@@ -5,7 +5,7 @@ import numpy as np
 from evoframe import Affine, TrainedModel
 from evoframe.networks import IntegerNetwork, Network
 from evoframe.networks.integer import program
-from evoframe.networks.integer.coding import GAP, Coding
+from evoframe.networks.integer.input_codes import GAP, Coding
 from evoframe.networks.integer.network import RoundedNetwork, Shape, Unit
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.target import Target

@@ -14,7 +14,7 @@ from evoframe import UsageError
 from evoframe.api.trained_model import read_new_rows
 from evoframe.inference.export import exported
 from evoframe.networks import Ensemble, IntegerNetwork, Network
-from evoframe.networks.integer.coding import GAP
+from evoframe.networks.integer.input_codes import GAP
 from evoframe.store.models import model_bytes
 from evoframe_plugins.exporters import CInt
 from tests.exporters.made_up_integers import extreme_rows, integer_model

@@ -10,7 +10,7 @@ from scipy.stats import multivariate_normal
 
 from evoframe.search.teacher.cholesky import solved
 from evoframe.search.teacher.gaussian_process import _Covariance, _gradient
-from evoframe.search.teacher.regression import gaussian, matern_with_slopes
+from evoframe.search.teacher.kernel_methods import gaussian, matern_with_slopes
 
 RNG = np.random.default_rng(0)
 

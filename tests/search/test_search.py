@@ -4,7 +4,7 @@ import pytest
 from evoframe import EvolvedRegressor, Fitness, default, load
 from evoframe.kernels import descent
 from evoframe.registry import Registry
-from evoframe.search import budget, model
+from evoframe.search import effort, model
 from tests.samples import run_one, write_table
 from tests.search.records import facts, history
 
@@ -190,14 +190,14 @@ def test_a_search_in_which_everything_diverges_ends_with_a_constant(search):
 
 
 def test_candidates_train_on_a_sample_of_a_large_table_and_the_winner_on_all_rows(search, monkeypatch):
-    usual, train, sizes = budget.Effort.suiting, descent.train, set()
+    usual, train, sizes = effort.Effort.suiting, descent.train, set()
 
     def watched(graph, blocks, *others):
         sizes.update(blocks.parts[:, 0, 1].tolist())
         train(graph, blocks, *others)
 
     search()  # The kernel is loaded with one row.
-    monkeypatch.setattr(budget.Effort, "suiting", lambda *given: usual(*given)._replace(sample=50))
+    monkeypatch.setattr(effort.Effort, "suiting", lambda *given: usual(*given)._replace(sample=50))
     monkeypatch.setattr(descent, "train", watched)
     search()
     # The teacher's four fifths of the sample; all the rows; and the lesson, most of which is made up.

@@ -11,7 +11,7 @@ import evoframe
 from evoframe import EvolvedClassifier, EvolvedRegressor, UsageError
 from evoframe.api import RowFacts, Rows
 from evoframe.contracts.cases import plain_plan, prepared_for
-from evoframe.search.budget import Effort
+from evoframe.search.effort import Effort
 from evoframe.search.teacher.gaussian_process import GaussianProcess
 from evoframe.search.teacher.made_up_rows import made_up_inputs
 from evoframe.search.teacher.mixture import mixed

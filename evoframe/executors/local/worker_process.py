@@ -21,7 +21,7 @@ import numpy as np
 
 from evoframe.errors import EvoframeError
 from evoframe.executors import explain
-from evoframe.kernels.compiling import delegate_compiling
+from evoframe.kernels.jit import delegate_compiling
 from evoframe.networks.backprop import load_kernel
 from evoframe.registry import PluginFile, Registry
 from evoframe.store.journal import KEY_HASHES, key_hash

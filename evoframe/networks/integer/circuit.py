@@ -9,9 +9,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from evoframe.networks.activations import ActivationCurve
-from evoframe.networks.integer import numbers
-from evoframe.networks.integer.coding import GAP, LARGEST, Coding
-from evoframe.networks.integer.functions import (
+from evoframe.networks.integer import number_inputs
+from evoframe.networks.integer.input_codes import GAP, LARGEST, Coding
+from evoframe.networks.integer.unit_functions import (
     EXP,
     IDENTITY,
     RAMP,
@@ -74,7 +74,7 @@ class Circuit:
             if isinstance(item.source, Impute):
                 readers[item.column].append(item)
         for name, items in readers.items():
-            self.codings[name], self._usual[name] = numbers.coding_of(name, items, preparation.profiles.get(name))
+            self.codings[name], self._usual[name] = number_inputs.coding_of(name, items, preparation.profiles.get(name))
         self.values: list[Number | Indicator | Node] = [Number(name) for name in readers]
         for name in preparation.columns:
             self.values += [
@@ -153,12 +153,12 @@ class Circuit:
             case Lookup(values=given, default=default):
                 codes = {level: code for code, level in enumerate(coding.levels or ())}
                 return self._looked_up(item, {codes[level]: number for level, number in given.items()}, default)
-        x, (before, step, after) = Sum({self._places[Number(item.column)]: 1.0}), numbers.parts_of(item)
+        x, (before, step, after) = Sum({self._places[Number(item.column)]: 1.0}), number_inputs.parts_of(item)
         if isinstance(step, SoftClip):
             inner = x.times(before.scale * LARGEST / coding.scale, float(before.apply(np.array(coding.centre))))
             clipped = self._node(SOFT_CLIP, inner.times(1 / step.limit))
             return clipped.times(step.limit * after.scale, float(after.apply(np.array(0.0))))
-        places, heights = numbers.knots_of(item, coding)
+        places, heights = number_inputs.knots_of(item, coding)
         if len(places) == 2 and np.allclose(places, [-1, 1]):
             return x.times(np.diff(heights)[0] / 2, heights.mean())
         return self._piecewise(x, places, heights)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import numpy as np
 
-from evoframe.networks.integer.coding import GAP
+from evoframe.networks.integer.input_codes import GAP
 
 if TYPE_CHECKING:
     from evoframe.networks.integer.network import IntegerNetwork

@@ -11,7 +11,7 @@ import numpy as np
 from evoframe.api import Context, Model, Rows, Split
 from evoframe.api.component import settings_of
 from evoframe.digests import digest
-from evoframe.search.teacher import gaussian_process, kernel_ridge, networks, outside
+from evoframe.search.teacher import custom, gaussian_process, kernel_ridge, perceptrons
 from evoframe.search.teacher.made_up_rows import made_up_inputs
 from evoframe.search.teacher.mixture import Fitted, Member, mixed
 from evoframe.training.context import ModelContext
@@ -20,13 +20,13 @@ _FOLDS = 5
 _ONE_GROUP = "A search had no group to hold out, so its expected error holds only for new rows of the same group."
 # The cheap and robust come first, since a deadline drops the rest.
 _BUILT_IN: list[Member] = [
-    networks.Layers((), "tanh", False, 0.01, 0.1, 0.0),
-    networks.Layers((64, 32), "relu", True, 0.01, 0.03, 0.05),
+    perceptrons.Perceptron((), "tanh", False, 0.01, 0.1, 0.0),
+    perceptrons.Perceptron((64, 32), "relu", True, 0.01, 0.03, 0.05),
     kernel_ridge.KernelRidge(),
-    networks.Layers((16, 16), "tanh", True, 0.02, 0.01, 1.5, steps=1500),
+    perceptrons.Perceptron((16, 16), "tanh", True, 0.02, 0.01, 1.5, steps=1500),
     gaussian_process.GaussianProcess(),
-    networks.Layers((32, 16), "relu", False, 0.02, 0.01, 0.4, steps=2000),
-    networks.Layers((16,), "tanh", False, 0.02, 0.01, 4.0, steps=600),
+    perceptrons.Perceptron((32, 16), "relu", False, 0.02, 0.01, 0.4, steps=2000),
+    perceptrons.Perceptron((16,), "tanh", False, 0.02, 0.01, 4.0, steps=600),
 ]
 
 
@@ -47,7 +47,7 @@ def teach(teacher: bool | Model, rows: Rows, count: int, seconds: float | None, 
         context.notify(_ONE_GROUP)
         splits = _shuffled_splits(rows, context)
     made_up = made_up_inputs(rows, count, context.rng("made-up rows"))
-    members: list[Member] = _BUILT_IN if teacher is True else [outside.Outsider(teacher)]
+    members: list[Member] = _BUILT_IN if teacher is True else [custom.CustomMember(teacher)]
     parts = (rows.inputs, rows.targets, rows.weights, made_up, *(part for split in splits for part in split))
     seconds = seconds if len(members) > 1 else None  # The first member is fitted however late it is.
     about = rows.classes, rows.names, rows.columns, rows.refines, [scale.model_dump() for scale in rows._scales]

@@ -13,7 +13,7 @@ _sposv = ctypes.CFUNCTYPE(None, *[ctypes.c_void_p] * 8)(
 
 def solved(matrix: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The diagonal of the symmetric matrix's Cholesky factor, and the solution. The matrix may be used up."""
-    factor, solution = np.require(matrix, np.float32, "CW"), np.array(right, np.float32, order="F")
+    factor, solution = np.require(matrix, np.float32, ["C", "W"]), np.array(right, np.float32, order="F")
     if solution.ndim != 2 or factor.shape != (len(solution),) * 2:
         raise ValueError("a square matrix, and a right side with as many rows, are needed")
     size, columns = (ctypes.byref(ctypes.c_int(count)) for count in solution.shape)

@@ -5,6 +5,8 @@ which the targets are most likely (automatic relevance determination), found by 
 """
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +17,8 @@ from evoframe.kernels.blocks import aligned_empty, aligned_zeros, block_count
 from evoframe.kernels.covariance import Batch, likelihood_gradient
 from evoframe.kernels.lanes import WIDTH
 from evoframe.search.teacher.cholesky import solved
+from evoframe.search.teacher.kernel_methods import KernelMethod, Regression, gaussian, in_parts
 from evoframe.search.teacher.mixture import Fitted, Predict
-from evoframe.search.teacher.regression import KernelMethod, Regression, gaussian, in_parts
 from evoframe.training.context import ModelContext
 
 _KERNELS = 2
@@ -31,11 +33,11 @@ class _Covariance(NamedTuple):
 
     def between(self, a: np.ndarray, b: np.ndarray, fit: np.ndarray) -> np.ndarray:
         """[row of a, target] from the coefficients of b's rows."""
-        return sum(gaussian(a * stretch, b * stretch) @ (variance * fit) for stretch, variance in self._kernels)
+        return reduce(add, (gaussian(a * s, b * s) @ (variance * fit) for s, variance in self._kernels))
 
     def among(self, points: np.ndarray, weights: np.ndarray) -> np.ndarray:
         """Of the targets."""
-        whole = sum(variance * gaussian(points * stretch, points * stretch) for stretch, variance in self._kernels)
+        whole = reduce(add, (variance * gaussian(points * s, points * s) for s, variance in self._kernels))
         whole.flat[:: len(whole) + 1] += self.noise(weights)
         return whole
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from evoframe.api import Split
 from evoframe.search.teacher.cholesky import solved
+from evoframe.search.teacher.kernel_methods import KernelMethod, Regression, in_parts, matern, matern_with_slopes
 from evoframe.search.teacher.mixture import Fitted
-from evoframe.search.teacher.regression import KernelMethod, Regression, in_parts, matern, matern_with_slopes
 from evoframe.training.context import ModelContext
 
 _MOST_ROWS = 1_200  # to fit on: the time is cubic

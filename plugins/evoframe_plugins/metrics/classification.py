@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from evoframe.api import Details, Metric, Outcome, Problem
-from evoframe_plugins.classes import check_classes
+from evoframe_plugins.class_names import check_classes
 
 
 class _OfClasses(Metric):

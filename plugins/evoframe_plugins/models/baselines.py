@@ -7,7 +7,7 @@ from pydantic import Field
 
 from evoframe.api import Context, Design, Model, Rows
 from evoframe.networks import Network
-from evoframe_plugins.models.weighting import Weighted
+from evoframe_plugins.models.class_weights import Weighted
 
 _ABSENT = -30.0  # the logit of a class that no training row has
 _MOST_STEPS = 2000

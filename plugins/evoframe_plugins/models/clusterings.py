@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 from evoframe.api import Context, Design, Model, Problem, Rows, UsageError, limits
 from evoframe.networks import Codebook, Lattice, train_map
 from evoframe_plugins.models.centres import cluster_centres
-from evoframe_plugins.models.weighting import sample_weight
+from evoframe_plugins.models.class_weights import sample_weight
 
 _ROWS_FOR_THE_CURVE = 1000
 

@@ -9,7 +9,7 @@ from pydantic import Field, PositiveInt
 
 from evoframe.api import AnyActivation, Backprop, Context, Design, Job, OneOrMore, Problem, Rows, UsageError, limits
 from evoframe.networks import Network, Topology
-from evoframe_plugins.models.weighting import Weighted
+from evoframe_plugins.models.class_weights import Weighted
 
 _SHARE_HELD_OUT = 1 / 5
 _WORK_IN_A_JOB = 400_000_000  # connections times rows times epochs: enough to outweigh a job's overhead

@@ -7,7 +7,7 @@ from evoframe.api import Context, Design, Problem, Rows, limits
 from evoframe.networks import RadialLayer, RbfNetwork
 from evoframe_plugins.models.baselines import linear_network
 from evoframe_plugins.models.centres import cluster_centres
-from evoframe_plugins.models.weighting import Weighted, sample_weight
+from evoframe_plugins.models.class_weights import Weighted, sample_weight
 
 
 class Rbf(Weighted):

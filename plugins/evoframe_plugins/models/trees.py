@@ -8,7 +8,7 @@ from pydantic import Field
 from threadpoolctl import threadpool_limits
 
 from evoframe.api import Context, Design, Predictor, Rows
-from evoframe_plugins.models.weighting import Weighted, sample_weight
+from evoframe_plugins.models.class_weights import Weighted, sample_weight
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Strategies propose the genomes of a search."""
 
 from evoframe.api import Strategy, hookimpl
-from evoframe_plugins.strategies.ladder import Genetic, Pruning, Random
+from evoframe_plugins.strategies.genetic import Genetic, Pruning, Random
 from evoframe_plugins.strategies.speciation import Speciation
 
 

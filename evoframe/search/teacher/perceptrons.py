@@ -1,4 +1,4 @@
-"""The teacher's layered networks."""
+"""The teacher's multilayer perceptrons."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _LONG = 10_000  # rows, from which layers are twice as wide
 
 
 @dataclass(frozen=True)
-class Layers:
+class Perceptron:
     hidden: tuple[int, ...]
     activation: str
     reads_bins: bool

@@ -6,9 +6,9 @@ import numpy as np
 
 from evoframe.networks.integer import program
 from evoframe.networks.integer.circuit import Circuit, Indicator, Node, Number, Sum
-from evoframe.networks.integer.coding import GAP, LARGEST, MIDDLE
-from evoframe.networks.integer.functions import IDENTITY, RAMP, RELU, Function, Window, is_halved
+from evoframe.networks.integer.input_codes import GAP, LARGEST, MIDDLE
 from evoframe.networks.integer.network import ON, TOP, IntegerNetwork, Shape, Unit
+from evoframe.networks.integer.unit_functions import IDENTITY, RAMP, RELU, Function, Window, is_halved
 
 _SHIFTS = np.arange(15)
 _LARGEST_TERMS = 0.9 * 2**30  # together. A bias can then always be brought within the rest of 32 bits.

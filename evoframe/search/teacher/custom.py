@@ -18,7 +18,7 @@ from evoframe.training.context import ModelContext
 
 
 @dataclass(frozen=True, eq=False)
-class Outsider:
+class CustomMember:
     """The model is fitted once for each split. It reads no bins, which only small networks need."""
 
     model: Model

@@ -11,7 +11,7 @@ from types import FunctionType
 import pytest
 
 import evoframe
-from evoframe.kernels.compiling import REGISTER, kernel
+from evoframe.kernels.jit import REGISTER, kernel
 
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
 PROBE = """

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoframe.errors import UsageError
-from evoframe.networks.integer.coding import LARGEST, Coding
+from evoframe.networks.integer.input_codes import LARGEST, Coding
 from evoframe.preparation.inputs import Input
 from evoframe.preparation.profile import Profile
 from evoframe.preparation.steps import Affine, Curve, Impute, SoftClip, Transform

@@ -8,11 +8,11 @@ import numpy as np
 from evoframe.networks.activations import COMPILED, ActivationCurve
 from evoframe.networks.integer import program
 from evoframe.networks.integer.circuit import Circuit, Indicator, Node, Number
-from evoframe.networks.integer.coding import GAP
-from evoframe.networks.integer.flash import Outline
-from evoframe.networks.integer.functions import IDENTITY, RAMP, Function, function_of, stand_in
+from evoframe.networks.integer.flash_prices import Outline
+from evoframe.networks.integer.input_codes import GAP
 from evoframe.networks.integer.network import Shape
-from evoframe.networks.integer.rounding import Rounding
+from evoframe.networks.integer.quantization import Rounding
+from evoframe.networks.integer.unit_functions import IDENTITY, RAMP, Function, function_of, stand_in
 from evoframe.networks.network import Network
 from evoframe.networks.topology import Output, Topology
 from evoframe.preparation.inputs import Preparation

@@ -10,15 +10,15 @@ import numpy as np
 from evoframe.api import Backprop, Candidate, Context, Genome, Job, Rows, Training, UsageError
 from evoframe.networks import Network, Topology
 from evoframe.networks.integer import program
-from evoframe.networks.integer.functions import with_stand_ins
-from evoframe.networks.integer.meter import Meter
 from evoframe.networks.integer.network import RoundedNetwork
-from evoframe.networks.integer.rounding import Rounding
+from evoframe.networks.integer.quantization import Rounding
+from evoframe.networks.integer.size_estimate import Meter
+from evoframe.networks.integer.unit_functions import with_stand_ins
 from evoframe.networks.topology import Output
 from evoframe.search.blueprint import Blueprint
-from evoframe.search.budget import Effort
+from evoframe.search.candidate_training import Examples, taught_examples
 from evoframe.search.cuts import cut
-from evoframe.search.examples import Examples, taught_examples
+from evoframe.search.effort import Effort
 from evoframe.search.inheritance import first_weights
 from evoframe.search.teacher import Lesson
 from evoframe.search.teacher.made_up_rows import made_up_inputs
