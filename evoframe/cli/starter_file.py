@@ -16,7 +16,7 @@ _FOLDS = 10
 _EVOLVED = """\
 [experiments.{name}.models.evolved]  # searches for a small network
 # max_connections = 50  # a hard cap on its size
-# population = 12  # a search twice as long as usual
+# population = 20  # a search twice as long as usual
 # ensemble = 8  # for accuracy, at many times the size
 # max_seconds = 60  # for each search
 
