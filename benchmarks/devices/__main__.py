@@ -43,7 +43,9 @@ def _networks(trial: Trial, budgets: Sequence[int], folder: Path) -> Iterator[En
             predicted = np.array(target.classes)[run.results]
         else:
             predicted = target.decode(network.outputs(run.results[:, None]))[0][:, 0]
-        yield Entry(predicted, program.flash, run, sum(1 + len(unit.weights) for unit in network.units))
+        topology = model.network.topology
+        own = run.instructions_of_last(topology.hidden + topology.outputs)
+        yield Entry(predicted, program.flash, run, own / topology.connections)
 
 
 def _measurements(trial: Trial, budgets: Sequence[int]) -> Iterator[dict]:
@@ -51,9 +53,9 @@ def _measurements(trial: Trial, budgets: Sequence[int]) -> Iterator[dict]:
         floats = trial.error(_fitted(trial, None).predict(trial.inputs.iloc[trial.test]))
         for entrant, programs in {"evoframe": _networks, "emlearn": best_trees}.items():
             found = programs(trial, budgets, Path(folder))
-            for budget, (predicted, flash, run, size) in zip(budgets, found, strict=True):
+            for budget, (predicted, flash, run, each) in zip(budgets, found, strict=True):
                 names = {"entrant": entrant, "problem": trial.problem, "number": trial.number, "budget": budget}
-                sizes = {"flash": flash, "ram": run.ram, "instructions": run.instructions, "connections": size}
+                sizes = {"flash": flash, "ram": run.ram, "instructions": run.instructions, "each": each}
                 yield names | {"error": trial.error(predicted), "floats": floats} | sizes
 
 
@@ -71,7 +73,7 @@ def tables(records: pd.DataFrame) -> Iterator[str]:
             "RAM": f"{own.ram.median():,.0f}",
             "Most RAM": f"{own.ram.max():,.0f}",
             "Instructions": f"{own.instructions.median():,.0f}",
-            "For each connection": f"{(own.instructions / own.connections).median():.1f}".replace("nan", ""),
+            "For each connection": f"{own.each.median():.1f}".replace("nan", ""),
         }
     yield markdown(pd.DataFrame(rows).T.rename_axis("Model"))
 

@@ -51,6 +51,11 @@ class Run:
     results: np.ndarray  # [row]
     ram: int  # bytes of variables and of stack, without the row itself
     instructions: float  # for a row
+    stores: list[int]  # the instructions so far, at each store of a 16-bit value
+
+    def instructions_of_last(self, values: int) -> int:
+        """Those that the last few values take."""
+        return self.stores[-1] - [0, *self.stores][-1 - min(values, len(self.stores))]
 
 
 class CortexM0:
@@ -85,14 +90,16 @@ class CortexM0:
             chip.emu_start(self._entry | 1, _CALLER)
             return chip.reg_read(arm_const.UC_ARM_REG_R0)
 
-        steps = []
+        steps, stores = [], []
         counter = chip.hook_add(unicorn.UC_HOOK_CODE, lambda *_: steps.append(1))
+        watcher = chip.hook_add(unicorn.UC_HOOK_MEM_WRITE, lambda *write: write[3] == 2 and stores.append(len(steps)))
         counted = [predict(row) for row in rows[:_ROWS_TO_COUNT]]
         chip.hook_del(counter)
+        chip.hook_del(watcher)
         chip.ctl_flush_tb()
         results = np.array(counted + [predict(row) for row in rows[_ROWS_TO_COUNT:]], np.uint32).view(np.int32)
         stack = len(chip.mem_read(_STACK - _SIZE // 2, _SIZE // 2).lstrip(_PAINT))
-        return Run(results, self._variables + stack, len(steps) / len(counted))
+        return Run(results, self._variables + stack, len(steps) / len(counted), stores)
 
 
 def on_atmega328p(source: Path, entry: str, rows: np.ndarray, *flags: str) -> np.ndarray:

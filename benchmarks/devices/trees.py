@@ -24,7 +24,7 @@ class Entry(NamedTuple):
     predicted: np.ndarray  # for the test rows
     flash: int
     run: Run
-    connections: float = np.nan  # with those that compute the bins
+    per_connection: float = np.nan  # instructions, without the preparation
 
 
 def _features(trial: Trial) -> np.ndarray:
