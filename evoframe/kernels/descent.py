@@ -109,7 +109,7 @@ def _shuffle(order: np.ndarray, count: int, state: np.uint64) -> np.uint64:
     return state
 
 
-@called
+@inlined
 def _sweep(
     graph: Graph, weights: np.ndarray, blocks: Blocks, scratch: Scratch, span: tuple[int, int], smoothing: float
 ) -> float:
@@ -135,6 +135,12 @@ def _sweep(
             backward(graph, weights, scratch.values, scratch.slopes, scratch.deltas)
             add_gradient(graph, scratch.values, scratch.deltas, scratch.partials, scratch.gradient)
     return total(error) * (classes // graph.outputs)  # a logistic output misses both its classes
+
+
+@called
+def _error(graph: Graph, weights: np.ndarray, blocks: Blocks, scratch: Scratch, start: int, rows: int) -> float:
+    """One copy of the forward pass serves every measurement. A call is too dear for a batch, with so many arrays."""
+    return _sweep(graph, weights, blocks, scratch, (start, start + rows), np.nan) / rows
 
 
 @inlined
@@ -227,7 +233,7 @@ def _train_once(
         if not error < np.inf or _has_diverged(scratch):
             return
         if held_rows:
-            error = _sweep(graph, current, blocks, scratch, (held, held + held_rows), np.nan) / held_rows
+            error = _error(graph, current, blocks, scratch, held, held_rows)
             runs.curves[run, epoch, 1] = error
         stopping = held_rows > 0 and plan.patience > 0
         if not stopping or error < best:
@@ -241,7 +247,7 @@ def _train_once(
             runs.weights[run, graph.order[k]] = scratch.kept[k]
         runs.epochs[run, 0] = kept
         sample = min(rows, _ROWS_TO_MEASURE) if plan.steps else rows
-        runs.errors[run, 0] = _sweep(graph, scratch.kept, blocks, scratch, (start, start + sample), np.nan) / sample
+        runs.errors[run, 0] = _error(graph, scratch.kept, blocks, scratch, start, sample)
         runs.errors[run, 1] = best if held_rows else np.nan
 
 

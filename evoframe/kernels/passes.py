@@ -33,7 +33,7 @@ from evoframe.kernels.lanes import (
 )
 
 TILE = 4
-_RING = 2 * FOLD  # unfinished dot products: so few that they never leave the fastest cache
+_RING = 4 * FOLD  # unfinished dot products: so few that they never leave the fastest cache
 PARTIALS = _RING * FOLD
 
 
@@ -139,7 +139,10 @@ def backward(graph: Graph, weights: np.ndarray, values: np.ndarray, slopes: np.n
 
 @inlined
 def add_gradient(graph: Graph, values: np.ndarray, deltas: np.ndarray, partials: np.ndarray, sums: np.ndarray) -> None:
-    """A connection's gradient is a dot product over the rows. They are begun one by one and finished FOLD at once."""
+    """A connection's gradient is a dot product over the rows. They are begun one by one and finished FOLD at once.
+
+    A group is finished only when the next has been begun, so that its loads do not wait for its stores.
+    """
     start = (1 + len(graph.column)) * WIDTH
     for unit in range(graph.hidden + graph.outputs):
         at = start + unit * WIDTH
@@ -147,8 +150,8 @@ def add_gradient(graph: Graph, values: np.ndarray, deltas: np.ndarray, partials:
         if not graph.seat[unit]:
             for k in range(graph.first[unit], graph.first[unit + 1]):
                 begin_dot(partials, k % _RING * FOLD, a, load(values, graph.source[k]))
-                if k % FOLD == FOLD - 1:
-                    _finish(partials, sums, k)
+                if k % FOLD == FOLD - 1 and k >= FOLD:
+                    _finish(partials, sums, k - FOLD)
         elif graph.seat[unit] == 1:
             b, c, d = load(deltas, at + WIDTH), load(deltas, at + 2 * WIDTH), load(deltas, at + 3 * WIDTH)
             for k in range(graph.first[unit], graph.first[unit + TILE], TILE):
@@ -157,9 +160,11 @@ def add_gradient(graph: Graph, values: np.ndarray, deltas: np.ndarray, partials:
                 begin_dot(partials, (k + 1) % _RING * FOLD, b, shared)
                 begin_dot(partials, (k + 2) % _RING * FOLD, c, shared)
                 begin_dot(partials, (k + 3) % _RING * FOLD, d, shared)
-                if k % FOLD >= FOLD - TILE:
-                    _finish(partials, sums, k)
+                if k % FOLD >= FOLD - TILE and k >= FOLD:
+                    _finish(partials, sums, k - FOLD)
     count = len(graph.source)
+    if count >= FOLD:
+        _finish(partials, sums, count - FOLD)
     for k in range(count, (count // FOLD + 1) * FOLD):
         begin_dot(partials, k % _RING * FOLD, splat(0.0), splat(0.0))
     _finish(partials, sums, count)
