@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_breast_cancer
+from sklearn.datasets import load_breast_cancer, make_friedman1
 
 import evoframe
 from benchmarks.speed.workloads import WORKLOADS, fitting
@@ -60,9 +60,19 @@ def test_map(timed, training):
     timed(fitting(Kohonen(shape=(15, 15), training=training), inputs, targets[:, :0], workers=1))
 
 
-def test_search(timed):
+@pytest.mark.parametrize(
+    "options",
+    [{"generations": 1}, {"teacher": False}, {}, {"max_bytes": 512}],
+    ids=["mostly the teacher", "no teacher", "default", "in bytes"],
+)
+def test_search(timed, options):
     inputs, target = load_breast_cancer(return_X_y=True)
-    timed(lambda: evoframe.EvolvedClassifier(generations=3, random_state=0).fit(inputs, target))
+    timed(lambda: evoframe.EvolvedClassifier(options=options, random_state=0).fit(inputs, target))
+
+
+def test_search_for_a_regression(timed):
+    inputs, target = make_friedman1(500, noise=1, random_state=0)
+    timed(lambda: evoframe.EvolvedRegressor(random_state=0).fit(inputs, target))
 
 
 def test_loading(timed, tmp_path):
