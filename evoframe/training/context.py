@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -74,6 +75,16 @@ class ModelContext:
         if len(items) == 1:  # It may be a user's slow model, which Ctrl-C must not wait for.
             return [unless_stopped(items[0])]
         return list(self._resources.pool.map(unless_stopped, items))
+
+    def overlapped(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+        """For a function that trains or maps. Two calls run at once, so that one fills the other's idle cores."""
+        if len(items) == 1 or self._resources.workers == 1:
+            return list(map(function, items))
+        callers = ThreadPoolExecutor(2, "evoframe-caller")
+        try:
+            return list(callers.map(function, items))
+        finally:
+            callers.shutdown(wait=False)  # After Ctrl-C, the calls end only when the resources are stopped.
 
     def aside(self, *purpose: str | int) -> "ModelContext":
         """For another model that this one fits. It has its own randomness, and what it records stays with it."""

@@ -46,7 +46,7 @@ def available_cores() -> int:
 class Resources:
     def __init__(self, workers: int, journal: Journal) -> None:
         self.journal = journal
-        self._workers, self.pool = workers, ThreadPoolExecutor(workers, "evoframe-kernel")
+        self.workers, self.pool = workers, ThreadPoolExecutor(workers, "evoframe-kernel")
         self.trainings: Counter[str] = Counter()  # "computed" and "reused"
         self._lock = threading.Lock()
         self._flags: WeakSet[StopFlag] = WeakSet()
@@ -63,8 +63,8 @@ class Resources:
     def resize(self, workers: int) -> None:
         """For later batches. The old pool's threads end when they have done what it was given."""
         with self._lock:
-            if workers != self._workers and not self._stopped:
-                self._workers, self.pool = workers, ThreadPoolExecutor(workers, "evoframe-kernel")
+            if workers != self.workers and not self._stopped:
+                self.workers, self.pool = workers, ThreadPoolExecutor(workers, "evoframe-kernel")
 
     def count(self, how: str, trainings: int) -> None:
         with self._lock:

@@ -12,6 +12,7 @@ from evoframe import EvolvedClassifier, EvolvedRegressor, UsageError
 from evoframe.api import RowFacts, Rows
 from evoframe.contracts.cases import plain_plan, prepared_for
 from evoframe.search.effort import Effort
+from evoframe.search.teacher import teach
 from evoframe.search.teacher.gaussian_process import GaussianProcess
 from evoframe.search.teacher.made_up_rows import made_up_inputs
 from evoframe.search.teacher.mixture import mixed
@@ -129,6 +130,21 @@ def test_the_mixture_cancels_opposite_errors_and_drops_a_bad_member():
 )
 def test_it_works_with_any_preparation(search, preparation):
     assert search(**preparation, hidden=16)["test"]["accuracy"]["mean"] > 0.85
+
+
+def lesson_from(workers, seconds=None):
+    rows = prepared_for("regression", plain_plan(), np.arange(90), np.random.default_rng(0)).rows(np.arange(90))
+    with Resources(workers, NoJournal()) as resources:
+        context = ModelContext("seed", KFold(), resources, print)
+        return teach(True, rows, 100, seconds, context).made_up_outputs.tolist(), context.teacher_trainings
+
+
+def test_the_lesson_is_the_same_whether_its_members_overlap_or_not():
+    assert lesson_from(1) == lesson_from(3) == lesson_from(3, seconds=1000)
+
+
+def test_a_deadline_that_has_passed_leaves_the_first_member_alone():
+    assert lesson_from(3, seconds=1e-9)[1] == 5
 
 
 def test_several_targets_are_all_learnt():

@@ -62,6 +62,20 @@ def _shuffled_splits(rows: Rows, context: Context) -> list[Split]:
     return [(rows._facts.others(part), part) for part in parts]
 
 
+def _fitted(
+    members: list[Member], rows: Rows, splits: list[Split], seconds: float | None, context: ModelContext
+) -> dict[Member, Fitted]:
+    """Those that do not fail. Under a deadline they go one by one, so that only one can overrun it."""
+    if seconds is None:
+        results = context.overlapped(lambda member: member.fit(rows, splits, context), members)
+        return {member: result for member, result in zip(members, results, strict=True) if result}
+    deadline, fitted = time.monotonic() + seconds, dict[Member, Fitted]()
+    for member in members:
+        if (not fitted or time.monotonic() < deadline) and (result := member.fit(rows, splits, context)):
+            fitted[member] = result
+    return fitted
+
+
 def _label(
     members: list[Member],
     rows: Rows,
@@ -71,11 +85,7 @@ def _label(
     context: ModelContext,
 ) -> bytes:
     """The teacher's error, and then its outputs for the real and the made-up rows."""
-    deadline, fitted = time.monotonic() + (seconds or np.inf), dict[Member, Fitted]()
-    for member in members:
-        context.check_stop()
-        if (not fitted or time.monotonic() < deadline) and (result := member.fit(rows, splits, context)):
-            fitted[member] = result
+    fitted = _fitted(members, rows, splits, seconds, context)
     shares, error = mixed([result.held for result in fitted.values()], rows, splits)
     # Splits in time never train on the latest rows, which matter most. With the shares settled, any splits will do.
     has_unseen_rows = len(np.unique(np.concatenate([training for training, _ in splits]))) < len(rows)
