@@ -87,4 +87,6 @@ def summarise(values: Iterable[float | None]) -> Summary:
     known = [value for value in folds if value is not None]
     with np.errstate(over="ignore", invalid="ignore"):
         mean, sd = plain([np.mean(known) if known else None, np.std(known, ddof=1) if len(known) > 1 else None])
+    if mean and sd and sd < 1e-12 * abs(mean):  # Equal scores leave such a trace of rounding.
+        sd = 0.0
     return Summary(mean=mean, sd=sd, folds=folds)

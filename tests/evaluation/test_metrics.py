@@ -151,3 +151,8 @@ def test_undefined_scores_are_none_and_left_out_of_the_mean():
     assert {number(name, one_class) for name in (*names, "topographic_error")} == {None}
     assert number("r2", Outcome(np.full((3, 1), 0.1), np.ones((3, 1)))) is None
     assert summarise([1, None, 3]).model_dump() == {"mean": 2, "sd": pytest.approx(2**0.5), "folds": [1, None, 3]}
+
+
+def test_scores_that_differ_only_by_rounding_have_no_spread():
+    assert summarise([1 / 3] * 10).sd == summarise([0.1 + 0.2, 0.3]).sd == 0
+    assert summarise([1e-20, 3e-20]).sd == pytest.approx(2**0.5 * 1e-20, rel=1e-9, abs=0)
