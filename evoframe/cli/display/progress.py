@@ -11,6 +11,7 @@ from evoframe.api import GenerationEvent, Stage, hookimpl
 from evoframe.cli.display.terminal import console, number
 
 _SECONDS_BETWEEN_LINES = 5
+_COMPILING = "Compiling the kernels. This can take half a minute; later runs reuse them if Numba can save them."
 
 
 def _title(stage: Stage) -> str:
@@ -25,7 +26,9 @@ class ProgressDisplay:
         self._searches: dict[str, TaskID] = {}
         self._shares: dict[str, float] = {}  # how far each running search has come
         self._finished = self._total = 0
-        self._said_compiling, self._started_at, self._printed_at = False, time.monotonic(), -float("inf")
+        self._started_at, self._printed_at = time.monotonic(), -float("inf")
+        self._compiling_since: list[float] = []  # for each kernel under way, and those that it calls
+        self._said_compiling = False
 
     def _say(self, text: str) -> None:
         self._bars.console.print(text, soft_wrap=True)
@@ -37,9 +40,11 @@ class ProgressDisplay:
 
     @hookimpl
     def evoframe_stage_started(self, event: Stage) -> None:
-        if event.name == "compile" and not self._said_compiling:
-            self._said_compiling = True
-            self._say("Compiling the kernels. This takes a few seconds; later runs reuse them if Numba can save them.")
+        if event.name == "compile":
+            self._compiling_since.append(time.monotonic())
+            if not self._said_compiling:
+                self._said_compiling = True
+                self._say(_COMPILING)
         elif event.name == "run":
             self._total, self._started_at = event.searches or 0, time.monotonic()
             self._bars.update(self._whole, total=self._total, visible=True)
@@ -49,6 +54,10 @@ class ProgressDisplay:
         if event.name == "split":
             for notice in event.notices:
                 self._say(f"{event.experiment}: {notice}")
+        elif event.name == "compile":
+            seconds = time.monotonic() - self._compiling_since.pop()
+            if not self._compiling_since:  # That time says nothing of the searches that are left.
+                self._started_at += seconds
         elif event.name == "search":
             self._finished += 1
             self._shares.pop(_title(event), None)
