@@ -15,7 +15,7 @@ from evoframe.config.plan import Plan
 from evoframe.errors import UsageError, printable, unknown
 from evoframe.pipeline.run import run_plan
 from evoframe.records import ExperimentRecord, ResultsRecord
-from evoframe.store import csv_tables
+from evoframe.store import result_csvs
 from evoframe.store.file_names import default_folder, model_file, predictions_file
 from evoframe.store.models import load
 
@@ -46,26 +46,26 @@ class Results:
     @property
     def summary(self) -> pd.DataFrame:
         """A row for each experiment, model and metric."""
-        return csv_tables.summary(self._record)
+        return result_csvs.summary(self._record)
 
     @property
     def scores(self) -> pd.DataFrame:
         """Every fold's scores, as in `scores.csv`."""
-        return csv_tables.scores(self._record)
+        return result_csvs.scores(self._record)
 
     @property
     def comparisons(self) -> pd.DataFrame:
-        return csv_tables.comparisons(self._record)
+        return result_csvs.comparisons(self._record)
 
     @property
     def history(self) -> pd.DataFrame:
         """The cost in each generation, as in `history.csv`."""
-        return csv_tables.history(self._record)
+        return result_csvs.history(self._record)
 
     @property
     def curves(self) -> pd.DataFrame:
         """The errors after each epoch, as in `curves.csv`."""
-        return csv_tables.curves(self._record)
+        return result_csvs.curves(self._record)
 
     def to_dict(self) -> dict[str, Any]:
         """The content of `results.json`."""
@@ -73,7 +73,7 @@ class Results:
 
     def predictions(self, experiment: str) -> pd.DataFrame:
         """Every model's prediction for every test row."""
-        return csv_tables.predictions(self.folder / predictions_file(experiment), self._experiment(experiment))
+        return result_csvs.predictions(self.folder / predictions_file(experiment), self._experiment(experiment))
 
     def model(self, experiment: str, label: str) -> TrainedModel:
         """The final model, built on all rows."""

@@ -1,4 +1,4 @@
-"""Measure the price of each part of the integer C, for evoframe/networks/integer/flash_prices.py."""
+"""Measure the price of each part of the integer C, for evoframe/networks/integer/flash_estimate.py."""
 
 import tempfile
 from pathlib import Path
@@ -8,7 +8,7 @@ import typer
 from scipy.optimize import LinearConstraint, milp
 
 from benchmarks.devices.chips import CortexM0
-from evoframe.networks.integer.flash_prices import PRICES, Outline
+from evoframe.networks.integer.flash_estimate import PRICES, Outline
 from evoframe_plugins.exporters import CInt
 from tests.exporters.made_up_integers import extreme_rows, integer_model
 

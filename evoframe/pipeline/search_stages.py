@@ -17,8 +17,8 @@ from evoframe.digests import digest, generator
 from evoframe.evaluation.scores import checked_costs
 from evoframe.evaluation.thresholds import ThresholdGoal, choose_threshold
 from evoframe.executors import Emit
-from evoframe.pipeline.fold_scores import Scorer
 from evoframe.pipeline.prepared_rows import Prepared, TaskData, prepare
+from evoframe.pipeline.scorer import Scorer
 from evoframe.pipeline.tasks import Fit, FitResult, SearchTask
 from evoframe.records import SearchRecord, plain
 from evoframe.training.context import ModelContext, checked_inner_splits

@@ -16,7 +16,7 @@ from evoframe.errors import UsageError
 from evoframe.records import ExperimentRecord, Ranking, Summary
 from evoframe.report.formatting import number
 from evoframe.report.standings import Standings, over_experiments, over_folds
-from evoframe.store import csv_tables
+from evoframe.store import result_csvs
 from evoframe.store.file_names import model_file, predictions_file
 from evoframe.store.models import load
 from evoframe.tables.cells.labels import plain_level
@@ -181,7 +181,7 @@ class ExperimentView:
     def _predictions(self) -> pd.DataFrame:
         file = self.folder / predictions_file(self.name)
         try:
-            rows = csv_tables.predictions(file, self.record)
+            rows = result_csvs.predictions(file, self.record)
         except OSError as error:
             raise UsageError(f"cannot read {file}: {error.strerror}") from None
         except ValueError as error:

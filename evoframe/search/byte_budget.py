@@ -12,7 +12,7 @@ from evoframe.networks import Network, Topology
 from evoframe.networks.integer import program
 from evoframe.networks.integer.network import RoundedNetwork
 from evoframe.networks.integer.quantization import Rounding
-from evoframe.networks.integer.size_estimate import Meter
+from evoframe.networks.integer.topology_meter import Meter
 from evoframe.networks.integer.unit_functions import with_stand_ins
 from evoframe.networks.topology import Output
 from evoframe.search.blueprint import Blueprint

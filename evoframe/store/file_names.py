@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from evoframe.records import ResultsRecord
-from evoframe.store import csv_tables
+from evoframe.store import result_csvs
 from evoframe.store.files import file_name
 from evoframe.store.ledger import opens_with
 
 Labels = Mapping[str, Sequence[str]]  # of each experiment's models
 
 RESULTS, JOURNAL, LEDGER, PREVIOUS = "results.json", "journal.sqlite", ".evoframe-ledger", "previous"
-TABLES = {"scores.csv": csv_tables.scores, "history.csv": csv_tables.history, "curves.csv": csv_tables.curves}
+TABLES = {"scores.csv": result_csvs.scores, "history.csv": result_csvs.history, "curves.csv": result_csvs.curves}
 REPORT = ("report.html", "summary.csv", "summary.tex")
 _COMPARING_FIGURES = (
     *("scores", "differences", "ranks", "folds", "generations", "work", "sizes"),

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from evoframe.networks.integer.flash_prices import Outline
+from evoframe.networks.integer.flash_estimate import Outline
 from tests.exporters.made_up_integers import extreme_rows, integer_model
 from tests.exporters.runtimes import STRICT, chips, tool, write_c
 from tests.exporters.test_integers import write

@@ -12,7 +12,7 @@ from evoframe import EvolvedClassifier, EvolvedRegressor, UsageError
 from evoframe.networks import Backprop, Network, Topology
 from evoframe.networks.backprop import StopFlag, TrainingRows, train
 from evoframe.networks.integer.quantization import Rounding
-from evoframe.networks.integer.size_estimate import Meter
+from evoframe.networks.integer.topology_meter import Meter
 from evoframe.networks.integer.unit_functions import with_stand_ins
 from evoframe_plugins.exporters import CInt
 from tests.exporters.test_integers import x_of

@@ -7,6 +7,6 @@ circuit           a preparation and its networks as one list of nodes, in real n
     number_inputs     what the inputs of a column of numbers need
     unit_functions    what a node applies to its sum
 quantization      from a circuit to an integer network
-flash_prices      the bytes of the export
-size_estimate     the same for a topology, quickly enough for a search
+flash_estimate    the bytes of the export
+topology_meter    the same for a topology, quickly enough for a search
 """

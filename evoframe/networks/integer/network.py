@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from scipy.special import expit, softmax
 
 from evoframe.networks.integer import program
-from evoframe.networks.integer.flash_prices import Outline
+from evoframe.networks.integer.flash_estimate import Outline
 from evoframe.networks.integer.input_codes import GAP, MIDDLE, Coding
 from evoframe.networks.network import Network
 from evoframe.preparation.inputs import Preparation

@@ -8,7 +8,7 @@ import numpy as np
 from evoframe.networks.activations import COMPILED, ActivationCurve
 from evoframe.networks.integer import program
 from evoframe.networks.integer.circuit import Circuit, Indicator, Node, Number
-from evoframe.networks.integer.flash_prices import Outline
+from evoframe.networks.integer.flash_estimate import Outline
 from evoframe.networks.integer.input_codes import GAP
 from evoframe.networks.integer.network import Shape
 from evoframe.networks.integer.quantization import Rounding
