@@ -13,6 +13,7 @@ from evoframe.formulas import Latex, Text, formula_of
 from evoframe.networks import Codebook, Ensemble, IntegerNetwork, Network
 from evoframe.networks.integer.circuit import Circuit
 from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.networks.integer.number_inputs import clipping
 from evoframe.networks.integer.program import WIDE
 from evoframe.networks.integer.quantization import Rounding
 from evoframe.networks.stored import AnyNetwork, graphs_in
@@ -77,10 +78,15 @@ class TrainedModel:
             if kinds[name] == "nominal" or not scale:
                 raise UsageError(f'a scaling needs a column of numbers and a scale other than 0, which "{name}" lacks.')
         if isinstance(network, RoundedNetwork) and network.integer.can_decide(target):
-            return network.integer.with_scaling(scaling or {})
-        task = {"classifies": bool(target.classes), "has_costs": target.costs is not None}
-        circuit = Circuit(self.preparation).with_networks(graphs_in(network), **task)
-        return Rounding(circuit, WIDE).network().with_scaling(scaling or {})
+            integer = network.integer
+        else:
+            task = {"classifies": bool(target.classes), "has_costs": target.costs is not None}
+            integer = Rounding(Circuit(self.preparation).with_networks(graphs_in(network), **task), WIDE).network()
+        scaled = integer.with_scaling(scaling or {})
+        for own, fixed in zip(integer.codings, scaled.codings, strict=True):
+            if caveat := clipping(own, fixed, self.preparation.profiles.get(own.column)):
+                warnings.warn(caveat, stacklevel=1)
+        return scaled
 
     def _predict_table(self, table: Table, interval: float | None = None) -> "pd.DataFrame":
         import pandas as pd

@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from contextlib import suppress
+from pathlib import Path
 from typing import NoReturn
 
 from evoframe.cli.display.streams import say
@@ -20,7 +21,7 @@ def main() -> None:
             stream.reconfigure(errors="backslashreplace")
     # matplotlib chatters about its font cache, and about a home that it cannot write to.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
-    warnings.formatwarning = lambda *parts, **named: printable(_format_warning(*parts, **named))
+    warnings.formatwarning = _warning_text
     try:
         from evoframe.cli.app import app
 
@@ -39,6 +40,15 @@ def main() -> None:
         _fail(f"{error.filename or 'cannot write the output'}: {error.strerror or error}", 1)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _warning_text(
+    message: Warning | str, category: type[Warning], filename: str, lineno: int, line: str | None = None
+) -> str:
+    """evoframe's own are about the user's work, so a line of its source would only distract."""
+    if category is UserWarning and Path(filename).is_relative_to(Path(__file__).parents[1]):
+        return printable(f"Warning: {message}\n")
+    return printable(_format_warning(message, category, filename, lineno, line))
 
 
 def _fail(message: object, status: int) -> NoReturn:

@@ -1,5 +1,6 @@
 """`evoframe export`."""
 
+import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -39,6 +40,7 @@ def export(
     from evoframe.inference.check_file import check_rows
     from evoframe.inference.export import exported
     from evoframe.inference.new_file import read_new_file
+    from evoframe.networks.integer.network import RoundedNetwork
     from evoframe.store.files import csv_bytes
     from evoframe.store.models import load
 
@@ -62,11 +64,15 @@ def export(
     result = exported(checked_options(exporters[name], **given), trained, out.name)
     files = {out.with_name(file_name): content for file_name, content in result.files.items()}
     summaries = [result.summary]
+    if name == "c" and isinstance(trained.network, RoundedNetwork):
+        summaries.append("This is in floats. The export that fits the model's `max_bytes` is --format c_int.")
     if check:
         table, _ = read_new_file(trained, check, {}, registry.components("reader"))
         for notice in table.notices:
             say(notice)
-        rows, sentences = check_rows(trained, trained.in_integers(given.get("scaling")), table)
+        with warnings.catch_warnings(action="ignore"):  # The exporter has given them.
+            network = trained.in_integers(given.get("scaling"))
+        rows, sentences = check_rows(trained, network, table)
         files[out.with_name(f"{out.stem}_check.csv")] = csv_bytes(rows)
         summaries += sentences
     destination.write(files)

@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from evoframe.api.trained_model import read_new_rows
 from evoframe.inference.export import exported
 from evoframe.networks import Ensemble, IntegerNetwork, Network
 from evoframe.networks.integer.input_codes import GAP
+from evoframe.preparation.profile import Profile
 from evoframe.store.models import model_bytes
 from evoframe_plugins.exporters import CInt
 from tests.exporters.made_up_integers import extreme_rows, integer_model
@@ -131,6 +133,40 @@ def test_a_fixed_scaling_takes_readings_as_they_are(scaling):
     x = x_of(model, fixed, rows)
     assert (x[:, 0] == np.round(rows.x * scale + offset).fillna(GAP)).all()
     assert np.abs(fixed.scores(x) - own.scores(x_of(model, own, rows))).max() < 40
+
+
+def with_range_of_x(low, high):
+    model = MODELS["regression"]
+    return replace(
+        model, preparation=model.preparation.model_copy(update={"profiles": {"x": Profile(range=(low, high))}})
+    )
+
+
+@pytest.mark.parametrize(
+    ("scaling", "span"), [((10_000, 0), "-3.2767 to 3.2767"), ((-5_000, -20_000), "-10.5534 to 2.5534")]
+)
+def test_a_scaling_that_clips_training_values_is_warned_of(scaling, span):
+    with pytest.warns(UserWarning, match=f'"x" only from {span}, but the training rows ran from -2 to 4'):
+        with_range_of_x(-2, 4).in_integers({"x": scaling})
+    with warnings.catch_warnings(action="error"):
+        with_range_of_x(-2, 2.5).in_integers({"x": scaling})
+
+
+def test_the_command_gives_that_warning_once_and_as_a_sentence(command):
+    Path("m.json").write_bytes(model_bytes(with_range_of_x(-2, 4)))
+    usual_rows().to_csv("rows.csv", index=False)
+    with pytest.warns(UserWarning, match="fixed scaling") as warned:
+        command("export", "m.json", "--format=c_int", "--out=m.c", "--check=rows.csv", "--scaling=x=1e4")
+    [shown] = (warnings.formatwarning(w.message, w.category, w.filename, w.lineno) for w in warned)
+    assert shown == f"Warning: {warned[0].message}\n"
+
+
+def test_the_summary_gives_the_price_of_scalings_and_names_an_idle_one():
+    model, scaling = MODELS["regression"], {"x": (1000, 0)}
+    price = model.in_integers(scaling).flash(model.target) - model.in_integers().flash(model.target)
+    assert f"Fixed scalings take {price} of" in CInt(scaling=scaling).export(model, "m.c").summary
+    constant = replace(model, network=Network.linear(np.zeros((2, len(model.preparation.names))), [0, 0], "linear"))
+    assert '"x", so that scaling has no effect' in CInt(scaling=scaling).export(constant, "m.c").summary
 
 
 @pytest.mark.parametrize(

@@ -59,3 +59,8 @@ class Coding(Stored):
         rescaling = Rescaling(factor=factor, offset=round((MIDDLE + 0.5) * 2**shift - usual * factor), shift=shift)
         gap = GAP if self.gap == GAP else round(usual)
         return self.model_copy(update={"centre": -offset / scale, "scale": scale, "gap": gap, "rescaling": rescaling})
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest value that x can hold."""
+        return self.centre - LARGEST / abs(self.scale), self.centre + LARGEST / abs(self.scale)

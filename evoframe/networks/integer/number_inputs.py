@@ -12,6 +12,7 @@ from evoframe.networks.integer.input_codes import LARGEST, Coding
 from evoframe.preparation.inputs import Input
 from evoframe.preparation.profile import Profile
 from evoframe.preparation.steps import Affine, Curve, Impute, SoftClip, Transform
+from evoframe.tables.messages import quoted
 
 _SPREADS = np.array([-4, -2, -1.5, -1, -0.5, -0.2, 0, 0.2, 0.5, 1, 1.5, 2, 4])  # of usual values from their middle
 _SOFT_CLIPS = 6  # Beyond so many limits, a soft clip is level to within 1.4%.
@@ -71,6 +72,19 @@ def coding_of(column: str, items: Sequence[Input], profile: Profile | None) -> t
         scale = float(np.clip(LARGEST / (min(reach, most) or 1), 1e-300, 1e300))
         codes = ((np.sort(np.concatenate(usual)) - centre) * scale).clip(-LARGEST, LARGEST)
     return Coding(column=column, centre=centre, scale=scale), codes
+
+
+def clipping(own: Coding, fixed: Coding, profile: Profile | None) -> str | None:
+    """A warning, if a user's scaling cuts off training values that the network's own would tell apart."""
+    if profile is None or profile.range is None:
+        return None
+    (low, high), (least, most) = np.clip(profile.range, *own.span), fixed.span
+    if least <= low and high <= most:
+        return None
+    return (
+        f"With its fixed scaling, x holds {quoted(own.column)} only from {least:.6g} to {most:.6g}, but the training "
+        f"rows ran from {profile.range[0]:.6g} to {profile.range[1]:.6g}. Use a smaller scale, or an offset."
+    )
 
 
 def knots_of(item: Input, coding: Coding) -> tuple[np.ndarray, np.ndarray]:

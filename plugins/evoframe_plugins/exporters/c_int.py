@@ -1,5 +1,6 @@
 """The exporter `c_int`."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import FiniteFloat
@@ -45,7 +46,16 @@ class CInt(CExporter):
             f"weights. On a Cortex-M0 it takes at most {network.flash(model.target):,} bytes of flash, code and "
             f"tables, and {2 * network.values:,} bytes of arrays on the stack."
         )
-        return Export(self._files(file_name, "integer", facts | _tables(network, model, prefix)), summary)
+        files = self._files(file_name, "integer", facts | _tables(network, model, prefix))
+        return Export(files, " ".join([summary, *self._about_scalings(network, model)]))
+
+    def _about_scalings(self, network: IntegerNetwork, model: TrainedModel) -> Iterator[str]:
+        if fixed := {coding.column for coding in network.codings if coding.rescaling}:
+            price = network.flash(model.target) - model.in_integers().flash(model.target)
+            yield f"Fixed scalings take {price:,} of the bytes of flash, which `max_bytes` does not count."
+        for name in self.scaling:
+            if name not in fixed:
+                yield f'It does not read the value of "{name}", so that scaling has no effect.'
 
 
 def _tables(network: IntegerNetwork, model: TrainedModel, prefix: str) -> dict[str, Any]:
