@@ -124,6 +124,8 @@ class Answer:
                 parts = f" in {counted(len(network.vectors), 'unit')}"
             case _:
                 parts = ""
+        if model.final.fit.bytes:
+            parts += f", in at most {model.final.fit.bytes:,} bytes of flash"
         return [
             f"Built again on all rows, it has {counted(network.connections, 'connection')}{parts}.",
             f"It is saved as {model.final.file}.",

@@ -15,6 +15,7 @@ from evoframe.networks.integer.quantization import Rounding
 from evoframe.networks.integer.topology_meter import Meter
 from evoframe.networks.integer.unit_functions import with_stand_ins
 from evoframe.networks.topology import Output
+from evoframe.preparation.inputs import Preparation
 from evoframe.search.blueprint import Blueprint
 from evoframe.search.candidate_training import Examples, taught_examples
 from evoframe.search.cuts import cut
@@ -28,7 +29,22 @@ _LEAST_KEPT = 0.45  # of the winner's connections, when it is cut to make room f
 _OF_A_WINNER, _OF_A_POINT = 5, 2  # times a child's steps, for each of the two trainings
 _RATE = 0.25  # times the usual one, with the rounding in place: the scales are fixed by then
 _ROWS_TO_COMPARE = 1_000
+_ROOM_TO_LEARN = 200  # bytes, for the code of bins and tanh, and a few dozen connections
 _FLASH_FOR_A_BYTE_OF_RAM, _LEAST_RAM = 4, 256  # A chip with little flash has less RAM still.
+
+
+def check_budget(max_bytes: int, output: Output, outputs: int) -> None:
+    """Refuse one that is too small whatever the preparation."""
+    meter = Meter(Preparation(columns={}, inputs=()), output, outputs, has_costs=False)
+    _check_room(max_bytes, min(meter.footprint(meter.constant.topology, bits).flash for bits in meter.widths))
+
+
+def _check_room(max_bytes: int, least: int) -> None:
+    if max_bytes < least:
+        raise UsageError(
+            f"`max_bytes` is {max_bytes:,}, but a network that reads nothing takes {least:,} bytes. "
+            f"Try {least + _ROOM_TO_LEARN:,} or more."
+        )
 
 
 @dataclass(frozen=True)
@@ -47,8 +63,7 @@ class Device:
         outputs = 1 if output == "logistic" else rows.targets.shape[1]
         meter = Meter(rows._raw.preparation, output, outputs, rows._has_costs)
         device = cls(meter, max_bytes, max_connections, _USUAL_BITS if _USUAL_BITS in meter.widths else program.WIDE)
-        if max_bytes < device._least:
-            raise UsageError(f"`max_bytes` is {max_bytes:,}, but a network that reads nothing takes {device._least:,}.")
+        _check_room(max_bytes, device._least)
         return device
 
     @property

@@ -25,6 +25,7 @@ from evoframe.api import (
 )
 from evoframe.api.faults import call
 from evoframe.networks.topology import Output
+from evoframe.search.byte_budget import check_budget
 from evoframe.search.teacher.custom import Estimator, is_estimator
 
 # Real rows alone are few, so training must be gentler.
@@ -182,9 +183,10 @@ class SearchOptions(Model):
             raise UsageError(f"`max_connections` is {self.max_connections}, but the outputs' biases alone are {least}.")
         if self.max_bytes is not None:
             if self.ensemble > 1:
-                raise UsageError("`max_bytes` is for one network, which uses them better than an `ensemble`.")
+                raise UsageError("`max_bytes` is for one network, so it does not go with `ensemble`. Remove either.")
             if self._output(problem.classes) == "sigmoid":
                 raise UsageError('`max_bytes` needs the `loss` "cross_entropy" for classes.')
+            check_budget(self.max_bytes, self._output(problem.classes), outputs)
         if self.max_trainings is not None and self.max_trainings < (self.trainings or 1):
             raise UsageError(f"`max_trainings` is {self.max_trainings}, but one candidate takes {self.trainings}.")
         if isinstance(self.teacher, Model):

@@ -55,13 +55,21 @@ def test_a_run_scores_saves_and_exports_one_integer_network(model, experiment, m
     record = json.loads(Path("runs/e/results.json").read_text("utf-8"))["experiments"]["t"]["models"]["evolved"]
     fits = [*record["fits"], record["final"]["fit"]]
     assert all(0 < sized["bytes"] <= most for fit in fits for sized in (fit, *fit["front"]))
+    assert f"in at most {fits[-1]['bytes']} bytes of flash" in done.out
     file = "runs/e/models/t/evolved.json"
+    assert "is --format c_int" in command("export", file, "--out=floats.c").out
     done = command("export", file, "--format=c_int", "--out=m.c", "--check=t.csv")
     assert f"at most {fits[-1]['bytes']} bytes" in done.out
     shipped = pd.read_csv("m_check.csv").prediction
     assert shipped.tolist() == evoframe.load(file).predict(table()).prediction.tolist()
     if "accuracy" in record["train"]:
         assert record["final"]["train"]["accuracy"] == pytest.approx((shipped == table().kind).mean())
+
+
+def test_a_dry_run_refuses_a_budget_that_holds_no_network(command):
+    Path("e.toml").write_text('experiments.t = { data.builtin = "wine", models.evolved.max_bytes = 100 }')
+    done = command("run", "e.toml", "--dry-run")
+    assert (done.status, "a network that reads nothing takes" in done.err) == (2, True)
 
 
 def test_an_estimator_predicts_as_its_export(tmp_path):

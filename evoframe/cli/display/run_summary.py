@@ -24,7 +24,8 @@ def show_results(results: ResultsRecord, folder: Path, only: Sequence[str], seco
             _show_answer(screen, Answer(ExperimentView(name, experiment, folder)))
     for ranking in results.rankings:
         _show_ranking(screen, ranking)
-    screen.print(f"\nSaved in {folder} after {seconds:.1f} s. Open {folder / 'report.html'}.", soft_wrap=True)
+    if results.experiments:
+        screen.print(f"\nSaved in {folder} after {seconds:.1f} s. Open {folder / 'report.html'}.", soft_wrap=True)
 
 
 def _show_experiment(screen: Console, name: str, experiment: ExperimentRecord) -> None:
