@@ -61,7 +61,7 @@ class Options(BaseModel):
         except ValidationError as error:
             faults = [
                 InitErrorDetails(
-                    type=complaint(unknown("option", fault["loc"][0], cls.model_fields))
+                    type=complaint(cls._about_unknown(fault["loc"][0]))
                     if fault["type"] == "extra_forbidden" and len(fault["loc"]) == 1
                     else complaint(fault["msg"], fault["type"]),
                     loc=fault["loc"],
@@ -70,3 +70,7 @@ class Options(BaseModel):
                 for fault in error.errors()
             ]
             raise ValidationError.from_exception_data(cls.__name__, faults) from None
+
+    @classmethod
+    def _about_unknown(cls, key: str | int) -> str:
+        return unknown("option", key, cls.model_fields)

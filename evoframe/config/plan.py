@@ -152,7 +152,7 @@ class Plan:
         for name in map(str, names):
             if name.casefold() in seen:
                 self.mistakes.add(
-                    path, f'"{name}" stands twice. Names become file names, so letter case does not count.'
+                    path, f'"{name}" is used twice. Names become file names, so letter case does not count.'
                 )
             seen.add(name.casefold())
 

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from evoframe.api import Encoder, Metric, Normalizer, OneOrMore, Reducer, Splitter, default
 from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
+from evoframe.search.options import SearchOptions
 from evoframe.tables.messages import literal
 from evoframe.tables.options import DataOptions
 
@@ -67,6 +68,12 @@ class ExperimentOptions(InheritedOptions):
     final: bool = True
     columns: dict[str, ColumnOptions] = {}
     models: dict[str, Any] = {}
+
+    @classmethod
+    def _about_unknown(cls, key: str | int) -> str:
+        if key in SearchOptions.model_fields:
+            return f"this is an option of a model. Put it under one, as in `models.evolved.{key}`."
+        return super()._about_unknown(key)
 
     @field_validator("data", mode="before")
     @classmethod

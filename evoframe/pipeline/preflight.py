@@ -69,7 +69,8 @@ def _check_suits(component: Model | Metric, problem: Problem, others: dict[str, 
     if problem.task not in component.tasks:
         choices = ", ".join(sorted(name for name, other in others.items() if problem.task in other.tasks))
         tasks = " and ".join(component.tasks)
-        raise UsageError(f'"{component.name}" is for {tasks}, but the task is {problem.task}. Choices: {choices}.')
+        task = problem.task if problem.outputs else f"{problem.task}, as `data` has no `target`"
+        raise UsageError(f'"{component.name}" is for {tasks}, but the task is {task}. Choices: {choices}.')
     call(component.check, problem)
 
 
@@ -78,7 +79,7 @@ def _metrics(plan: Plan, experiment: ExperimentPlan, problem: Problem) -> list[M
     for place, metric in enumerate(metrics):
         with plan.mistakes.at("experiments", experiment.name, "metrics"):
             if metric.name in (earlier.name for earlier in metrics[:place]):
-                raise UsageError(f'"{metric.name}" stands twice.')
+                raise UsageError(f'"{metric.name}" is listed twice. An experiment can use each metric only once.')
             _check_suits(metric, problem, plan.registry.components("metric"))
     return metrics
 
@@ -107,7 +108,7 @@ def _column_options(mistakes: Mistakes, experiment: ExperimentPlan, dataset: Dat
             if name not in inputs:
                 raise UsageError(f"{quoted(name)} is not an input: {dataset.left_out.get(name, 'the target')}.")
             if name in found:
-                raise UsageError(f"the column {quoted(name)} stands twice.")
+                raise UsageError(f"the column {quoted(name)} is listed twice.")
             if options.encoder and not inputs[name].has_levels:
                 raise UsageError(f"{quoted(name)} is {inputs[name].kind}. To encode it, list it in `data.nominal`.")
             found[name] = options

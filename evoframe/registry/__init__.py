@@ -5,6 +5,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
@@ -67,7 +68,8 @@ class Registry:
             form = f'give the name of a {kind}, or a table such as {{ use = "name", option = 1 }}'
             raise complaint(f"{form}, not {choice!r}. Choices: {', '.join(sorted(known))}.")
         if name not in known:
-            raise complaint(unknown(kind, name, known))
+            hint = "" if get_close_matches(name, known) else " If it is your own, list its file under `plugins`."
+            raise complaint(unknown(kind, name, known) + hint)
         component = known[name]
         try:
             built = component.model_validate(options, context=self.build)

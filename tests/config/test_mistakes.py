@@ -55,15 +55,17 @@ def test_every_mistake_is_reported_at_once(mistakes):
         ("models.mlp.learning_rate = nan", "models.mlp.learning_rate", "nan is not allowed"),
         ('models.mlp.activation = "tan"', "models.mlp.activation", 'Did you mean "tanh"? Choices: abs, gaussian'),
         ("models.mlp.hiden = [2]", "models.mlp.hiden", 'Did you mean "hidden"?'),
+        ("max_bytes = 500", "max_bytes", "as in `models.evolved.max_bytes`"),
+        ('models.evolved.crossover = "mine"', "models.evolved.crossover", "list its file under `plugins`"),
         ("models.mlp.hidden = [2, 0]", "models.mlp.hidden[1]", "0 is not allowed"),
         ("models.mlp.grid = { epochs = 3 }", "models.mlp", "a list of values for each option"),
         ("models.mlp.grid = { epochs = [] }", "models.mlp", "not { epochs = [] }"),
-        ("models.mlp.grid = { epochs = [1, 1] }", "models", '"mlp-epochs=1" stands twice'),
+        ("models.mlp.grid = { epochs = [1, 1] }", "models", '"mlp-epochs=1" is used twice'),
         ('models.mlp.grid = { encoder = ["hot"] }', "models.mlp.grid.encoder[0]", 'no encoder is named "hot"'),
         ('models = { a = "mlp", A = "mlp" }', "models", "letter case does not count"),
         ("models.mlp.class_weight = { maybe = 2 }", "models.mlp", "Choices: no, yes."),
         ('baseline = "mlp"', "baseline", "Choices: evolved, linear, majority."),
-        ('metrics = ["f1", "f1"]', "metrics", '"f1" stands twice'),
+        ('metrics = ["f1", "f1"]', "metrics", '"f1" is listed twice'),
         ('metrics = "rmse"', "metrics", "is for regression, but the task is classification. Choices: accuracy,"),
         ('metrics = { use = "cost", matrix = { ill = { no = 5 } } }', "metrics", "Choices: no, yes."),
         ('splitter = "grouped"', "splitter", "`column` is required."),
@@ -72,13 +74,18 @@ def test_every_mistake_is_reported_at_once(mistakes):
         ('normalizer = { use = "min_max", low = 2 }', "normalizer", "must be below `high`"),
         ('columns.ring = { encoder = "binary" }', "columns.ring", "is not an input: the target."),
         ('columns.color = { encoder = "binary" }', "columns.color", 'Did you mean "colour"?'),
-        ("columns = { x = {}, X = {} }", "columns.X", "stands twice"),
+        ("columns = { x = {}, X = {} }", "columns.X", "is listed twice"),
     ],
 )
 def test_a_mistake_names_its_key_its_value_and_the_choices(mistakes, line, path, words):
     ((found, message),) = mistakes(RING + line).items()
     assert found == f"experiments.a.{path}"
     assert words in message
+
+
+def test_a_model_that_needs_a_target_says_that_there_is_none(command, write):
+    file = write('experiments.a = { data.path = "table.csv", models.linear = {} }')
+    assert "clustering, as `data` has no `target`" in command("run", file).err
 
 
 def test_a_label_that_names_no_model_asks_for_use(command, write):
