@@ -51,6 +51,7 @@ class Case(NamedTuple):
 CASES = {
     "`kfold`": Case(independent, KFold()),
     "`kfold`, 3 repeats": Case(independent, KFold(), 3),
+    "`kfold`, k = 3": Case(independent, KFold(k=3)),
     "`kfold`, k = 20": Case(independent, KFold(k=20)),
     "`holdout`, 10 repeats": Case(independent, Holdout(), 10),
     "`three_partition`": Case(independent, ThreePartition()),
