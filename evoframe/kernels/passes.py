@@ -146,14 +146,15 @@ def add_gradient(graph: Graph, values: np.ndarray, deltas: np.ndarray, partials:
     start = (1 + len(graph.column)) * WIDTH
     for unit in range(graph.hidden + graph.outputs):
         at = start + unit * WIDTH
-        a = load(deltas, at)
         if not graph.seat[unit]:
+            delta = load(deltas, at)  # Shared with a tile's branch, it would be spilled to the stack for both.
             for k in range(graph.first[unit], graph.first[unit + 1]):
-                begin_dot(partials, k % _RING * FOLD, a, load(values, graph.source[k]))
+                begin_dot(partials, k % _RING * FOLD, delta, load(values, graph.source[k]))
                 if k % FOLD == FOLD - 1 and k >= FOLD:
                     _finish(partials, sums, k - FOLD)
         elif graph.seat[unit] == 1:
-            b, c, d = load(deltas, at + WIDTH), load(deltas, at + 2 * WIDTH), load(deltas, at + 3 * WIDTH)
+            a, b = load(deltas, at), load(deltas, at + WIDTH)
+            c, d = load(deltas, at + 2 * WIDTH), load(deltas, at + 3 * WIDTH)
             for k in range(graph.first[unit], graph.first[unit + TILE], TILE):
                 shared = load(values, graph.source[np.uint64(k)])
                 begin_dot(partials, k % _RING * FOLD, a, shared)
