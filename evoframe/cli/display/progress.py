@@ -58,6 +58,8 @@ class ProgressDisplay:
             seconds = time.monotonic() - self._compiling_since.pop()
             if not self._compiling_since:  # That time says nothing of the searches that are left.
                 self._started_at += seconds
+                for task in self._bars.tasks:
+                    self._bars.reset(task.id, completed=round(task.completed))
         elif event.name == "search":
             self._finished += 1
             self._shares.pop(_title(event), None)
