@@ -42,7 +42,7 @@ def check_budget(max_bytes: int, output: Output, outputs: int) -> None:
 def _check_room(max_bytes: int, least: int) -> None:
     if max_bytes < least:
         raise UsageError(
-            f"`max_bytes` is {max_bytes:,}, but a network that reads nothing takes {least:,} bytes. "
+            f"`max_bytes` is {max_bytes:,}, but a network that reads nothing takes at least {least:,} bytes. "
             f"Try {least + _ROOM_TO_LEARN:,} or more."
         )
 

@@ -150,6 +150,7 @@ def test_a_scaling_that_clips_training_values_is_warned_of(scaling, span):
         with_range_of_x(-2, 4).in_integers({"x": scaling})
     with warnings.catch_warnings(action="error"):
         with_range_of_x(-2, 2.5).in_integers({"x": scaling})
+        with_range_of_x(-2, 4).in_integers({"x": (8191.8, 0)})  # 4 rounds to 32,767
 
 
 def test_the_command_gives_that_warning_once_and_as_a_sentence(command):

@@ -79,7 +79,7 @@ def clipping(own: Coding, fixed: Coding, profile: Profile | None) -> str | None:
     if profile is None or profile.range is None:
         return None
     (low, high), (least, most) = np.clip(profile.range, *own.span), fixed.span
-    if least <= low and high <= most:
+    if max(least - low, high - most) * abs(fixed.scale) < 0.5:  # Rounding moves a value as far.
         return None
     return (
         f"With its fixed scaling, x holds {quoted(own.column)} only from {least:.6g} to {most:.6g}, but the training "
