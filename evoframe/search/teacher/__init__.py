@@ -66,12 +66,17 @@ def _fitted(
     members: list[Member], rows: Rows, splits: list[Split], seconds: float | None, context: ModelContext
 ) -> dict[Member, Fitted]:
     """Those that do not fail. Under a deadline they go one by one, so that only one can overrun it."""
+
+    def fit(member: Member) -> Fitted | None:
+        context.check_stop()
+        return member.fit(rows, splits, context)
+
     if seconds is None:
-        results = context.overlapped(lambda member: member.fit(rows, splits, context), members)
+        results = context.overlapped(fit, members)
         return {member: result for member, result in zip(members, results, strict=True) if result}
     deadline, fitted = time.monotonic() + seconds, dict[Member, Fitted]()
     for member in members:
-        if (not fitted or time.monotonic() < deadline) and (result := member.fit(rows, splits, context)):
+        if (not fitted or time.monotonic() < deadline) and (result := fit(member)):
             fitted[member] = result
     return fitted
 
