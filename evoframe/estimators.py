@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,32 +11,23 @@ import numpy as np
 import pandas as pd
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import Tags, check_array, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.class_weight import compute_class_weight
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from evoframe import limits
 from evoframe.api.trained_model import TrainedModel, inputs_of, outputs_of, read_new_rows, refuse_overflow
 from evoframe.errors import UsageError
+from evoframe.frames import as_frame, class_target, dataset_of, quantity_targets, with_names
 from evoframe.networks.stored import AnyNetwork
 from evoframe.pipeline.single_fit import fit_on_all_rows
 from evoframe.store.files import write_atomically
 from evoframe.store.models import model_bytes
-from evoframe.tables.builder import table_from_frame
-from evoframe.tables.columns.categories import with_plain_levels
-from evoframe.tables.dataset import Dataset, Task
-from evoframe.tables.layout.column_names import distinct_names
-from evoframe.tables.messages import columns_named, some
-from evoframe.tables.options import ReadOptions
-from evoframe.tables.remembered_options import remembered_options
-from evoframe.tables.roles.row_weights import checked_weights
-from evoframe.tables.roles.useless_inputs import extreme_sizes, why_useless
+from evoframe.tables.dataset import Task
+from evoframe.tables.messages import some
 from evoframe.tables.table import Column
 from evoframe.training.resources import available_cores
 
 _NOT_MODEL_OPTIONS = ("random_state", "n_jobs", "options", "pos_label", "interval_folds")
-_KIND_HINT = 'For an estimator, settle a column\'s kind by its type: astype("category"), to_numeric or to_datetime.'
 
 
 class _Evolved(BaseEstimator):
@@ -50,7 +41,7 @@ class _Evolved(BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.sparse = True
         return tags
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -66,14 +57,11 @@ class _Evolved(BaseEstimator):
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         """Columns count by their place, as everywhere in scikit-learn."""
-        rows = X
-        if not isinstance(X, pd.DataFrame) or X.empty:
-            # Nested lists of numbers and words would otherwise become all text, a gap included.
-            dtype = object if isinstance(X, list) else None
-            rows = check_array(X, dtype=dtype, ensure_all_finite=False, estimator=self, input_name="X")
-        validate_data(self, X if hasattr(X, "columns") else rows, reset=reset, skip_check_array=True)
-        names = getattr(self, "feature_names_in_", [f"x{place}" for place in range(self.n_features_in_)])
-        return pd.DataFrame(rows, copy=False).set_axis(distinct_names(names), axis="columns")
+        frame = as_frame(X, self)
+        if frame.empty:  # scikit-learn's own message says whether rows or columns are lacking
+            check_array(np.empty(frame.shape), estimator=self, input_name="X")
+        validate_data(self, frame, reset=reset, skip_check_array=True)
+        return with_names(frame.set_axis(getattr(self, "feature_names_in_", range(frame.shape[1])), axis="columns"))
 
     def _check_target_given(self, y: Any) -> None:
         if y is None:
@@ -89,12 +77,7 @@ class _Evolved(BaseEstimator):
         **translated: Any,
     ) -> Self:
         self.__dict__.pop("connections_", None)  # A fit that fails must not leave the last model under new columns.
-        frame = self._frame(X, reset=True)
-        check_consistent_length(frame, targets[0].values)
-        if (weights := _row_weights(sample_weight, len(frame))) is not None:
-            rows = np.flatnonzero(weights)
-            frame, targets, weights = frame.iloc[rows], [target.take(rows) for target in targets], weights[rows]
-        dataset = replace(_dataset(frame, task, targets), positive=positive, weights=weights)
+        dataset = replace(dataset_of(self._frame(X, reset=True), task, targets, sample_weight), positive=positive)
         options = self._model_options(translated)
         self._fitted = fit_on_all_rows(
             dataset, options, type(self).__name__, self._seed(), self._workers(), self._interval_folds()
@@ -142,38 +125,6 @@ class _Evolved(BaseEstimator):
             predicted, probabilities = target.decode(outputs)
         refuse_overflow(table, predicted if probabilities is None else probabilities)
         return predicted, probabilities
-
-
-def _row_weights(given: Any, rows: int) -> np.ndarray | None:
-    if given is None:
-        return None
-    given = np.full(rows, given) if isinstance(given, Real) else given
-    weights = check_array(given, dtype=np.float64, ensure_2d=False, ensure_all_finite=False, input_name="sample_weight")
-    if weights.shape != (rows,):
-        raise UsageError(
-            f"`sample_weight` needs a number for each of {rows:,} rows, but has the shape {weights.shape}."
-        )
-    return checked_weights(weights, "`sample_weight`", np.arange(1, rows + 1), "row")
-
-
-def _dataset(frame: pd.DataFrame, task: Task, targets: Sequence[Column]) -> Dataset:
-    """The caller chose these columns, so no column of numbers is taken for an identifier."""
-    try:
-        table = table_from_frame(frame, ReadOptions(), "X")
-    except UsageError as error:
-        raise UsageError(f"{error}\n  {_KIND_HINT}") from None
-    notices = list(table.notices)
-    usable = [with_plain_levels(column, None) for column in table.columns if column.kind != "text"]
-    if texts := [column.name for column in table.columns if column.kind == "text"]:
-        notice = f"Left out as free text or identifiers: {columns_named(texts)}. {_KIND_HINT}"
-        if not usable:
-            raise UsageError(f"X has no column left as an input. {notice}")
-        notices.append(notice)
-    # Constant columns are left out as in a run, unless a network would then have no input.
-    inputs = [column for column in usable if not why_useless(column, kind_was_set=True)] or usable
-    notices += extreme_sizes(inputs, has_options=False)
-    reading = remembered_options(table, ReadOptions())
-    return Dataset(table, task, tuple(inputs), tuple(targets), table.lines, {}, notices=tuple(notices), reading=reading)
 
 
 class EvolvedClassifier(ClassifierMixin, _Evolved):
@@ -226,18 +177,10 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_target_given(y)
-        y = column_or_1d(y, warn=True)
-        if gaps := int(pd.isna(y).sum()):
-            raise UsageError(f"y contains NaN or another gap in {gaps:,} of its rows. Leave those rows out.")
-        check_classification_targets(check_array(y, dtype=None, ensure_2d=False, input_name="y"))
-        classes, labels = np.unique(y, return_inverse=True)
-        if len(classes) < 2:
-            raise UsageError(f'y has only one class, "{classes[0]}", so there is nothing to learn.')
-        limits.CLASSES.check(len(classes), "y")
-        levels, weights = tuple(map(str, classes)), self.class_weight
+        (target, classes), weights = class_target(y), self.class_weight
         if isinstance(weights, Mapping):
-            weights = dict(zip(levels, compute_class_weight(dict(weights), classes=classes, y=y).tolist(), strict=True))
-        target = Column("y", "nominal", labels.astype(np.int32), levels)
+            by_class = compute_class_weight(dict(weights), classes=classes, y=classes[target.values])
+            weights = dict(zip(target.levels, by_class.tolist(), strict=True))
         self._fit(X, "classification", [target], sample_weight, self._positive(classes), class_weight=weights)
         self.classes_ = classes
         return self
@@ -316,9 +259,7 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         self._check_target_given(y)
-        y = check_array(y, dtype=np.float64, ensure_2d=False, input_name="y")
-        self._target_shape = y.shape[1:]
-        targets = [Column(f"y{place}", "numeric", values) for place, values in enumerate(y.reshape(len(y), -1).T)]
+        targets, self._target_shape = quantity_targets(y)
         return self._fit(X, "regression", targets, sample_weight)
 
     def predict(self, X: Any) -> np.ndarray:

@@ -26,7 +26,10 @@ def quick(kind, **parameters):
 
 
 def unequal_by_chance(_):
-    return {"check_sample_weight_equivalence_on_dense_data": "Repeated rows draw other random numbers than weights do."}
+    return {
+        f"check_sample_weight_equivalence_on_{form}_data": "Repeated rows draw other random numbers than weights do."
+        for form in ("dense", "sparse")
+    }
 
 
 @parametrize_with_checks([quick(EvolvedClassifier), quick(EvolvedRegressor)], expected_failed_checks=unequal_by_chance)

@@ -20,6 +20,8 @@ def raw_column(name: str, series: pd.Series, decimal: str, *, trust_categories: 
     """Numbers, dates and categories keep their kind. Everything else is "text" for now."""
     if series.dtype == object:
         series = series.infer_objects()
+    if isinstance(series.dtype, pd.ArrowDtype) and series.dtype.kind not in "iuf":
+        series = series.array.__arrow_array__().to_pandas()  # pandas' own categories, times and durations
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         codes, distinct = series.cat.codes.to_numpy(), dtype.categories
