@@ -4,7 +4,7 @@ import heapq
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -47,6 +47,20 @@ class RowFacts:
         labels, groups = (None if values is None else values[rows] for values in (self.labels, self.groups))
         return RowFacts(len(rows), labels, groups, self.key and self.key.take(rows))
 
+    def joining(self, groups: np.ndarray) -> "RowFacts":
+        """Rows with equal values here stay together too. Groups that share a row become one."""
+        joined = np.unique(groups, return_inverse=True)[1]
+        if joined.max() + 1 == self.size:
+            return self
+        if self.groups is not None:
+            from scipy.sparse import coo_array
+            from scipy.sparse.csgraph import connected_components
+
+            own = self.size + np.unique(self.groups, return_inverse=True)[1]
+            links = coo_array((np.ones(self.size), (joined, own)), shape=(2 * self.size, 2 * self.size))
+            joined = connected_components(links, directed=False)[1][joined]
+        return replace(self, groups=joined)
+
     @property
     def pieces(self) -> int:
         """Into how many parts the rows can be cut at most."""
@@ -60,7 +74,7 @@ class RowFacts:
     def cut(self, shares: Sequence[float], rng: np.random.Generator) -> list[np.ndarray]:
         """Shuffle, and deal the rows into parts of these relative sizes, each class evenly and each group whole."""
         if self.pieces < len(shares):
-            what = "rows" if self.groups is None else "groups"
+            what = "rows" if self.groups is None else "groups of rows that must stay together"
             raise UsageError(f"{len(shares)} parts cannot be cut from {self.pieces} {what}. Ask for fewer folds.")
         order = rng.permutation(self.size)
         if self.labels is not None:
@@ -91,10 +105,11 @@ def _deal_groups(groups: np.ndarray, shares: Sequence[float]) -> np.ndarray:
 
 
 class Splitter(Component):
-    """An option named `column` is read from the table into `facts.key`, and is never an input."""
+    """An option named `column` is read from the table into `facts.key`."""
 
-    duplicates: Literal["apart", "together"] = "apart"
-    """With "together", rows with equal inputs stay in one part, so that none is tested on its own copy."""
+    column_is_input: ClassVar[bool] = False
+    duplicates: Literal["copies", "together", "apart"] = "copies"
+    """Which rows with equal inputs stay in one part: those that are copies, all of them, or none."""
 
     @abstractmethod
     def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:

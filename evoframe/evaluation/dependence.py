@@ -4,13 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from evoframe.api import Fold, RowFacts
-from evoframe.tables.dataset import Dataset
 
-_ROWS_IN_CACHE = 16_000
-_BEYOND_COINCIDENCE = 4  # times as many equal rows as independent columns would give
 _TIME_BLOCKS = 10
 
 
@@ -19,36 +15,6 @@ class Evidence(NamedTuple):
 
     is_new: np.ndarray  # False if its fold learnt from a copy of it
     clusterings: list[np.ndarray]  # each gives a number that the row shares with those that it depends on
-
-
-def duplicate_groups(dataset: Dataset) -> np.ndarray:
-    """[row] a number that it shares with the rows whose inputs are the same."""
-    hashes = np.zeros(len(dataset), np.uint64)
-    for start in range(0, len(hashes), _ROWS_IN_CACHE):
-        rows = slice(start, start + _ROWS_IN_CACHE)
-        for column in dataset.inputs:
-            bits = (column.values[rows] + 0.0).view(np.uint64)  # Adding 0 turns -0.0 into 0.0.
-            hashes[rows] = pd.util.hash_array(hashes[rows] ^ bits)
-    return pd.factorize(hashes)[0]
-
-
-def originals(dataset: Dataset, groups: np.ndarray) -> np.ndarray:
-    """[row] the first row of which it is a copy, or itself.
-
-    Duplicates are copies if their targets agree too, and their columns have too many values for a coincidence.
-    """
-    _, firsts, counts = np.unique(groups, return_index=True, return_counts=True)
-    are_equal = counts > 1
-    for target in dataset.targets:
-        are_equal[groups[target.values != target.values[firsts[groups]]]] = False
-    expected = np.full(len(firsts), float(len(dataset)))
-    for column in dataset.inputs:
-        if not (are_equal & (counts <= _BEYOND_COINCIDENCE * expected)).any():
-            break
-        values = pd.factorize(column.values, use_na_sentinel=False)[0]
-        expected *= np.bincount(values)[values[firsts]] / len(dataset)
-    are_copies = are_equal & (counts > _BEYOND_COINCIDENCE * expected)
-    return np.where(are_copies[groups], firsts[groups], np.arange(len(dataset)))
 
 
 def copy_factor(originals: np.ndarray, fold: Fold) -> float:

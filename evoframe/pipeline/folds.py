@@ -1,7 +1,7 @@
 """Ask the splitter for folds, and check them before anything is trained."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from evoframe import limits
 from evoframe.api import Fold, RowFacts, Splitter
 from evoframe.api.faults import bad_result, call
 from evoframe.digests import generator
-from evoframe.evaluation.dependence import duplicate_groups, originals
+from evoframe.evaluation.copies import equal_rows, originals
 from evoframe.networks.matrices import checked_rows
 from evoframe.tables.dataset import Dataset
+from evoframe.tables.messages import counted
 
 
 class Splitting(NamedTuple):
@@ -22,19 +23,27 @@ class Splitting(NamedTuple):
 
 
 def row_facts(dataset: Dataset, groups: np.ndarray | None = None) -> RowFacts:
-    return RowFacts(len(dataset), dataset.labels if dataset.task == "classification" else None, groups, dataset.key)
+    """Copies stay together, and so do the rows that have one value in `groups`."""
+    facts = _plain_facts(dataset).joining(originals(dataset))
+    return facts if groups is None else facts.joining(groups)
+
+
+def _plain_facts(dataset: Dataset) -> RowFacts:
+    return RowFacts(len(dataset), dataset.labels if dataset.task == "classification" else None, None, dataset.key)
 
 
 def split(dataset: Dataset, splitter: Splitter, repeats: int, seed: int) -> Splitting:
-    groups = duplicate_groups(dataset)
-    facts = row_facts(dataset, groups if splitter.duplicates == "together" else None)
+    facts, copied = _plain_facts(dataset), originals(dataset)
+    # A splitter that cannot keep copies together in its folds may still shuffle for its inner splits.
+    if splitter.duplicates != "apart" or type(splitter).model_fields["duplicates"].default == "apart":
+        facts = facts.joining(equal_rows(dataset.inputs) if splitter.duplicates == "together" else copied)
     first = _folds(splitter, facts, generator(seed, 1, "folds"))
     limits.check_folds(len(first) * repeats, len(dataset))
     folds = [(1, fold) for fold in first]
     for repeat in range(2, repeats + 1):
         folds += [(repeat, fold) for fold in _folds(splitter, facts, generator(seed, repeat, "folds"))]
-    notices = [*_duplicate_notices(splitter, first, groups), *_rare_class_notices(first, dataset)]
-    return Splitting(facts, folds, originals(dataset, groups), notices)
+    notices = [*_copy_notices(first, copied), *_rare_class_notices(first, dataset)]
+    return Splitting(facts, folds, copied, notices)
 
 
 def _folds(splitter: Splitter, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
@@ -58,15 +67,14 @@ def _folds(splitter: Splitter, facts: RowFacts, rng: np.random.Generator) -> lis
     return folds
 
 
-def _duplicate_notices(splitter: Splitter, folds: list[Fold], groups: np.ndarray) -> Iterator[str]:
-    copies = sum(int(np.isin(groups[fold.test], groups[fold.train], kind="table").sum()) for fold in folds)
-    can_join = "together" in get_args(type(splitter).model_fields["duplicates"].annotation)
-    remedy = ' To keep them in one fold, set `duplicates = "together"` in the splitter.' if can_join else ""
-    if copies:
+def _copy_notices(folds: list[Fold], copied: np.ndarray) -> Iterator[str]:
+    if learnt := sum(int(np.isin(copied[fold.test], copied[fold.train], kind="table").sum()) for fold in folds):
         yield (
-            f"{copies / sum(len(fold.test) for fold in folds):.1%} of the test rows are duplicates of training rows "
-            f"(the same inputs), which flatters a model that memorises.{remedy}"
+            f"With this splitter, {learnt / sum(len(fold.test) for fold in folds):.1%} of the test rows are copies of "
+            "training rows, which flatters a model that memorises."
         )
+    elif copies := int((copied != np.arange(len(copied))).sum()):
+        yield f"Each copy of a row stays with its original in every fold ({counted(copies, 'row')})."
 
 
 def _rare_class_notices(folds: list[Fold], dataset: Dataset) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """Splitters cut the rows into folds."""
 
-import dataclasses
 from itertools import permutations
 from typing import Any, Literal
 
@@ -81,15 +80,7 @@ class Grouped(KFold):
         return super().inner(self._grouped(facts), count, rng)
 
     def _grouped(self, facts: RowFacts) -> RowFacts:
-        groups = np.unique(_complete(facts.key).values, return_inverse=True)[1]
-        if facts.groups is not None:  # Groups that share a duplicate become one.
-            from scipy.sparse import coo_array
-            from scipy.sparse.csgraph import connected_components
-
-            twins = facts.size + np.unique(facts.groups, return_inverse=True)[1]
-            links = coo_array((np.ones(facts.size), (groups, twins)), shape=(2 * facts.size, 2 * facts.size))
-            groups = connected_components(links, directed=False)[1][groups]
-        return dataclasses.replace(facts, groups=groups)
+        return facts.joining(_complete(facts.key).values)
 
 
 class TimeSeries(Splitter):

@@ -14,7 +14,7 @@ RING = 'data = { path = "table.csv", target = "ring" }'
 def test_only_data_is_required(settings, data, models, headline):
     found = settings(f'[experiments.a.data]\npath = "table.csv"\n{data}')["a"]
     assert (list(found["models"]), found["metrics"][0]["use"]) == (models, headline)
-    assert found["splitter"] == {"use": "kfold", "k": 10, "duplicates": "apart"}
+    assert found["splitter"] == {"use": "kfold", "k": 10, "duplicates": "copies"}
     assert (found["seed"], found["repeats"], found["final"]) == (0, 1, True)
 
 

@@ -60,7 +60,7 @@ CASES = {
     "`predefined`, 6 groups": Case(in_groups(6), Predefined(column="key")),
     "`time_series`, drifting rows": Case(drifting, TimeSeries()),
     "`kfold`, every row 4 times": Case(repeated, KFold()),
-    'The same, `duplicates = "together"`': Case(repeated, KFold(duplicates="together")),
+    'The same, `duplicates = "apart"`': Case(repeated, KFold(duplicates="apart")),
 }
 
 

@@ -84,7 +84,8 @@ def test_repeated_rows_are_neither_evidence_nor_a_leak(tmp_path, target):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(40, 21)).round(3)).add_prefix("x")
     towns = [f"town {row}" for row in range(40)]
     table = pd.concat([table.assign(x0=target(table.x0), town=towns)] * 4)
-    experiment = run_one(write_table(tmp_path, "x0", table), {"linear": {}}, splitter="kfold")
+    splitter = {"use": "kfold", "duplicates": "apart"}
+    experiment = run_one(write_table(tmp_path, "x0", table), {"linear": {}}, splitter=splitter)
     assert "luck could give. 100% of the test rows are copies" in experiment["models"]["linear"]["verdict"]["text"]
     assert not [notice for notice in experiment["data"]["notices"] if "given away" in notice]
     assert min(fold["copy_factor"] for fold in experiment["folds"]) > 2
@@ -96,8 +97,7 @@ def test_rows_that_are_equal_by_coincidence_are_evidence(tmp_path):
     experiment = run_one(data, {"linear": {}}, splitter={"use": "time_series", "k": 1})
     assert experiment["models"]["linear"]["verdict"]["beats_majority"]
     assert experiment["folds"][0]["copy_factor"] == 1
-    (notice,) = (notice for notice in experiment["data"]["notices"] if "duplicates" in notice)
-    assert "together" not in notice  # which this splitter would refuse
+    assert not [notice for notice in experiment["data"]["notices"] if "cop" in notice]
 
 
 def test_clusters_are_checked_against_the_labels_fold_by_fold():

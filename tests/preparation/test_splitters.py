@@ -118,7 +118,10 @@ def test_predefined_tests_only_the_value_named(set_up, cells, test):
 @pytest.mark.parametrize(
     ("splitter", "words"),
     [
-        ({"use": "grouped", "column": "site"}, "5 parts cannot be cut from 4 groups. Ask for fewer folds."),
+        (
+            {"use": "grouped", "column": "site"},
+            "5 parts cannot be cut from 4 groups of rows that must stay together. Ask for fewer folds.",
+        ),
         ({"use": "grouped", "column": "gappy"}, "30 rows have a gap"),
         ({"use": "grouped", "column": "y"}, "is also the splitter's column"),
         ({"use": "time_series", "column": "site"}, "gives no order"),
@@ -135,10 +138,21 @@ def test_an_impossible_split_is_refused_before_any_training(set_up, splitter, wo
 @pytest.mark.parametrize(
     "use", [{"use": "holdout"}, {"use": "three_partition"}, {"use": "grouped", "column": "patient"}]
 )
-def test_duplicates_earn_a_warning_and_can_stay_together(set_up, use):
+def test_copies_stay_together_inside_and_outside(set_up, use):
     twice = pd.concat([TABLE, TABLE.assign(patient=TABLE.patient + 100 * ("column" in use))], ignore_index=True)
-    assert any('`duplicates = "together"`' in notice for notice in set_up(use, twice).notices)
-    setup = set_up(use | {"duplicates": "together"}, twice)
-    assert not any("duplicates" in notice for notice in setup.notices)
+    assert any("test rows are copies" in notice for notice in set_up(use | {"duplicates": "apart"}, twice).notices)
+    setup = set_up(use, twice)
+    assert not any("flatters" in notice for notice in setup.notices)
     for train, held in [*((fold.train, fold.test) for fold in folds_of(setup)), *inner_splits(setup)]:
         assert not set(train % 60) & set(held % 60)
+
+
+def test_copies_stay_together_inside_predefined_folds(set_up):
+    for train, held in inner_splits(set_up({"use": "predefined", "column": "site"}, pd.concat([TABLE] * 2))):
+        assert not set(train % 60) & set(held % 60)
+
+
+def test_together_joins_equal_inputs_whatever_their_targets(set_up):
+    table = pd.concat([TABLE, TABLE.assign(y="c")])
+    for fold in folds_of(set_up({"use": "kfold", "duplicates": "together"}, table)):
+        assert not set(fold.train % 60) & set(fold.test % 60)

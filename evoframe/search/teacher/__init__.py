@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from evoframe.api import Context, Model, Rows, Split
+from evoframe.api import Context, Model, RowFacts, Rows, Split
 from evoframe.api.component import settings_of
 from evoframe.digests import digest
 from evoframe.search.teacher import custom, gaussian_process, kernel_ridge, perceptrons
@@ -58,8 +58,8 @@ def teach(teacher: bool | Model, rows: Rows, count: int, seconds: float | None, 
 
 
 def _shuffled_splits(rows: Rows, context: Context) -> list[Split]:
-    parts = np.array_split(context.rng("all").permutation(len(rows)), min(_FOLDS, len(rows)))
-    return [(rows._facts.others(part), part) for part in parts]
+    facts = rows._facts if rows._facts.pieces > 1 else RowFacts(len(rows))
+    return [(facts.others(part), part) for part in facts.cut([1] * min(_FOLDS, facts.pieces), context.rng("all"))]
 
 
 def _fitted(
