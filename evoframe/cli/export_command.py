@@ -36,7 +36,7 @@ def export(
     plugin: Plugins = None,
 ) -> None:
     """Export a model with its preparation."""
-    from evoframe.cli.output_files import EXPORT, Destination
+    from evoframe.cli.output_files import Destination
     from evoframe.inference.check_file import check_rows
     from evoframe.inference.export import exported
     from evoframe.inference.new_file import read_new_file
@@ -45,7 +45,7 @@ def export(
     from evoframe.store.models import load
 
     trained, registry, check = load(model), registry_with(plugin), check and check.expanduser()
-    exporters, destination = registry.components("exporter"), Destination(EXPORT, model, *filter(None, [check]))
+    exporters, destination = registry.components("exporter"), Destination(model, *filter(None, [check]))
     destination.check(out)
     name = format or out.suffix.removeprefix(".").lower()
     if name not in exporters:

@@ -6,29 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from evoframe.errors import EvoframeError, UsageError
-from evoframe.store.files import write_atomically
-from evoframe.store.ledger import Ledger, has_content, opens_with, protect_sources, refusal
-
-_COLUMN = rb'(%b_[^,"\r\n]*|"%b_([^"]|"")*")' % ((rb"(prediction|probability|lower|upper)",) * 2)
-PREDICTIONS = rb"(prediction(,lower,upper)?|cluster|unit,cluster(,label)?|%b,%b)(,%b)*(,line)?\r\n" % (
-    _COLUMN,
-    _COLUMN,
-    _COLUMN,
-)
-PREPARED_ROWS = rb"row,role,[^\r]*\r\n\d+,(search|train|test),"
-EXPORT = (
-    rb"/\* A \w+ model, exported by evoframe\."
-    rb"|(x\d+,)*expected,prediction[,\r]"  # a check file
-    rb"|\x08.\x12\x08evoframe"  # ONNX, by its producer
-    rb"|digraph model \{\n  node \[fontname=Helvetica, fontsize=11\]\n"
-)
+from evoframe.store.files import writing
+from evoframe.store.ledger import Ledger, has_content, protect_sources, refusal
 
 
 class Destination:
     """Its ledger is in the user's state folder, so that nothing is left beside the files."""
 
-    def __init__(self, opening: bytes, *sources: Path) -> None:
-        self._opening, self._sources = opening, sources
+    def __init__(self, *sources: Path) -> None:
+        self._sources = sources
         state = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")  # noqa: PTH111  (never raises)
         self._ledger = Ledger(Path(state, "evoframe", "ledger"))
 
@@ -37,15 +23,11 @@ class Destination:
             raise UsageError(f"{path} is a folder. Give --out the name of a file.")
         protect_sources(path, self._sources)
         name = os.path.realpath(path)
-        if not has_content(path) or self._ledger.vouches_for(name, path):
-            return
-        if (is_changed := self._ledger.knows(name)) or not opens_with(path, self._opening):
-            raise refusal(path, is_changed)
+        if has_content(path) and not self._ledger.vouches_for(name, path):
+            raise refusal(path, self._ledger.knows(name))
 
     def write(self, files: Mapping[Path, bytes]) -> None:
         for path in files:
             self.check(path)
-        with suppress(EvoframeError):  # Without a home to write to, files are known by their openings alone.
+        with writing(files), suppress(EvoframeError):  # Without a home to write to, no file is ever replaced.
             self._ledger.enter({os.path.realpath(path): content for path, content in files.items()})
-        for path, content in files.items():
-            write_atomically(path, content)

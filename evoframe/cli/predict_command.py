@@ -25,7 +25,7 @@ def predict(
     **flags: Any,
 ) -> None:
     """Predict a table's rows, and write CSV."""
-    from evoframe.cli.output_files import PREDICTIONS, Destination
+    from evoframe.cli.output_files import Destination
     from evoframe.inference.predictions import predict_file
     from evoframe.store.models import load
     from evoframe.tables.messages import counted
@@ -33,7 +33,7 @@ def predict(
 
     trained, readers = load(model), registry_with(plugin).components("reader")
     checked_options(ReadOptions, **flags)
-    destination = Destination(PREDICTIONS, model, Path(data).expanduser())
+    destination = Destination(model, Path(data).expanduser())
     if out:
         destination.check(out)
     with hinting_at_flags():

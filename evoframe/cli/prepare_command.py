@@ -21,14 +21,14 @@ def prepare(
     """Write a fold's encoded, normalised rows, with their row numbers and roles."""
     from evoframe.cli.display.progress import progress_display
     from evoframe.cli.fold_rows import fold_rows
-    from evoframe.cli.output_files import PREPARED_ROWS, Destination
+    from evoframe.cli.output_files import Destination
     from evoframe.config.plan import Plan
     from evoframe.store.files import csv_bytes
 
     with progress_display() as display:
         plan = Plan(file)
         plan.registry.register(display)
-        destination = Destination(PREPARED_ROWS, *plan.files_read())
+        destination = Destination(*plan.files_read())
         destination.check(out)
         frame = fold_rows(plan, only, fold, model, out)
     destination.write({out: csv_bytes(frame)})

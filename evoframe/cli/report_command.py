@@ -29,7 +29,7 @@ def report(
         for label in model or []:
             if label not in labels:
                 raise UsageError(unknown("model", label, labels))
-        folder.check_report(results)
+        folder.clear_for_report(results)
         gaps = write_report(results, folder, model or [])
     say(f"Wrote {folder.path / 'report.html'}.")
     if gaps:

@@ -1,4 +1,4 @@
-"""The names of a run folder's files, and how each kind of file begins."""
+"""The names of a run folder's files."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -6,7 +6,6 @@ from pathlib import Path
 from evoframe.records import ResultsRecord
 from evoframe.store import result_csvs
 from evoframe.store.files import file_name
-from evoframe.store.ledger import opens_with
 
 Labels = Mapping[str, Sequence[str]]  # of each experiment's models
 
@@ -19,21 +18,10 @@ _COMPARING_FIGURES = (
 )
 STUDY_FIGURES = "figures/@all"  # No experiment's folder has an @.
 
-_MODEL = rb'\{\s*"format": ?\d+,\s*"(target|checksum)"'
-OPENINGS = {
-    RESULTS: rb'\{\s*"format": ?\d+,\s*"experiments"',
-    "scores.csv": rb"experiment,model,fold,repeat,",
-    "history.csv": rb"experiment,model,search,generation,",
-    "curves.csv": rb"experiment,model,fold,epoch,",
-    "predictions/*.csv": rb"model,fold,row,",
-    "models/*/*.json": _MODEL,
-    "models/*/*.front/*.json": _MODEL,
-    "report.html": rb"<!doctype html>.{,300}<title>[^<]*: evoframe report</title>",
-    "summary.csv": rb"experiment,metric,statistic\b",
-    "summary.tex": rb"% Mean and standard deviation over the folds",
-    "figures/*/*.svg": rb'<\?xml .{,400}version="1\.1">\s*<defs>\s*<style type="text/css">\*\{stroke-linejoin',
-    "figures/*/*.csv": rb"[^\n]*\r\n",
-}
+OUTPUTS = (  # all that a run writes, as patterns
+    *(RESULTS, *TABLES, *REPORT, "predictions/*.csv"),
+    *("models/*/*.json", "models/*/*.front/*.json", "figures/*/*.svg", "figures/*/*.csv"),
+)
 
 
 def default_folder(experiment_file: Path) -> Path:
@@ -51,15 +39,6 @@ def predictions_file(experiment: str) -> str:
 
 def figures_folder(experiment: str) -> str:
     return f"figures/{file_name(experiment)}"
-
-
-def looks_written(folder: Path, name: str) -> bool:
-    """Whether the file begins as evoframe's of that name do. A figure's numbers are known by the figure beside them."""
-    path = Path(name)
-    if path.match("figures/*/*.csv") and not looks_written(folder, f"{name.removesuffix('.csv')}.svg"):
-        return False
-    kinds = (kind for kind in OPENINGS if path.match(kind) and len(Path(kind).parts) == len(path.parts))
-    return any(opens_with(folder / name, OPENINGS[kind]) for kind in kinds)
 
 
 def labels_of(results: ResultsRecord) -> Labels:

@@ -9,8 +9,6 @@ from pathlib import Path
 from evoframe.digests import digest
 from evoframe.errors import EvoframeError, UsageError
 
-_LONGEST_OPENING = 1_000_000
-
 
 class Ledger:
     """A line for each file that was written: the digests of its name and of its content."""
@@ -56,15 +54,6 @@ def has_content(path: Path) -> bool:
     return False
 
 
-def opens_with(path: Path, opening: bytes) -> bool:
-    """By such a pattern a file is known that no ledger lists, as one from an earlier version or another machine."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return bool(re.match(opening, file.read(_LONGEST_OPENING), re.DOTALL))
-    return False
-
-
 def protect_sources(destination: Path, sources: Iterable[Path]) -> None:
     for source in sources:
         with suppress(OSError):
@@ -73,5 +62,5 @@ def protect_sources(destination: Path, sources: Iterable[Path]) -> None:
 
 
 def refusal(path: Path, is_changed: bool) -> UsageError:
-    why = "it has changed since evoframe wrote it" if is_changed else "evoframe did not write it there"
-    return UsageError(f"{path} is in the way, and {why}. Move it, or write to another place.")
+    why = "it has changed since evoframe wrote it" if is_changed else "evoframe has no record of writing it there"
+    return UsageError(f"{path} is in the way, and {why}. Move or delete it, or write to another place.")

@@ -6,10 +6,10 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from evoframe.store.file_names import LEDGER, OPENINGS, PREVIOUS, RESULTS
-from evoframe.store.files import write_atomically
+from evoframe.store.file_names import LEDGER, OUTPUTS, PREVIOUS
+from evoframe.store.files import copy_permissions, write_atomically
 
-_PARTS_OF_A_COPY = {LEDGER, *(Path(kind).parts[0] for kind in OPENINGS)}
+_PARTS_OF_A_COPY = {LEDGER, *(Path(kind).parts[0] for kind in OUTPUTS)}
 
 
 class Previous:
@@ -21,9 +21,12 @@ class Previous:
     def keep(self, names: Iterable[str]) -> None:
         """Copy these files of the folder here. The copy that was here moves to `1/`, the next time to `2/`, ..."""
         try:
-            for name in sorted({LEDGER, *names}, key=lambda name: (name == RESULTS, name)):
-                if (self._folder / name).is_file():
-                    write_atomically(self._draft / name, (self._folder / name).read_bytes())
+            kept = [name for name in sorted({LEDGER, *names}) if (self._folder / name).is_file()]
+            for name in kept:
+                write_atomically(self._draft / name, (self._folder / name).read_bytes(), like=self._folder / name)
+            for folder in {parent for name in kept for parent in Path(name).parents[:-1]}:
+                copy_permissions(self._folder / folder, self._draft / folder)
+            copy_permissions(self._place, self._draft)
             self._draft.rename(self._next)
         finally:
             self.settle()

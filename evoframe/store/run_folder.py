@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from evoframe import records
@@ -10,7 +10,7 @@ from evoframe.errors import EvoframeError, UsageError, printable
 from evoframe.records import ResultsRecord
 from evoframe.store import file_names, folder_lock
 from evoframe.store.file_names import JOURNAL, LEDGER, PREVIOUS, RESULTS
-from evoframe.store.files import csv_bytes, write_atomically
+from evoframe.store.files import DRAFTS, csv_bytes, writing
 from evoframe.store.json_files import NewerFormatError, json_bytes, read_json
 from evoframe.store.ledger import Ledger, has_content, protect_sources, refusal
 from evoframe.store.previous_outputs import Previous
@@ -42,6 +42,9 @@ class RunFolder:
             self._ledger = Ledger(self.path / LEDGER)  # Another run may have added to it.
             with _moving():
                 Previous(self.path).settle()
+                for kind in {Path(kind).with_name(DRAFTS) for kind in file_names.OUTPUTS}:
+                    for draft in self.path.glob(str(kind)):
+                        draft.unlink()
             yield
         finally:
             held.release()
@@ -63,86 +66,85 @@ class RunFolder:
             names, outputs = [*results, *file_names.report_files(self.path, drawn)], self._outputs(earlier)
             for name in (*names, *outputs, JOURNAL):
                 protect_sources(self.path / name, sources)
-            self._refuse_others(names)
+            self._refuse_others(names, outputs)
             for name in results:
                 _refuse_obstacles(self.path, name)
-            if outputs and not (previous := RunFolder(self.path / PREVIOUS))._has_had_a_run():
+            previous = RunFolder(self.path / PREVIOUS)
+            if outputs and not (previous._ledger.path.is_file() or (previous.path / RESULTS).is_file()):
                 _refuse_obstacles(self.path, f"{PREVIOUS}/{RESULTS}")
-                previous._refuse_others(name for name in outputs if not file_names.looks_written(previous.path, name))
+                previous._refuse_others(outputs, ())
 
-    def check_report(self, results: ResultsRecord) -> None:
-        """Drawing again keeps no copy of what it replaces, so an edited file is refused too."""
+    def clear_for_report(self, results: ResultsRecord) -> None:
+        """An edited file is refused. If no ledger can tell which were edited, all are kept in `previous/`."""
         names = list(file_names.report_files(self.path, file_names.labels_of(results)))
-        self._refuse_others(names)
-        for name in filter(self._is_changed, names):
-            raise refusal(self.path / name, is_changed=True)
+        if not self._ledger.path.is_file() and (found := [name for name in names if has_content(self.path / name)]):
+            with _moving():
+                (previous := Previous(self.path)).keep(self._outputs(results))
+                self._remove(found)
+            _log.warning(printable(f"The earlier report is kept in {previous.path}."))
+        self._refuse_others(names, filter(self._is_intact, names))
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        self._refuse_others(files)
-        self._ledger.enter(files)
-        for name, content in files.items():
-            write_atomically(self.path / name, content)
+        self._refuse_others(files, filter(self._is_intact, files))
+        with self._writing(files):
+            self._ledger.enter(files)
 
     def save(self, results: ResultsRecord, files: Mapping[str, bytes]) -> None:
-        """Write `results.json` last: whatever it names is then in place, and a save that was cut can be repeated."""
+        """`results.json` goes first and comes last, so that it never stands beside another run's files."""
         tables = {name: csv_bytes(table(results)) for name, table in file_names.TABLES.items()}
-        files = {**files, **tables, RESULTS: results_bytes(results)}
-        self._refuse_others(files)  # One may have come while the run worked.
-        with _moving():
-            self._make_way(results, files)
-        self.write(files)
+        files, earlier = {**files, **tables, RESULTS: results_bytes(results)}, self.earlier()
+        self._refuse_others(files, outputs := self._outputs(earlier))  # One may have come while the run worked.
+        with self._writing(files), _moving():
+            outdated = self._keep_what_would_be_lost(outputs, earlier, results, files)
+            self._ledger.enter(files)
+            self._remove(outdated)
 
-    def _has_had_a_run(self) -> bool:
-        return any((self.path / name).is_file() for name in (JOURNAL, LEDGER)) or self._looks_written(RESULTS)
-
-    def _looks_written(self, name: str) -> bool:
-        """Beside a journal, `results.json` counts whatever is left of it."""
-        return file_names.looks_written(self.path, name) or (name == RESULTS and (self.path / JOURNAL).is_file())
+    def _writing(self, files: Mapping[str, bytes]) -> AbstractContextManager[None]:
+        copies = {self.path / name: copy for name in files if (copy := self.path / PREVIOUS / name).is_file()}
+        return writing({self.path / name: content for name, content in files.items()}, like=copies)
 
     def _is_intact(self, name: str) -> bool:
         return self._ledger.vouches_for(name, self.path / name)
 
-    def _is_changed(self, name: str) -> bool:
-        return has_content(self.path / name) and self._ledger.knows(name) and not self._is_intact(name)
-
-    def _is_output(self, name: str) -> bool:
-        """Intact, edited or damaged."""
-        return self._has_had_a_run() and (self._looks_written(name) or self._is_intact(name))
-
-    def _refuse_others(self, names: Iterable[str]) -> None:
-        for name in names:
-            if has_content(self.path / name) and not self._is_output(name):
+    def _refuse_others(self, names: Iterable[str], own: Iterable[str]) -> None:
+        for name in sorted(set(names) - set(own)):
+            if has_content(self.path / name):
                 raise refusal(self.path / name, self._ledger.knows(name))
 
     def _outputs(self, earlier: ResultsRecord | None) -> list[str]:
-        """Without results that name them, they are sought in their usual places."""
-        if earlier:
-            names = [
-                *file_names.named_files(earlier),
-                *file_names.report_files(self.path, file_names.labels_of(earlier)),
-            ]
-        else:
-            found = (file for kind in file_names.OPENINGS for file in self.path.glob(kind))
-            names = [file.relative_to(self.path).as_posix() for file in found]
-        return [name for name in names if (self.path / name).is_file() and self._is_output(name)]
+        """The files in the places where a run has written, whatever they hold by now."""
+        found = [file.relative_to(self.path).as_posix() for kind in file_names.OUTPUTS for file in self.path.glob(kind)]
+        own = {*filter(self._ledger.knows, found), *(file_names.named_files(earlier) if earlier else ())}
+        if not self._ledger.path.is_file():  # as in a folder of format 1, or a copy without the hidden files
+            if earlier:
+                own.update(file_names.report_files(self.path, file_names.labels_of(earlier)))
+            elif all((self.path / name).is_file() for name in (RESULTS, JOURNAL)):
+                own.update(found)
+        return sorted(name for name in own if (self.path / name).is_file())
 
-    def _make_way(self, results: ResultsRecord, files: Mapping[str, bytes]) -> None:
-        """Copy the outputs to `previous/` if saving would lose any, and remove those that the results outdate."""
-        earlier, previous, named = self.earlier(), Previous(self.path), set(file_names.named_files(results))
-        outputs = sorted({*self._outputs(earlier), *(name for name in files if has_content(self.path / name))})
+    def _keep_what_would_be_lost(
+        self, outputs: Sequence[str], earlier: ResultsRecord | None, results: ResultsRecord, files: Mapping[str, bytes]
+    ) -> list[str]:
+        """Copy the outputs to `previous/` if saving would lose any, and give those that must then make way."""
+        previous, named = Previous(self.path), set(file_names.named_files(results))
         outdated = [name for name in outputs if name not in named and (earlier or self._ledger.knows(name))]
-        lost = outdated + [name for name in outputs if name in files and (self.path / name).read_bytes() != files[name]]
-        unvouched = [name for name in lost if not self._is_intact(name)]
-        if not (unvouched if earlier and not displaces(results, earlier) else lost):
-            return
-        # A save that was cut after this step may have replaced some of the outputs since.
-        if not all(_are_equal(self.path / name, previous.path / name) for name in (RESULTS, *unvouched)):
+        replaced = [name for name in outputs if name in files and (self.path / name).read_bytes() != files[name]]
+        edited = [name for name in outdated + replaced if not self._is_intact(name)]
+        only_adds = earlier and not displaces(results, earlier) and {*replaced} <= {RESULTS, *file_names.TABLES}
+        if not (edited if only_adds else outdated + replaced):
+            return []
+        # A save that was cut may have made the copy already.
+        if not all(_are_equal(self.path / name, previous.path / name) for name in outdated + replaced):
             previous.keep(outputs)
-        if changed := next(filter(self._is_changed, lost), None) if earlier else RESULTS:
+        if changed := next(filter(self._ledger.knows, edited), None) if earlier else RESULTS:
             state = "has changed" if earlier else "is damaged" if RESULTS in outputs else "is missing"
             _log.warning(printable(f"{self.path / changed} {state}. The earlier outputs are kept in {previous.path}."))
-        for name in outdated:
-            (self.path / name).unlink()
+        return outdated if only_adds else [RESULTS, *outdated]
+
+    def _remove(self, names: Iterable[str]) -> None:
+        for name in names:
+            # The new results are written through a link, which must therefore stay.
+            ((self.path / name).resolve() if name == RESULTS else self.path / name).unlink(missing_ok=True)
             with suppress(OSError):  # a folder that is not empty stays
                 for folder in Path(name).parents[:-1]:
                     (self.path / folder).rmdir()

@@ -1,11 +1,8 @@
-import shutil
-
 import matplotlib
 import pytest
 
 import evoframe
 from evoframe.report.figures import canvas
-from evoframe.store import file_names
 from evoframe.store.run_folder import RunFolder, read_results
 from tests.report.reading import Page, figures_of
 from tests.samples import write_table
@@ -103,11 +100,11 @@ def test_a_users_file_is_not_drawn_over(copied, command, name):
     assert (refusal.status, f"{file.name} is in the way" in refusal.err, file.read_text()) == (2, True, "mine")
 
 
-def test_a_report_is_known_without_the_ledger(finished, tmp_path):
-    folder = RunFolder(shutil.copytree(finished.folder, tmp_path / "run", ignore=shutil.ignore_patterns(".*")))
-    names = list(file_names.report_files(folder.path, file_names.labels_of(read_results(folder.path))))
-    assert {folder.path / name for name in names} > set(folder.path.glob("figures/*/*"))
-    assert [name for name in names if not file_names.looks_written(folder.path, name)] == []
+def test_without_a_ledger_the_earlier_report_is_kept(copied, command):
+    (folder := copied("amounts")).joinpath(".evoframe-ledger").unlink()
+    (folder / "summary.csv").write_text("perhaps edited")
+    assert command("report", "run").status == 0
+    assert (folder / "previous/summary.csv").read_text() == "perhaps edited" != (folder / "summary.csv").read_text()
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from evoframe.store.files import write_atomically, writing
 from evoframe.store.json_files import json_bytes
 from tests.study import results
 
@@ -28,3 +29,9 @@ def test_curves_mark_the_epoch_that_was_kept(unbroken):
     kept = pd.read_csv(unbroken / "curves.csv").query("model == 'evolved' and kept and fold != 'final'")
     assert kept.epoch.tolist() == [fit["curve"]["kept"] for fit in fits]
     assert kept.training_error.tolist() == [fit["curve"]["training"][fit["curve"]["kept"] - 1] for fit in fits]
+
+
+def test_two_writers_of_one_file_do_not_share_a_draft(tmp_path):
+    with writing({tmp_path / "best.json": b"slow"}):
+        write_atomically(tmp_path / "best.json", b"quick")
+    assert {file.name: file.read_bytes() for file in tmp_path.iterdir()} == {"best.json": b"slow"}

@@ -47,7 +47,7 @@ def test_a_run_refuses_a_users_file_before_any_work(run, name):
     assert_refused(run, f"out/{name}")
 
 
-@pytest.mark.parametrize("name", ["scores.csv", "summary.tex", "figures/first/scores.csv", "previous/scores.csv"])
+@pytest.mark.parametrize("name", ["summary.tex", "figures/first/scores.csv", "previous/scores.csv"])
 def test_also_in_a_folder_that_has_had_a_run(rerun, name):
     place(f"out/{name}")
     assert_refused(rerun, f"out/{name}")
@@ -71,8 +71,14 @@ def test_a_users_database_is_not_taken_for_the_journal(run, table):
     assert (run(out=".").status, Path("journal.sqlite").read_bytes()) == (2, before)
 
 
-def test_an_edited_output_is_kept_with_a_notice(rerun, unbroken, caplog):
-    edit("out/scores.csv", "accuracy", "checked")
+def test_a_file_that_begins_as_an_output_does_is_the_users_too(rerun):
+    place("out/summary.csv", "experiment,metric,statistic,mine\r\n")
+    assert_refused(rerun, "out/summary.csv")
+
+
+@pytest.mark.parametrize("word", ["accuracy", "experiment"])
+def test_an_edited_output_is_kept_with_a_notice(rerun, unbroken, caplog, word):
+    edit("out/scores.csv", word, "checked")
     assert rerun().status == 0
     assert "scores.csv has changed" in caplog.text
     assert (outputs("out"), "checked" in Path("out/previous/scores.csv").read_text()) == (outputs(unbroken), True)
@@ -88,9 +94,9 @@ def test_out_replaces_only_the_commands_own_output(out, rerun, command, tmp_path
     assert_refused(write, out)
     place(out, "")
     assert write().status == write().status == 0
-    shutil.rmtree("state")  # as if an earlier version had written it
-    assert write().status == 0
     Path(out).write_bytes(Path(out).read_bytes() + b"my note")
+    assert_refused(write, out)
+    shutil.rmtree("state")  # as on another machine: how the file begins counts for nothing
     assert_refused(write, out)
 
 

@@ -1,5 +1,6 @@
 """Earlier outputs are kept whole, whatever state they are in and wherever a save is cut."""
 
+import errno
 import os
 import shutil
 from itertools import count
@@ -7,8 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from evoframe.errors import EvoframeError
 from evoframe.store.file_names import named_files
 from evoframe.store.run_folder import RunFolder, read_results
+from tests.processes import needs_posix
 from tests.study import edit, outputs
 
 MODEL = "models/first/linear.json"
@@ -33,6 +36,38 @@ def test_only_is_refused_when_it_could_not_keep_the_others(rerun):
     Path("out/results.json").write_bytes(Path("out/results.json").read_bytes()[:-3])
     ending = rerun("--only", "first")
     assert (ending.status, "Run without --only" in ending.err) == (2, True)
+
+
+def test_a_disk_that_fills_while_saving_changes_nothing(rerun, unbroken, monkeypatch):
+    def sync(_):
+        if next(written) == 2:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    written, results = count(), read_results(unbroken).model_copy(update={"experiments": {}})
+    monkeypatch.setattr(os, "fsync", sync)
+    with pytest.raises(EvoframeError, match="No space"):
+        RunFolder(Path("out")).save(results, {MODEL: b"new"})
+    assert outputs("out") == outputs(unbroken)
+    assert not list(Path("out").rglob("*.part"))
+
+
+def test_a_model_is_kept_though_its_scores_are_the_same(rerun, unbroken):
+    RunFolder(Path("out")).save(read_results(unbroken), {MODEL: b"new"})
+    assert outputs("out/previous") == outputs(unbroken)
+
+
+@needs_posix
+def test_private_files_stay_private_and_so_do_their_copies(rerun):
+    folder = RunFolder(Path("out"))
+    folder.write({"summary.csv": b"old"})
+    modes = {"results.json": 0o600, "predictions/first.csv": 0o640, "models": 0o700, "summary.csv": 0o600}
+    for name, mode in modes.items():
+        Path("out", name).chmod(mode)
+    edit("study.toml", "seed = 0", "seed = 1")
+    assert rerun("--only", "first").status == 0
+    folder.write({"summary.csv": b"new"})
+    for place in ("out", "out/previous"):
+        assert {name: Path(place, name).stat().st_mode & 0o777 for name in modes} == modes
 
 
 class Killed(BaseException):
@@ -76,6 +111,7 @@ def test_a_save_cut_at_any_step_leaves_only_whole_copies(unbroken, tmp_path, mon
             break
         except Killed:
             assert all(run_in(copy) for copy in [*path.glob("previous"), *path.glob("previous/[0-9]")])
+            assert not (path / "results.json").exists() or run_in(path) == 3
         save(path, 4)
         assert [run_in(path / place) for place in ("previous/1", "previous/2", "previous", ".")] == [1, 2, 3, 4]
         assert not [*path.glob("previous/3"), *path.glob(".previous*")]
