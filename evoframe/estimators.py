@@ -17,7 +17,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoframe.api.trained_model import TrainedModel, inputs_of, outputs_of, read_new_rows, refuse_overflow
 from evoframe.errors import UsageError
-from evoframe.frames import as_frame, class_target, dataset_of, quantity_targets, with_names
+from evoframe.evaluation.leaks import leak_warnings
+from evoframe.frames import as_frame, class_target, dataset_of, group_numbers, quantity_targets, with_names
 from evoframe.networks.stored import AnyNetwork
 from evoframe.pipeline.single_fit import fit_on_all_rows
 from evoframe.store.files import write_atomically
@@ -73,17 +74,19 @@ class _Evolved(BaseEstimator):
         task: Task,
         targets: Sequence[Column],
         sample_weight: Any,
+        groups: Any,
         positive: str | None = None,
         **translated: Any,
     ) -> Self:
         self.__dict__.pop("connections_", None)  # A fit that fails must not leave the last model under new columns.
         dataset = replace(dataset_of(self._frame(X, reset=True), task, targets, sample_weight), positive=positive)
+        groups = group_numbers(groups, len(targets[0].values), dataset)
         options = self._model_options(translated)
         self._fitted = fit_on_all_rows(
-            dataset, options, type(self).__name__, self._seed(), self._workers(), self._interval_folds()
+            dataset, options, type(self).__name__, self._seed(), self._workers(), self._interval_folds(), groups
         )
         self._reading = dataset.reading
-        for notice in (*dataset.notices, *self._fitted.notices):
+        for notice in (*dataset.notices, *leak_warnings(dataset), *self._fitted.notices):
             warnings.warn(notice, stacklevel=3)
         self.connections_: int | None = getattr(self._fitted.predictor, "connections", None)
         return self
@@ -175,13 +178,14 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         self.threshold = threshold
         self.pos_label = pos_label
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Rows with one value in `groups`, such as a patient's, are never validated on each other."""
         self._check_target_given(y)
         (target, classes), weights = class_target(y), self.class_weight
         if isinstance(weights, Mapping):
             by_class = compute_class_weight(dict(weights), classes=classes, y=classes[target.values])
             weights = dict(zip(target.levels, by_class.tolist(), strict=True))
-        self._fit(X, "classification", [target], sample_weight, self._positive(classes), class_weight=weights)
+        self._fit(X, "classification", [target], sample_weight, groups, self._positive(classes), class_weight=weights)
         self.classes_ = classes
         return self
 
@@ -257,10 +261,10 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
         tags.target_tags.multi_output = True
         return tags
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         self._check_target_given(y)
         targets, self._target_shape = quantity_targets(y)
-        return self._fit(X, "regression", targets, sample_weight)
+        return self._fit(X, "regression", targets, sample_weight, groups)
 
     def predict(self, X: Any) -> np.ndarray:
         return self._decoded(X)[0].reshape(-1, *self._target_shape)

@@ -143,6 +143,19 @@ def dataset_of(frame: pd.DataFrame, task: Task, targets: Sequence[Column], sampl
     )
 
 
+def group_numbers(groups: Any, rows: int, dataset: Dataset) -> np.ndarray | None:
+    """[row of the dataset] a number for its group, given a label for each of the frame's rows."""
+    if groups is None:
+        return None
+    labels = np.asarray(_unmasked(groups), object)
+    if labels.shape not in ((rows,), (rows, 1)):
+        raise UsageError(f"`groups` needs a label for each of {rows:,} rows, but has the shape {labels.shape}.")
+    numbers = pd.factorize(labels.ravel()[dataset.row_numbers - 1])[0]
+    if gaps := int((numbers < 0).sum()):
+        raise UsageError(f"`groups` has a gap in {gaps:,} of its rows. Give each row a group.")
+    return numbers
+
+
 def _row_weights(given: Any, rows: int) -> np.ndarray | None:
     if given is None:
         return None

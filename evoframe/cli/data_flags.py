@@ -31,6 +31,7 @@ def _data_flags(
     task: Annotated[str | None, _flag("classification, regression or clustering.")] = None,
     positive: Annotated[str | None, _flag("The positive one of two classes.", metavar="CLASS")] = None,
     drop: Annotated[list[str] | None, _flag("A column that is not an input.", metavar="COLUMN")] = None,
+    keep: Annotated[list[str] | None, _flag("An input that may give the target away.", metavar="COLUMN")] = None,
     weight: Annotated[str | None, _flag("The column that says how much a row counts.", metavar="COLUMN")] = None,
     numeric: Annotated[list[str] | None, _flag("A column to read as numbers.", metavar="COLUMN")] = None,
     nominal: Annotated[list[str] | None, _flag("A column to read as categories.", metavar="COLUMN")] = None,

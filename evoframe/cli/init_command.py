@@ -20,11 +20,14 @@ def init(
 
     from evoframe.cli.display.table_summary import show_notices
     from evoframe.cli.starter_file import write_starter
-    from evoframe.tables.roles.assignment import assign_roles
+    from evoframe.pipeline.default_splitter import default_splitter
+    from evoframe.pipeline.table_loader import dataset_from
 
     with hinting_at_flags():
         options, table = read_with_flags(data, flags)
-        dataset = assign_roles(table, options)
-    write_starter(out, dataset, options)
-    show_notices(dataset.notices)
-    print(printable(f"Wrote {out}. Next: evoframe run {shlex.quote(str(out))}"))
+        dataset = dataset_from(table, options)
+    choice = default_splitter(dataset, options)
+    write_starter(out, dataset, options, choice)
+    show_notices([*dataset.notices, *choice.notices])
+    step = "" if choice.splitter else "answer the question in it, then "
+    print(printable(f"Wrote {out}. Next: {step}evoframe run {shlex.quote(str(out))}"))

@@ -17,14 +17,14 @@ def inspect(
 ) -> None:
     """Show how a table is read."""
     from evoframe.cli.display.table_summary import show_table, table_summary
-    from evoframe.tables.roles.assignment import assign_roles
+    from evoframe.pipeline.table_loader import dataset_from
 
     with hinting_at_flags():
         options, table = read_with_flags(data, flags)
         try:
-            dataset = assign_roles(table, options)
+            dataset = dataset_from(table, options)
         except UsageError:
-            if options.target or options.task or options.positive or options.weight:
+            if options.target or options.task or options.positive or options.weight or options.keep:
                 raise
             dataset = None  # a table that nothing can be learnt from can still be shown
     if as_json:

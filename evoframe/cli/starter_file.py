@@ -6,13 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from evoframe.errors import UsageError
+from evoframe.pipeline.default_splitter import Choice
+from evoframe.store.inline_toml import toml_value
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.files.compression import plain_name
 from evoframe.tables.layout.column_names import find_column
 from evoframe.tables.messages import counted, literal
 from evoframe.tables.options import DataOptions
 
-_FOLDS = 10
 _EVOLVED = """\
 [experiments.{name}.models.evolved]  # searches for a small network
 # max_connections = 50  # a hard cap on its size
@@ -36,9 +37,9 @@ _KOHONEN = """\
 """
 
 
-def write_starter(file: Path, dataset: Dataset, options: DataOptions) -> None:
+def write_starter(file: Path, dataset: Dataset, options: DataOptions, choice: Choice) -> None:
     try:
-        content = starter_text(dataset, options, file.parent).encode()
+        content = starter_text(dataset, options, choice, file.parent).encode()
         with file.open("xb") as stream:
             stream.write(content)
     except UnicodeEncodeError:
@@ -51,7 +52,7 @@ def write_starter(file: Path, dataset: Dataset, options: DataOptions) -> None:
         raise UsageError(f"{file} cannot be written: {error.strerror}.") from None
 
 
-def starter_text(dataset: Dataset, options: DataOptions, folder: Path) -> str:
+def starter_text(dataset: Dataset, options: DataOptions, choice: Choice, folder: Path) -> str:
     """`options.path` is relative to the working folder; the text is for a file in `folder`."""
     path = Path(str(options.path)).expanduser()
     name = re.sub(r"[^a-z0-9]+", "_", Path(plain_name(path)).stem.lower())[:40].strip("_") or "table"
@@ -65,7 +66,7 @@ def starter_text(dataset: Dataset, options: DataOptions, folder: Path) -> str:
         "seed = 0",
         "",
         f"[experiments.{name}]",
-        f'splitter = {{ use = "kfold", k = {min(_FOLDS, len(dataset))} }}  # each row is tested once',
+        *_splitter_lines(choice),
         '# normalizer = "z_score"  # how numbers are scaled',
         '# encoder = "one_hot"  # how categories become numbers',
         "",
@@ -80,10 +81,16 @@ def starter_text(dataset: Dataset, options: DataOptions, folder: Path) -> str:
     return "\n".join(lines)
 
 
+def _splitter_lines(choice: Choice) -> list[str]:
+    if choice.splitter is None:  # A run will stop and ask, until one of the question's lines is added.
+        return [f"# {_on_one_line(line)}" for line in choice.reason.splitlines()]
+    return [f"splitter = {toml_value(choice.splitter)}  # {_on_one_line(choice.reason)}"]
+
+
 def _data_lines(dataset: Dataset, options: DataOptions) -> list[str]:
     names = [column.name for column in dataset.table.columns]
     settings = options.model_dump(exclude_defaults=True, exclude={"path", "target", "task", "positive"})
-    for option in settings.keys() & {"drop", "numeric", "nominal", "date", "text"}:
+    for option in settings.keys() & {"drop", "keep", "numeric", "nominal", "date", "text"}:
         settings[option] = [names[find_column(wanted, names, option)] for wanted in settings[option]]
 
     targets = [target.name for target in dataset.targets]

@@ -61,7 +61,7 @@ class InheritedOptions(ColumnOptions):
 
 class ExperimentOptions(InheritedOptions):
     data: DataOptions
-    splitter: Splitter = default("kfold")
+    splitter: Splitter = default("kfold")  # If it is not set, a run chooses by the table.
     metrics: OneOrMore[Metric] = []
     repeats: int = Field(1, ge=1)
     baseline: str | None = None

@@ -13,6 +13,7 @@ from evoframe.config.mistakes import Mistakes
 from evoframe.config.plan import ExperimentPlan, ModelPlan, Plan
 from evoframe.config.schema import DEFAULT_METRICS, DEFAULT_MODELS, ColumnOptions
 from evoframe.errors import UsageError
+from evoframe.evaluation.leaks import refuse_restatements
 from evoframe.evaluation.scores import checked_costs
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.folds import Splitting
@@ -43,6 +44,7 @@ def checked_experiment(
     with plan.mistakes.at(*path, "data"):
         limits.OUTPUT_CELLS.check(len(dataset) * problem.outputs)
         Target.fit(dataset, np.arange(len(dataset)), None)
+        refuse_restatements(dataset, options.data)
     columns = _column_options(plan.mistakes, planned, dataset)
     inputs, own_notices = _try_preparations(plan.mistakes, name, dataset, models, columns)
     if splitting is None:

@@ -8,6 +8,7 @@ import numpy as np
 from evoframe.api import Stage
 from evoframe.config.plan import ExperimentPlan, Plan
 from evoframe.executors import Emit
+from evoframe.pipeline.default_splitter import with_default_splitter
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.folds import split
 from evoframe.pipeline.preflight import checked_experiment
@@ -60,14 +61,16 @@ def _read_and_split(plan: Plan, planned: ExperimentPlan) -> Experiment | None:
     name, options, registry = planned.name, planned.options, plan.registry
     dataset = splitting = None
     with plan.mistakes.at("experiments", name, "data"), registry.announcing(Stage("read", name)):
-        key = getattr(options.splitter, "column", None)
-        dataset = load_dataset(options.data, registry.components("reader"), plan.folder, key)
+        key, is_input = getattr(options.splitter, "column", None), options.splitter.column_is_input
+        dataset = load_dataset(options.data, registry.components("reader"), plan.folder, key, is_input)
     if dataset is None:
         return None
 
     registry.announce("evoframe_stage_started", Stage("split", name))
     with plan.mistakes.at("experiments", name, "splitter"):
-        splitting = split(dataset, options.splitter, options.repeats, plan.seed)
+        if "splitter" not in options.model_fields_set:
+            planned, dataset = with_default_splitter(plan, planned, dataset)
+        splitting = split(dataset, planned.options.splitter, options.repeats, plan.seed)
     if experiment := checked_experiment(plan, planned, dataset, splitting):
         registry.announce("evoframe_stage_finished", Stage("split", name, notices=experiment.notices))
     return experiment

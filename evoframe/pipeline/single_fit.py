@@ -40,11 +40,12 @@ def fit_on_all_rows(
     seed: int,
     workers: int,
     interval_folds: int | None = None,
+    groups: np.ndarray | None = None,
 ) -> Fitted:
     """`options` is a model's table. Its mistakes are reported under the name `source`."""
     task = _search_task(dataset, options, source, seed)
     with restrain_libraries(), Resources(workers, NoJournal()) as resources:
-        search = SearchStages(task, TaskData(dataset, row_facts(dataset)), resources, lambda hook, event: None)
+        search = SearchStages(task, TaskData(dataset, row_facts(dataset, groups)), resources, lambda hook, event: None)
         prepared, predictor = search.build()
         prepared, threshold = search.with_threshold(prepared, task.search)
         target = prepared.target

@@ -9,6 +9,7 @@ from evoframe import limits
 from evoframe.api.faults import bad_result, failure
 from evoframe.api.reader import Reader
 from evoframe.errors import EvoframeError, PluginError, UsageError, unknown
+from evoframe.evaluation.leaks import leak_warnings
 from evoframe.tables.builder import columns_from_sheet, table_from_sheet
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.files.builtin import TARGETS, builtin_sheet
@@ -32,14 +33,23 @@ def read_table(options: DataOptions, readers: Readers, folder: Path) -> Table:
     return table_from_sheet(read_sheet(folder / Path(source).expanduser(), source, options, readers), options, source)
 
 
-def load_dataset(options: DataOptions, readers: Readers, folder: Path, key: ColumnName | None = None) -> Dataset:
+def load_dataset(
+    options: DataOptions, readers: Readers, folder: Path, key: ColumnName | None = None, key_is_input: bool = False
+) -> Dataset:
     """`key` is the column that the splitter reads."""
     if options.builtin and not options.target:
         options = options.model_copy(update={"target": (TARGETS[options.builtin],)})
     training = TrainingOptions(**dict(options), key=key)
     table = read_table(training, readers, folder)
     check_columns(table, training)
-    return assign_roles(table, options, key)
+    return dataset_from(table, options, key, key_is_input)
+
+
+def dataset_from(
+    table: Table, options: DataOptions, key: ColumnName | None = None, key_is_input: bool = False
+) -> Dataset:
+    dataset = assign_roles(table, options, key, key_is_input)
+    return replace(dataset, notices=(*dataset.notices, *leak_warnings(dataset, options)))
 
 
 def read_columns(

@@ -91,6 +91,8 @@ class DataOptions(ReadOptions):
     """Which of two classes is the positive one. By default "yes", "true" or "1", or else the rarer class."""
     drop: ColumnNames = ()
     """Columns that are not inputs, whatever is in them."""
+    keep: ColumnNames = ()
+    """Inputs that seem to give the target away, but will be known when predicting."""
     weight: ColumnName | None = None
     """The column that says how much each row counts, in training and in the scores. It is never an input."""
 

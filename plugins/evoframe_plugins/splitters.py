@@ -87,12 +87,13 @@ class TimeSeries(Splitter):
     """Each fold learns from the past and is tested on the period that follows. Rows of one moment stay together."""
 
     name = "time_series"
+    column_is_input = True
     duplicates: Literal["apart"] = "apart"
     """Time alone decides where a row goes."""
     k: int = Field(5, ge=1)
     """The number of folds; time is cut into k + 1 periods."""
     column: str | int | None = None
-    """A date or number that orders the rows. By default they are in order in the file."""
+    """A date or number that orders the rows, and is an input unless dropped. By default, the file's order."""
 
     def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
         limits.check_folds(self.k, facts.size)

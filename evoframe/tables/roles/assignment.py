@@ -12,7 +12,6 @@ from evoframe.tables.layout.column_names import chosen_kinds, find_column
 from evoframe.tables.messages import columns_named, counted, numbered, quoted, some
 from evoframe.tables.options import ColumnName, DataOptions
 from evoframe.tables.remembered_options import remembered_options
-from evoframe.tables.roles.leaks import leak_warnings
 from evoframe.tables.roles.row_weights import table_weights
 from evoframe.tables.roles.target_task import choose_positive, infer_task, settle_targets
 from evoframe.tables.roles.useless_inputs import (
@@ -27,8 +26,10 @@ from evoframe.tables.table import Column, Table
 _FEWEST_ROWS = 2
 
 
-def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = None) -> Dataset:
-    """`key` is the column that the splitter reads. It is never an input."""
+def assign_roles(
+    table: Table, options: DataOptions, key: ColumnName | None = None, key_is_input: bool = False
+) -> Dataset:
+    """`key` is the column that the splitter reads."""
     source, names = table.source, [column.name for column in table.columns]
     kinds = chosen_kinds(options, names, source)
     target_places = [find_column(name, names, f"{source}: target") for name in options.target]
@@ -39,7 +40,7 @@ def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = No
             clash = "in `drop`" if names[place] in left_out else "listed twice"
             clash = "the splitter's column" if place == key_place else clash
             raise UsageError(f"{source}: the target {quoted(names[place])} is also {clash}.")
-    if key_place is not None:
+    if key_place is not None and not key_is_input:
         left_out[names[key_place]] = "read by the splitter"
     weight = None
     if options.weight is not None:
@@ -76,8 +77,6 @@ def assign_roles(table: Table, options: DataOptions, key: ColumnName | None = No
     if not inputs:
         raise UsageError(no_inputs_message(table, left_out, remedies))
     notices += extreme_sizes(inputs)
-    if task != "clustering":
-        notices += leak_warnings(inputs, settled)
     key_column = None if key_place is None else table.columns[key_place]
     reading = remembered_options(table, options)
     return Dataset(

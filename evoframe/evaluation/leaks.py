@@ -5,7 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from evoframe.tables.messages import columns_named
+from evoframe.errors import UsageError
+from evoframe.evaluation.copies import equal_rows
+from evoframe.evaluation.restatements import restatements
+from evoframe.tables.dataset import Dataset
+from evoframe.tables.layout.column_names import find_column
+from evoframe.tables.messages import columns_named, literal, quoted, some
+from evoframe.tables.options import DataOptions
 from evoframe.tables.table import Column
 
 _ROWS_SAMPLED = 5000
@@ -13,21 +19,44 @@ _FEWEST_ROWS = 20
 _FEW_VALUES = 10
 
 
-def leak_warnings(inputs: Sequence[Column], targets: Sequence[Column]) -> list[str]:
-    if not (leaks := _leaking_columns(inputs, targets)):
+def leak_warnings(dataset: Dataset, options: DataOptions | None = None) -> list[str]:
+    """Without `options`, for a Python user's X and y."""
+    inputs = _suspects(dataset, options)
+    leaks = {*restatements(inputs, dataset), *_leaking_columns(inputs, dataset)}
+    if not leaks:
         return []
-    return [
-        f"Warning: the target is given away by {columns_named(leaks)}, which alone predicts it almost perfectly. "
-        "`drop` an input that will not be known when predicting."
-    ]
+    named = columns_named(column.name for column in inputs if column.name in leaks)
+    warning = f"target is given away by {named}, which alone predicts it almost perfectly."
+    if options is None:
+        return [f"The {warning} Leave out an input that will not be known when predicting."]
+    return [f"Warning: the {warning} `drop` an input that will not be known when predicting, and `keep` one that will."]
 
 
-def _leaking_columns(inputs: Sequence[Column], targets: Sequence[Column]) -> list[str]:
+def refuse_restatements(dataset: Dataset, options: DataOptions) -> None:
+    if found := restatements(_suspects(dataset, options), dataset):
+        causes = some(f"column {quoted(name)} {how}" for name, how in found.items())
+        raise UsageError(
+            f"{causes}, so no score would mean anything.\n"
+            "If that will not be known when predicting, set this in `data`:\n"
+            f"  drop = {literal([*options.drop, *found])}\n"
+            "If it will be known:\n"
+            f"  keep = {literal([*options.keep, *found])}"
+        )
+
+
+def _suspects(dataset: Dataset, options: DataOptions | None) -> list[Column]:
+    names, source = [column.name for column in dataset.table.columns], dataset.table.source
+    kept = {names[find_column(name, names, f"{source}: keep")] for name in (options.keep if options else ())}
+    return [column for column in dataset.inputs if column.name not in kept and dataset.task != "clustering"]
+
+
+def _leaking_columns(inputs: Sequence[Column], dataset: Dataset) -> list[str]:
     """A row that comes again is no more evidence, unless the table has so few distinct rows that most must."""
-    suspects = [(column, target) for column in inputs for target in targets if _gives_away(column, target)]
-    if suspects:
-        rows = pd.DataFrame(dict(enumerate(column.values for column in (*inputs, *targets))))
-        if len(distinct := np.flatnonzero(~rows.duplicated())) >= _FEWEST_ROWS and len(inputs) > 1:
+    gaps = [Column(c.name, "nominal", c.missing.astype(np.int32), ("", "gap")) for c in inputs if c.missing.any()]
+    pairs = ((column, target) for column in (*inputs, *gaps) for target in dataset.targets)
+    if (suspects := [pair for pair in pairs if _gives_away(*pair)]) and len(dataset.inputs) > 1:
+        distinct = np.unique(equal_rows([*dataset.inputs, *dataset.targets]), return_index=True)[1]
+        if len(distinct) >= _FEWEST_ROWS:
             suspects = [pair for pair in suspects if _gives_away(*(column.take(distinct) for column in pair))]
     return list(dict.fromkeys(column.name for column, _ in suspects))
 
