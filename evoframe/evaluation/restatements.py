@@ -13,6 +13,7 @@ from evoframe.tables.table import Column
 _GLANCE = 300
 _FEWEST_DISTINCT_ROWS = 20
 _FEWEST_OTHERS = 5  # rows outside the largest class
+_FEWEST_ON_A_LINE = 10
 _ODDS = 1000  # against any of a table's inputs matching the target by luck
 _MOST_DECIMALS = 9
 
@@ -76,7 +77,7 @@ def _is_beyond_luck(labels: np.ndarray, inputs: int) -> bool:
 def _is_rescaled(given: np.ndarray, wanted: np.ndarray) -> bool:
     """Whether the points lie on a line, but for the rounding of one of the columns."""
     with np.errstate(all="ignore"):
-        if len(given) < 8 or abs(np.corrcoef(given[:_GLANCE], wanted[:_GLANCE])[0, 1]) < 0.99:
+        if len(given) < _FEWEST_ON_A_LINE or abs(np.corrcoef(given[:_GLANCE], wanted[:_GLANCE])[0, 1]) < 0.99:
             return False
         x, y = given - given.mean(), wanted - wanted.mean()
         if not abs(np.corrcoef(x, y)[0, 1]) > 0.9999 or len(np.unique(given)) < 5:

@@ -50,10 +50,10 @@ def folder(tmp_path_factory):
         yield folder
 
 
-def load_once(datasets, options, readers, folder, key):
+def load_once(datasets, options, readers, folder, *key):
     """Most damage leaves `data` as it is, and reading the table is most of a check's time."""
     if (asked := repr((options, folder, key))) not in datasets:
-        datasets[asked] = load_dataset(options, readers, folder, key)
+        datasets[asked] = load_dataset(options, readers, folder, *key)
     return datasets[asked]
 
 

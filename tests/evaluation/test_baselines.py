@@ -54,7 +54,7 @@ def test_ridge_regression_takes_inputs_of_very_different_sizes_quietly(tmp_path)
 @pytest.mark.parametrize("target", ["ring", "amount", ["amount", "y"]])
 def test_trees_learn_what_no_line_can(tmp_path, target):
     table = mixed_table(300)[["x", "y", "ring"]].assign(amount=lambda rows: rows.x.abs(), z=lambda rows: rows.y)
-    data = write_table(tmp_path, target, table) | {"drop": ["amount" if target == "ring" else "ring"]}
+    data = write_table(tmp_path, target, table) | {"drop": ["amount" if target == "ring" else "ring"], "keep": "z"}
     models = {"linear": {}, "boosted_trees": {"trees": 30}, "random_forest": {"trees": 10}}
     metric = "accuracy" if target == "ring" else "r2"
     scores = run_one(data, models, splitter="holdout", metrics=metric)["models"].values()

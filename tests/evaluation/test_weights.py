@@ -105,8 +105,9 @@ def test_arff_weights_are_those_of_a_column(tmp_path):
         for place, x, w, y in table.itertuples()
     ]
     (path := tmp_path / "t.arff").write_text("@attribute x real\n@attribute y real\n@data\n1\n" + "\n".join(rows))
-    from_arff = run_one({"path": str(path), "target": "y", "bad_rows": "skip"}, models)
-    assert from_arff["models"] == run_one(write_table(tmp_path, "y", table) | {"weight": "w"}, models)["models"]
+    from_arff = run_one({"path": str(path), "target": "y", "bad_rows": "skip", "keep": "x"}, models)
+    from_csv = run_one(write_table(tmp_path, "y", table) | {"weight": "w", "keep": "x"}, models)
+    assert from_arff["models"] == from_csv["models"]
     assert from_arff["rows"] == 20
     assert any("Left out 10 rows of weight 0" in notice for notice in from_arff["data"]["notices"])
 

@@ -83,7 +83,8 @@ def test_a_constant_column_with_one_gap_trains_normally(tmp_path):
 def test_targets_are_scaled_for_training_and_scored_in_their_own_units(tmp_path):
     def errors(unit):
         table = mixed_table()[["x", "y"]].assign(a=lambda rows: unit * (50 + rows.x), b=lambda rows: unit * rows.y**2)
-        model = run_one(write_table(tmp_path, ["a", "b"], table), {"mlp": {"epochs": 60}})["models"]["mlp"]
+        data = write_table(tmp_path, ["a", "b"], table) | {"keep": "x"}
+        model = run_one(data, {"mlp": {"epochs": 60}})["models"]["mlp"]
         assert model["verdict"]["beats_mean"]
         return np.array(model["test"]["rmse"]["folds"])
 

@@ -102,10 +102,10 @@ def test_a_guessing_baseline_is_left_out_only_if_it_trails(finished, means, cont
 
 @pytest.mark.usefixtures("blank_figures")
 def test_a_leak_is_named_beside_the_verdict(tmp_path):
-    table = mixed_table().assign(copy=lambda rows: rows["ring"])
+    table = mixed_table().assign(radius=lambda rows: rows.x**2 + rows.y**2)
     experiment = {"data": write_table(tmp_path, table=table), "splitter": "holdout", "models": {"linear": {}}}
     evoframe.run({"experiments": {"one": experiment | {"final": False}}}, out=tmp_path / "run", workers=1)
-    assert '"copy"' in Page(tmp_path / "run").text.partition("Comparison")[0]
+    assert '"radius"' in Page(tmp_path / "run").text.partition("Comparison")[0]
 
 
 def undefine(record, labels):

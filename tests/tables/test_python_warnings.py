@@ -2,7 +2,7 @@ import pytest
 
 import evoframe
 
-TABLE = "город,y\n" + "".join(f"{'Москва' if row % 2 else 'Тверь'},{row % 2}\n" for row in range(20))
+TABLE = "город,y\n" + "".join(f"{'Москва' if row % 2 else 'Тверь'},{row % 3}\n" for row in range(20))
 STUDY = '# café\n[experiments.e]\ndata = { path = "t.csv", target = "y" }\nsplitter = "holdout"\nmodels.linear = {}\n'
 
 
