@@ -233,6 +233,13 @@ class Ranking(Record):
     text: str
 
 
+class Provenance(Record):
+    """How an experiment's results were computed."""
+
+    cpu_seconds: dict[str, float]  # by model: all its searches and fits, whenever they were computed
+    plugins: dict[str, str]  # the hash of each one's code
+
+
 class RunRecord(Record):
     """What may differ between two runs of one file."""
 
@@ -243,6 +250,7 @@ class RunRecord(Record):
     trainings_computed: int = 0
     trainings_reused: int = 0
     versions: dict[str, str] = {}
+    experiments: dict[str, Provenance] = {}
 
 
 class ResultsRecord(Record):

@@ -106,7 +106,7 @@ def run(
     if out is None:
         out = default_folder(plan.file) if plan.file else (temporary := _TemporaryFolder()).path
     names = [only] if isinstance(only, str) else only
-    record = run_plan(plan, Path(out), workers=workers, scheduler=scheduler, only=names, report=temporary is None)
+    record = run_plan(plan, Path(out), workers=workers, scheduler=scheduler, only=names, is_temporary=bool(temporary))
     for name, experiment in record.experiments.items():
         for notice in experiment.data.notices:
             if notice.startswith("Warning: "):

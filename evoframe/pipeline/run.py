@@ -1,5 +1,6 @@
 """A whole run, in its stages: read, split, prepare, design, fit, score, save."""
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -7,18 +8,21 @@ import numpy as np
 
 from evoframe.api import Stage
 from evoframe.config.plan import ExperimentPlan, Plan
+from evoframe.errors import printable
 from evoframe.executors import Emit
 from evoframe.pipeline.default_splitter import with_default_splitter
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.folds import split
 from evoframe.pipeline.preflight import checked_experiment
 from evoframe.pipeline.prepared_rows import TaskData
+from evoframe.pipeline.run_code import RunCode
 from evoframe.pipeline.run_output import RunOutput
 from evoframe.pipeline.scheduler import Scheduler, open_executor, worker_count
 from evoframe.pipeline.search_stages import SearchStages
 from evoframe.pipeline.table_loader import load_dataset
 from evoframe.pipeline.tasks import SearchResult, SearchTask
 from evoframe.records import ResultsRecord
+from evoframe.training.cpu_time import metered
 from evoframe.training.libraries import restrain_libraries
 from evoframe.training.resources import Resources
 
@@ -31,12 +35,19 @@ def run_plan(
     workers: int | None = None,
     scheduler: str | None = None,
     only: Sequence[str] = (),
-    report: bool = True,
+    is_temporary: bool = False,
 ) -> ResultsRecord:
+    """Nobody resumes in a temporary folder, or reads its report."""
     output, cores = RunOutput(plan, out, only), worker_count(workers)
     experiments = read_and_split(plan, only)
-    with output.opened(experiments) as journal, open_executor(plan.registry, journal, cores, scheduler) as executor:
-        searches = Scheduler(experiments, plan.registry, journal, executor)
+    code = RunCode(plan.registry, experiments)
+    for doubt in () if is_temporary else sorted(code.doubts):
+        warnings.warn(printable(doubt), stacklevel=1)
+    with (
+        output.opened(experiments) as journal,
+        open_executor(plan.registry, code.for_workers, journal, cores, scheduler) as executor,
+    ):
+        searches = Scheduler(experiments, plan.registry, code, journal, executor)
         try:
             searches.run(run_search)
         except KeyboardInterrupt:
@@ -45,7 +56,7 @@ def run_plan(
         with plan.registry.announcing(Stage("save")):
             journal.flush()
             results = output.save(searches)
-            if report:
+            if not is_temporary:
                 output.write_report(results, executor)
     return results
 
@@ -79,7 +90,12 @@ def _read_and_split(plan: Plan, planned: ExperimentPlan) -> Experiment | None:
 def run_search(task: SearchTask, data: TaskData, resources: Resources, emit: Emit) -> bytes:
     """One model on one set of search rows, and on each fold that has them. An executor calls this, on any machine."""
     emit("evoframe_stage_started", task.stage)
-    stages = SearchStages(task, data, resources, emit)
+    with metered(spans := list[float]()):
+        result = _search(task, SearchStages(task, data, resources, emit))
+    return result.model_copy(update={"cpu_seconds": sum(spans)}).model_dump_json().encode()
+
+
+def _search(task: SearchTask, stages: SearchStages) -> SearchResult:
     prepared = stages.prepare()
     search_rows = prepared.rows(task.search)
     design, record = stages.design(search_rows)
@@ -88,5 +104,4 @@ def run_search(task: SearchTask, data: TaskData, resources: Resources, emit: Emi
         rows = search_rows if np.array_equal(fold.train, task.search) else prepared.rows(fold.train)
         predictor, context = stages.fit(design, rows, fold.train)
         fits.append(stages.score(prepared, predictor, context, fold, rows))
-    result = SearchResult(search=record, fits=fits, notices=[*stages.notices, *prepared.target.caveats])
-    return result.model_dump_json().encode()
+    return SearchResult(search=record, fits=fits, notices=[*stages.notices, *prepared.target.caveats])

@@ -15,7 +15,7 @@ from evoframe.evaluation.rank_tests import rank_models
 from evoframe.executors import Executor, library_versions
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.scheduler import Scheduler
-from evoframe.records import ResultsRecord, RunRecord
+from evoframe.records import Provenance, ResultsRecord, RunRecord
 from evoframe.store.file_names import JOURNAL, RESULTS
 from evoframe.store.journal import SqliteJournal
 from evoframe.store.run_folder import RunFolder, displaces
@@ -69,16 +69,17 @@ class RunOutput:
         failures |= searches.failures
         names = [name for name in [*self._plan.names, *records] if name in records and name not in failures]
         experiments = {name: records[name] for name in names}
+        provenance = (kept.run.experiments if kept else {}) | searches.provenance
         return ResultsRecord(
             format=1,
             experiments=experiments,
             rankings=rank_models(experiments),
             failures=failures,
             title=self._plan.title,
-            run=self._run_record(searches),
+            run=self._run_record(searches, {name: provenance[name] for name in experiments if name in provenance}),
         )
 
-    def _run_record(self, searches: Scheduler) -> RunRecord:
+    def _run_record(self, searches: Scheduler, provenance: dict[str, Provenance]) -> RunRecord:
         libraries = {name: version(name) for name in ("evoframe", "pandas")} | library_versions()
         return RunRecord(
             seconds=round(time.monotonic() - self._clock, 2),
@@ -88,4 +89,5 @@ class RunOutput:
             trainings_computed=searches.executor.trainings.get("computed", 0),
             trainings_reused=searches.executor.trainings.get("reused", 0) + searches.reused,
             versions=libraries | {"python": platform.python_version(), "system": platform.platform()},
+            experiments=provenance,
         )

@@ -7,16 +7,17 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from evoframe.api import Stage
-from evoframe.digests import digest
 from evoframe.errors import UsageError
-from evoframe.executors import Event, Executor, Failed, Finished, Work, WorkItem, explain, library_versions
+from evoframe.executors import Event, Executor, Failed, Finished, Work, WorkItem, explain
 from evoframe.executors.dask.connection import connected
 from evoframe.executors.local.executor import LocalExecutor
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.experiment_record import ExperimentSummary
+from evoframe.pipeline.run_code import RunCode
 from evoframe.pipeline.tasks import SearchResult, SearchTask, data_digest, tasks_of, without_unused_columns
-from evoframe.records import ExperimentRecord, FitRecord, SearchRecord
+from evoframe.records import ExperimentRecord, FitRecord, Provenance, SearchRecord
 from evoframe.registry import Registry
+from evoframe.registry.user_code import UserCode
 from evoframe.store.journal import SqliteJournal
 from evoframe.training.resources import available_cores
 
@@ -32,16 +33,18 @@ def worker_count(workers: int | None) -> int:
 
 
 @contextmanager
-def open_executor(registry: Registry, journal: SqliteJournal, cores: int, address: str | None) -> Iterator[Executor]:
+def open_executor(
+    registry: Registry, code: UserCode, journal: SqliteJournal, cores: int, address: str | None
+) -> Iterator[Executor]:
     """`address` is that of a Dask scheduler."""
     if address is None:
-        with LocalExecutor(cores, journal, registry) as local:
+        with LocalExecutor(cores, journal, registry, code) as local:
             yield local
     else:
         with connected(address) as client:
             from evoframe.executors.dask.cluster import DaskExecutor
 
-            yield DaskExecutor(client, registry.files)
+            yield DaskExecutor(client, code)
 
 
 class _Search(NamedTuple):
@@ -54,18 +57,23 @@ class Scheduler:
     """What is finished stays in `records`, `files` and `failures`, also when `run` is interrupted."""
 
     def __init__(
-        self, experiments: Sequence[Experiment], registry: Registry, journal: SqliteJournal, executor: Executor
+        self,
+        experiments: Sequence[Experiment],
+        registry: Registry,
+        code: RunCode,
+        journal: SqliteJournal,
+        executor: Executor,
     ) -> None:
-        self._registry, self._journal, self.executor = registry, journal, executor
+        self._registry, self._journal, self._code, self.executor = registry, journal, code, executor
         self._searches: list[_Search] = []
         self._data = {experiment.name: without_unused_columns(experiment.data) for experiment in experiments}
-        code = digest(registry.code_digest, library_versions())
         for experiment in experiments:
-            content = data_digest(experiment.data)
-            self._searches += [_Search(experiment, task, task.key(content)) for task in tasks_of(experiment, code)]
+            content, tasks = data_digest(experiment.data), tasks_of(experiment, code.digests[experiment.name])
+            self._searches += [_Search(experiment, task, task.key(content)) for task in tasks]
         self._unfinished = Counter(search.experiment.name for search in self._searches)
         self._results: dict[str, dict[SearchTask, SearchResult]] = {name: {} for name in self._data}
         self.records: dict[str, ExperimentRecord] = {}
+        self.provenance: dict[str, Provenance] = {}
         self.files: dict[str, bytes] = {}
         self.failures: dict[str, str] = {}
         self.reused = 0  # trainings within searches that the journal held whole
@@ -127,4 +135,8 @@ class Scheduler:
             self.failures[experiment.name] = explain(error)
         else:
             self.files |= summary.files
+            seconds = {label: round(sum(r.cpu_seconds for r in own), 3) for label, own in by_model.items()}
+            self.provenance[experiment.name] = Provenance(
+                cpu_seconds=seconds, plugins=self._code.plugins[experiment.name]
+            )
             self.records[experiment.name] = summary.record

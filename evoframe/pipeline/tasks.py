@@ -2,11 +2,12 @@
 
 import base64
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from pydantic import PlainSerializer, PlainValidator
 
 from evoframe.api import Details, Metric, Splitter, Stage
@@ -31,7 +32,7 @@ class Fit(NamedTuple):
 class SearchTask:
     stage: Stage
     seed: str
-    code: str  # a digest of the plugins' source and the libraries' versions
+    code: str  # a digest of the user's code and the libraries' versions
     plan: ModelPlan
     columns: dict[str, ColumnOptions]
     splitter: Splitter
@@ -41,19 +42,15 @@ class SearchTask:
 
     def key(self, data: str) -> str:
         """Changes with anything that could change the result, and not with the labels."""
-        plan = self.plan
-        components = [
-            plan.model,
-            plan.encoder,
-            plan.normalizer,
-            plan.reducer,
-            plan.threshold,
-            self.columns,
-            self.splitter,
-            self.metrics,
-        ]
+        components = components_of(self.plan, self.columns, self.splitter, self.metrics)
         fits = (part for fit in self.fits for part in fit)
         return digest(core_digest(), self.code, data, self.seed, settings_of(components), self.search, *fits)
+
+
+def components_of(
+    plan: ModelPlan, columns: dict[str, ColumnOptions], splitter: Splitter, metrics: list[Metric]
+) -> list[object]:
+    return [plan.model, plan.encoder, plan.normalizer, plan.reducer, plan.threshold, columns, splitter, metrics]
 
 
 def data_digest(data: TaskData) -> str:
@@ -75,7 +72,8 @@ def search_seed(seed: int, repeat: int) -> str:
     return digest(seed, repeat)
 
 
-def tasks_of(experiment: Experiment, code: str) -> Iterator[SearchTask]:
+def searches_of(experiment: Experiment) -> list[tuple[int, np.ndarray, list[Fit]]]:
+    """What each model does: the repeat, the search rows, and the fits that share their design."""
     searches: dict[object, tuple[int, np.ndarray, list[Fit]]] = {}
     for number, (repeat, fold) in enumerate(experiment.folds, 1):
         _, _, fits = searches.setdefault((repeat, digest(fold.search)), (repeat, fold.search, []))
@@ -83,19 +81,32 @@ def tasks_of(experiment: Experiment, code: str) -> Iterator[SearchTask]:
     if experiment.options.final:
         everything = np.arange(len(experiment.data.dataset))
         searches["final"] = 1, everything, [Fit(0, everything, everything[:0])]
+    return list(searches.values())
+
+
+def tasks_of(experiment: Experiment, codes: Mapping[str, str]) -> Iterator[SearchTask]:
+    """`codes` has a digest for each model's label."""
+    searches = searches_of(experiment)
     for plan in experiment.models:
-        for number, (repeat, search, fits) in enumerate(searches.values(), 1):
+        code = codes[plan.label]
+        for number, (repeat, search, fits) in enumerate(searches, 1):
             stage = Stage("search", experiment.name, plan.label, number, len(searches))
             seed, splitter = search_seed(experiment.seed, repeat), experiment.options.splitter
             yield SearchTask(stage, seed, code, plan, experiment.columns, splitter, experiment.metrics, search, fits)
 
 
-def _packed(array: np.ndarray) -> str:
-    np.save(buffer := io.BytesIO(), array.astype(str) if array.dtype == object else array, allow_pickle=False)
+def _packed(array: np.ndarray) -> str | dict[str, Any]:
+    """Labels are stored once, with a number for each row: NumPy would pad every row to the longest label."""
+    if array.dtype == object:
+        numbers, labels = pd.factorize(array)
+        return {"labels": list(map(str, labels)), "numbers": _packed(numbers.astype(np.int32))}
+    np.save(buffer := io.BytesIO(), array, allow_pickle=False)
     return base64.b64encode(buffer.getvalue()).decode()
 
 
 def _unpacked(given: Any) -> np.ndarray:
+    if isinstance(given, dict):
+        return np.array(given["labels"], object)[_unpacked(given["numbers"])]
     return np.load(io.BytesIO(base64.b64decode(given)), allow_pickle=False) if isinstance(given, str) else given
 
 
@@ -120,3 +131,4 @@ class SearchResult(Record):
     search: SearchRecord
     fits: list[FitResult]
     notices: list[str]
+    cpu_seconds: float = 0

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import pluggy
@@ -107,12 +107,19 @@ class Registry:
         self.announce("evoframe_stage_finished", stage)
 
     @cached_property
+    def source_digests(self) -> dict[str, str]:
+        """By origin. Each changes with the plugin's source, the other modules of its package included."""
+        parts: dict[str, set[str]] = {file.path: {digest(file.source)} for file in self.files}
+        of_package, files = cache(package_digest), {file.module for file in self.files}
+        for origin, part in [*self._installed, *((origin, cls) for cls, origin in self.origins.items())]:
+            if (module := inspect.getmodule(part)) and module.__name__ not in files:
+                parts.setdefault(origin, set()).add(of_package(sys.modules[module.__name__.partition(".")[0]]))
+        return {origin: digest(*sorted(found)) for origin, found in parts.items()}
+
+    @cached_property
     def code_digest(self) -> str:
-        """Changes with the source of any plugin, the other modules of its package included."""
-        modules = map(inspect.getmodule, [*(plugin for _, plugin in self._installed), *self.origins])
-        packages = {sys.modules[module.__name__.partition(".")[0]] for module in modules if module}
-        packages -= {file.load() for file in self.files}
-        return digest(*sorted(map(package_digest, packages)), *(file.source for file in self.files))
+        """evoframe's own source counts too, since it may have been edited or upgraded after its import."""
+        return digest(package_digest(sys.modules["evoframe"]), *sorted(self.source_digests.values()))
 
 
 def _supplied(hook: Any) -> Sequence[type[Component]]:

@@ -24,13 +24,22 @@ class PluginFile:
 
     @classmethod
     def read(cls, path: Path) -> "PluginFile":
+        """It will be executed anew, since what it imports or reads may have changed."""
         try:
-            return cls(str(path), path.read_bytes())
+            (file := cls(str(path), path.read_bytes())).forget()
         except (OSError, ValueError) as error:
             raise UsageError(f"cannot read the plugin {path}: {getattr(error, 'strerror', error)}") from None
+        return file
+
+    @property
+    def module(self) -> str:
+        return f"evoframe_plugin_{digest(self.path, self.source)}"
+
+    def forget(self) -> None:
+        sys.modules.pop(self.module, None)
 
     def load(self) -> ModuleType:
-        name = f"evoframe_plugin_{digest(self.path, self.source)}"
+        name = self.module
         if name not in sys.modules:
             module = sys.modules[name] = ModuleType(name)
             module.__file__ = self.path

@@ -32,7 +32,7 @@ def file_name(name: str) -> str:
 
 
 def write_atomically(path: Path, content: bytes, like: Path | None = None) -> None:
-    with writing({path: content}, like and {path: like}):
+    with writing({path: content}, {path: like} if like else None):
         pass
 
 

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -14,6 +13,7 @@ from evoframe.digests import digest, generator
 from evoframe.networks.backprop import Split
 from evoframe.networks.matrices import checked_rows
 from evoframe.records import Generation, plain
+from evoframe.training.cpu_time import MeteredPool
 from evoframe.training.resources import Resources, core_digest
 from evoframe.training.trainer import PoolTrainer
 
@@ -80,7 +80,7 @@ class ModelContext:
         """For a function that trains or maps. Two calls run at once, so that one fills the other's idle cores."""
         if len(items) == 1 or self._resources.workers == 1:
             return list(map(function, items))
-        callers = ThreadPoolExecutor(2, "evoframe-caller")
+        callers = MeteredPool(2, "evoframe-caller")
         try:
             return list(callers.map(function, items))
         finally:

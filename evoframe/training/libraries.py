@@ -19,7 +19,8 @@ def restrain_libraries() -> Iterator[None]:
     with _lock:
         if not _holders:
             # The cores are ours to share out, and sums must not depend on how many there are.
-            _settings.enter_context(threadpool_limits(1, "blas"))
+            # Not as a context, which only the thread that entered it can leave.
+            _settings.callback(threadpool_limits(1, "blas").restore_original_limits)
             _settings.enter_context(warnings.catch_warnings())
             # Models say the first in an experiment file's words. The second only means that inputs differ in size.
             warnings.filterwarnings("ignore", "lbfgs failed|.*ill-conditioned", module=r"sklearn\.linear_model\.")

@@ -3,7 +3,6 @@
 import os
 import threading
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Protocol, Self
@@ -15,6 +14,7 @@ import numpy as np
 from evoframe.digests import digest, source_digest
 from evoframe.errors import Stopped
 from evoframe.networks.backprop import StopFlag
+from evoframe.training.cpu_time import MeteredPool
 
 
 class Journal(Protocol):
@@ -46,7 +46,7 @@ def available_cores() -> int:
 class Resources:
     def __init__(self, workers: int, journal: Journal) -> None:
         self.journal = journal
-        self.workers, self.pool = workers, ThreadPoolExecutor(workers, "evoframe-kernel")
+        self.workers, self.pool = workers, MeteredPool(workers, "evoframe-kernel")
         self.trainings: Counter[str] = Counter()  # "computed" and "reused"
         self._lock = threading.Lock()
         self._flags: WeakSet[StopFlag] = WeakSet()
@@ -64,7 +64,7 @@ class Resources:
         """For later batches. The old pool's threads end when they have done what it was given."""
         with self._lock:
             if workers != self.workers and not self._stopped:
-                self.workers, self.pool = workers, ThreadPoolExecutor(workers, "evoframe-kernel")
+                self.workers, self.pool = workers, MeteredPool(workers, "evoframe-kernel")
 
     def count(self, how: str, trainings: int) -> None:
         with self._lock:

@@ -8,6 +8,7 @@ import pytest
 from evoframe.executors import Finished, WorkItem
 from evoframe.executors.local.executor import LocalExecutor
 from evoframe.registry import Registry
+from evoframe.registry.user_code import UserCode
 from evoframe.store.journal import SqliteJournal
 from evoframe.training.resources import Resources
 from tests.processes import PATIENCE
@@ -20,7 +21,10 @@ def started(tmp_path, monkeypatch):
     def run(cores, count, memory=1):
         go, sizes = threading.Event(), []
         monkeypatch.setattr(Resources, "resize", lambda _, threads: sizes.append(threads))
-        with closing(SqliteJournal(tmp_path / "j")) as journal, LocalExecutor(cores, journal, Registry()) as local:
+        with (
+            closing(SqliteJournal(tmp_path / "j")) as journal,
+            LocalExecutor(cores, journal, Registry(), UserCode()) as local,
+        ):
             messages = local.run(lambda *_: bytes(go.wait(PATIENCE)), [WorkItem(None, None, memory, "")] * count)
             assert next(messages) is None
             running = list(local._running)

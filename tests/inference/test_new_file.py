@@ -24,7 +24,7 @@ def trained(command):
         data = {"path": "train.csv", "target": "y", "task": "regression", **options}
         models = {"linear": {"ridge": 1e-6, "normalizer": "z_score"}}
         plan = Plan({"experiments": {"e": {"data": data, "splitter": "holdout", "models": models}}})
-        run_plan(plan, Path("run"), workers=1, report=False)
+        run_plan(plan, Path("run"), workers=1, is_temporary=True)
 
         def predict(new, *flags, encoding="utf-8", name="new.csv"):
             content = new.encode(encoding)

@@ -1,20 +1,20 @@
 """What `evoframe run --dry-run` prints."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from evoframe.cli.display.streams import put_json
 from evoframe.cli.display.terminal import console, table
 from evoframe.pipeline.experiment import Experiment
-from evoframe.pipeline.tasks import tasks_of
+from evoframe.pipeline.tasks import searches_of
 from evoframe.tables.messages import counted
 
 
 def show_plan(experiments: Sequence[Experiment], as_json: bool) -> None:
     counts = {
-        experiment.name: Counter(task.plan.label for task in tasks_of(experiment, "")) for experiment in experiments
+        experiment.name: dict.fromkeys((plan.label for plan in experiment.models), len(searches_of(experiment)))
+        for experiment in experiments
     }
-    total, screen = sum(count.total() for count in counts.values()), console()
+    total, screen = sum(sum(count.values()) for count in counts.values()), console()
     if as_json:
         put_json({"searches": total, "experiments": counts})
         return

@@ -23,7 +23,7 @@ from evoframe.errors import EvoframeError, UsageError
 from evoframe.executors import Failed, Message, Work, WorkItem
 from evoframe.executors.dask.membership import Membership, Workers, lost_scheduler
 from evoframe.executors.dask.worker import run_item
-from evoframe.registry import PluginFile
+from evoframe.registry.user_code import UserCode
 
 _TICK_SECONDS = 0.02
 _MOST_LOSSES = 3  # The last try has its worker to itself, so that a search is not blamed for its neighbour.
@@ -41,8 +41,8 @@ class _Sent(NamedTuple):
 
 
 class DaskExecutor:
-    def __init__(self, client: Any, plugins: Sequence[PluginFile]) -> None:
-        self._client, self._plugins = client, pickle.dumps(list(plugins))
+    def __init__(self, client: Any, code: UserCode) -> None:
+        self._client, self._plugins = client, pickle.dumps(code)
         self._topic = f"evoframe-{uuid.uuid4().hex}"
         self._events: queue.SimpleQueue[tuple[int, bytes]] = queue.SimpleQueue()
         self._ended = as_completed(loop=client.loop, with_results=True, raise_errors=False)

@@ -4,7 +4,6 @@ import pickle
 import platform
 import sys
 import threading
-from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from inspect import getmodule
@@ -16,7 +15,6 @@ from distributed import get_worker
 from evoframe.digests import digest, source_digest
 from evoframe.errors import Stopped
 from evoframe.executors import Event, Failed, Finished, explain, library_versions
-from evoframe.registry import PluginFile
 from evoframe.registry.discovery import installed
 from evoframe.training.libraries import restrain_libraries
 from evoframe.training.resources import NoJournal, Resources, core_digest
@@ -39,20 +37,15 @@ def environment() -> dict[str, str]:
     return found
 
 
-def _load(plugins: Sequence[PluginFile]) -> None:
-    with _loading:
-        for plugin in plugins:
-            plugin.load()
-
-
 def refusal(wanted: dict[str, str], plugins: bytes) -> str | None:
     """Why this worker cannot serve the client. The arguments are plain, so that any version can read them."""
     own = environment()
     for name, needed in wanted.items():
         if own.get(name) != needed:
             return f"its version of {name} is {own.get(name, 'missing')}, but the client's is {needed}"
-    _load(pickle.loads(plugins))
-    return None
+    with _loading:
+        module = pickle.loads(plugins).difference()
+    return module and f"the code or the globals of its {module} are not the client's"
 
 
 def _stop_when_cancelled(state: Any, resources: Resources, ended: threading.Event) -> None:
@@ -75,7 +68,8 @@ def run_item(
         state = worker.state.tasks[worker.get_current_task()]
         threading.Thread(target=_stop_when_cancelled, args=(state, resources, ended), daemon=True).start()
         try:
-            _load(pickle.loads(plugins))
+            with _loading:
+                pickle.loads(plugins).load()
             work, task = pickle.loads(pickled_task)
             return Finished(number, work(task, pickle.loads(data), resources, emit)), dict(resources.trainings)
         except Stopped:

@@ -18,6 +18,7 @@ from evoframe.executors.local.capacity import room_for_processes
 from evoframe.executors.local.forecast import Forecast
 from evoframe.executors.local.processes import ProcessPool, Worker, WorkerLost, can_send
 from evoframe.registry import Registry
+from evoframe.registry.user_code import UserCode
 from evoframe.store.journal import SqliteJournal
 from evoframe.training.resources import Resources
 
@@ -47,9 +48,9 @@ class _CompileWatcher(event.Listener):
 class LocalExecutor:
     """Whatever a worker process cannot do, for any reason, is done in this one, and only here can a search fail."""
 
-    def __init__(self, cores: int, journal: SqliteJournal, registry: Registry) -> None:
+    def __init__(self, cores: int, journal: SqliteJournal, registry: Registry, code: UserCode) -> None:
         self.cores, self._resources, self._forecast = cores, Resources(cores, journal), Forecast()
-        self._pool = ProcessPool(registry, journal, self._resources)
+        self._pool = ProcessPool(registry, code, journal, self._resources)
         self._messages: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._open: set[int] = set()  # the items whose results are wanted
         self._lock = threading.RLock()  # for all below

@@ -23,6 +23,7 @@ from evoframe.executors import Emit, Work, WorkItem
 from evoframe.executors.local import worker_process
 from evoframe.networks.backprop import load_kernel
 from evoframe.registry import Registry
+from evoframe.registry.user_code import UserCode
 from evoframe.store.journal import SqliteJournal
 from evoframe.training.resources import Resources, core_digest
 
@@ -56,15 +57,15 @@ def can_send(value: object) -> bool:
 class ProcessPool:
     """Each process has a pipe of its own, since loky's queues carry nothing while a call is running."""
 
-    def __init__(self, registry: Registry, journal: SqliteJournal, resources: Resources) -> None:
-        self._registry, self._journal, self._resources = registry, journal, resources
+    def __init__(self, registry: Registry, code: UserCode, journal: SqliteJournal, resources: Resources) -> None:
+        self._registry, self._code, self._journal, self._resources = registry, code, journal, resources
         self._lock, self._held, self._is_closed = threading.Lock(), ExitStack(), False
 
     def start(self, count: int) -> list["Worker"]:
         """Call it on a thread of its own, as it changes the thread's signal mask."""
         loggers = logging.root.manager.loggerDict.copy()
         settings = worker_process.Settings(
-            plugins=self._registry.files,
+            user_code=self._code,
             code=(core_digest(), self._registry.code_digest),
             warning_filters=list(filter(can_send, warnings.filters)),
             log_levels={name: log.level for name, log in loggers.items() if isinstance(log, logging.Logger)},

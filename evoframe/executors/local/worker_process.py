@@ -23,7 +23,8 @@ from evoframe.errors import EvoframeError
 from evoframe.executors import explain
 from evoframe.kernels.jit import delegate_compiling
 from evoframe.networks.backprop import load_kernel
-from evoframe.registry import PluginFile, Registry
+from evoframe.registry import Registry
+from evoframe.registry.user_code import UserCode
 from evoframe.store.journal import KEY_HASHES, key_hash
 from evoframe.training.libraries import restrain_libraries
 from evoframe.training.resources import Resources, core_digest
@@ -33,7 +34,7 @@ _pipes: list[Any] = []  # of all workers, as the pool gives each the same argume
 
 
 class Settings(NamedTuple):
-    plugins: Sequence[PluginFile]
+    user_code: UserCode
     code: tuple[str, str]  # the digests of evoframe's source and of the plugins'
     warning_filters: list[Any]
     log_levels: dict[str, int]
@@ -182,8 +183,10 @@ class _Server:
         gc.disable()  # Importing makes many objects, and no garbage.
         with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):  # The run has shown it already.
             settings: Settings = pickle.loads(pickled)
-            if (core_digest(), Registry(settings.plugins).code_digest) != settings.code:
+            if (core_digest(), Registry(settings.user_code.files).code_digest) != settings.code:
                 raise EvoframeError("the source of evoframe or of a plugin has changed since Python loaded it")
+            if module := settings.user_code.difference():
+                raise EvoframeError(f"the code or the globals of {module} are not the same when it is loaded again")
         sys.stdout, sys.stderr = _Stream("stdout", self._parent), _Stream("stderr", self._parent)
         warnings.resetwarnings()
         warnings.filters.extend(settings.warning_filters)  # type: ignore[attr-defined]
