@@ -132,6 +132,7 @@ class ModelRecord(Record):
     final: FinalRecord | None
     notices: list[str]
     importance: dict[str, Importance] = {}  # by column, the most important first
+    jackknife: dict[str, list[float]] = {}  # by metric, [batch of test rows]; the squares add up to its variance
 
     @property
     def size(self) -> float | None:
@@ -191,6 +192,7 @@ class ExperimentRecord(Record):
     predictions: str  # the file within the run folder
     settings: dict[str, Any]
     positive: str | None = None  # of two classes
+    digest: str | None = None  # of all rows' targets and weights
 
     @property
     def headline(self) -> str:

@@ -1,12 +1,14 @@
-"""What changed between two runs, and whether a score became significantly worse."""
+"""What changed between two runs: their settings, their sizes and their scores."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import isclose
+from statistics import fmean
 from typing import Any, NamedTuple
 
-from evoframe.evaluation.scores import summarise
-from evoframe.evaluation.significance import corrected_t_test, holm, once_per_fold, outcome, overlap
+from evoframe.evaluation.gate import Change, PairedScore, Side, tested, within
+from evoframe.evaluation.significance import once_per_fold, overlap
 from evoframe.records import ExperimentRecord, FoldRecord, ResultsRecord
 
 
@@ -16,26 +18,6 @@ class Edit(NamedTuple):
     place: str
     old: Any
     new: Any
-
-
-class PairedScore(NamedTuple):
-    """One test score of both runs, on the folds that they share and on which both define it."""
-
-    experiment: str
-    model: str
-    metric: str
-    higher_is_better: bool
-    old: Sequence[float | None]  # [distinct fold]
-    new: Sequence[float | None]
-    overlap: float
-
-
-class Change(NamedTuple):
-    score: PairedScore
-    old: float | None  # the mean
-    new: float | None
-    p: float | None
-    outcome: str
 
 
 @dataclass(frozen=True)
@@ -51,7 +33,7 @@ class Changes:
         return [change for change in self.changed if change.outcome == "worse"]
 
 
-def compare_runs(old: ResultsRecord, new: ResultsRecord) -> Changes:
+def compare_runs(old: ResultsRecord, new: ResultsRecord, tolerance: float | None = None) -> Changes:
     broken = [name for name in old.experiments if name in new.failures]
     notices = _unmatched("the experiment ", old.experiments, new.experiments | dict.fromkeys(broken))
     edits, scores = list(_edits("versions", old.run.versions, new.run.versions)), list[PairedScore]()
@@ -61,8 +43,9 @@ def compare_runs(old: ResultsRecord, new: ResultsRecord) -> Changes:
         notices += _unmatched(f"{name}: the metric ", before.higher_is_better, after.higher_is_better)
         edits += _edits(name, _facts(before, after), _facts(after, before))
         scores += _paired_scores(name, before, after, notices)
-    changed = [score for score in scores if score.old != score.new]
-    return Changes(edits, _judged(changed), len(scores) - len(changed), notices, broken)
+    changed = [score for score in scores if score.old.folds != score.new.folds]
+    judged = tested(changed) if tolerance is None else within(changed, tolerance)
+    return Changes(edits, judged, len(scores) - len(changed), notices, broken)
 
 
 def _unmatched(title: str, old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
@@ -107,28 +90,56 @@ def _places(folds: Sequence[FoldRecord]) -> dict[tuple[str, int], int]:
 def _paired_scores(name: str, old: ExperimentRecord, new: ExperimentRecord, notices: list[str]) -> list[PairedScore]:
     before, after = _places(old.folds), _places(new.folds)
     shared = [(place, after[fold]) for fold, place in before.items() if fold in after]
-    if not shared:
-        notices.append(f"{name}: the runs have no fold in common, as the rows, the seed or the splitter changed")
+    if not shared and not _is_split_anew(old, new):
+        notices.append(f"{name}: the runs have no fold in common, as the rows or the splitter changed")
         return []
-    if len(shared) < max(len(before), len(after)):
+    if 0 < len(shared) < max(len(before), len(after)):
         notices.append(f"{name}: all but the {len(shared)} folds that are in both runs")
-    scores, ratio = [], overlap([old.folds[place] for place, _ in shared])
+    ratio = overlap([old.folds[place] for place, _ in shared]) if shared else None
+    has_same_rows = bool(shared) or min(_tested_rows(old, old.folds), _tested_rows(new, new.folds)) == old.rows
+    scores = []
     for label in filter(new.models.__contains__, old.models):
         for metric in filter(new.higher_is_better.__contains__, old.higher_is_better):
             was, now = old.models[label].test[metric].folds, new.models[label].test[metric].folds
-            if defined := [(was[a], now[b], old.folds[a]) for a, b in shared if None not in (was[a], now[b])]:
-                *sides, folds = zip(*defined, strict=True)
-                olds, news = (once_per_fold(side, folds) for side in sides)
-                scores.append(PairedScore(name, label, metric, new.higher_is_better[metric], olds, news, ratio))
+            if shared:
+                pairs = [(a, b) for a, b in shared if None not in (was[a], now[b])]
+                places = [a for a, _ in pairs], [b for _, b in pairs]
+                differs = any((was[a] is None) != (now[b] is None) for a, b in shared)
             else:
-                notices.append(f"{name}: the {metric} of {label} is not defined in both runs")
+                places = _defined(was), _defined(now)
+                differs = any(places) and not all(places)
+            if differs:
+                where = " on some folds" * all(places)
+                notices.append(f"{name}: the {metric} of {label} is not defined in both runs{where}")
+            if all(places):
+                sides = _side(old, label, metric, places[0]), _side(new, label, metric, places[1])
+                kind = new.higher_is_better[metric], new.task == "classification"
+                scores.append(PairedScore(name, label, metric, *kind, *sides, ratio, has_same_rows))
     return scores
 
 
-def _judged(scores: Sequence[PairedScore]) -> list[Change]:
-    """The tests are one family, because any of them can close the gate."""
-    tests, changes = [corrected_t_test(score.new, score.old, score.overlap) for score in scores], []
-    for score, test, p in zip(scores, tests, holm([test.p for test in tests]), strict=True):
-        gain = test.mean and (test.mean if score.higher_is_better else -test.mean)
-        changes.append(Change(score, summarise(score.old).mean, summarise(score.new).mean, p, outcome(gain, p)))
-    return changes
+def _is_split_anew(old: ExperimentRecord, new: ExperimentRecord) -> bool:
+    """The same problem in other folds of the same size, as another seed gives them."""
+
+    def problem(run: ExperimentRecord) -> tuple[object, ...]:
+        splitter = run.settings.get("splitter")
+        return run.task, run.targets, run.classes, run.rows, splitter.get("use") if isinstance(splitter, dict) else None
+
+    sizes = [fmean(fold.test_rows for fold in run.folds) if run.folds else 0 for run in (old, new)]
+    has_other_targets = old.digest and new.digest and old.digest != new.digest
+    return problem(old) == problem(new) and isclose(*sizes, rel_tol=0.1) and not has_other_targets
+
+
+def _defined(scores: Sequence[float | None]) -> list[int]:
+    return [place for place, score in enumerate(scores) if score is not None]
+
+
+def _tested_rows(experiment: ExperimentRecord, folds: Sequence[FoldRecord]) -> int:
+    return max(1, min(experiment.rows, sum({fold.digest: fold.test_rows for fold in folds}.values())))
+
+
+def _side(experiment: ExperimentRecord, label: str, metric: str, places: list[int]) -> Side:
+    model, folds = experiment.models[label], [experiment.folds[place] for place in places]
+    scores = once_per_fold([model.test[metric].folds[place] for place in places], folds)
+    known = [score or 0.0 for score in scores]
+    return Side(known, model.jackknife.get(metric, ()), _tested_rows(experiment, folds), model.verdict.beats)

@@ -7,8 +7,9 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
+from evoframe.evaluation.jackknife import standard_error
 from evoframe.evaluation.scores import summarise
 from evoframe.records import Comparison, FoldRecord, ModelRecord
 
@@ -36,18 +37,27 @@ def overlap(folds: Sequence[FoldRecord]) -> float:
     return (share + ratio) * fmean(fold.copy_factor for fold in folds) - independent
 
 
-def corrected_t_test(a: Sequence[float | None], b: Sequence[float | None], ratio: float) -> Difference:
-    """a - b, on the folds where both are defined."""
+def corrected_t_test(a: Sequence[float | None], b: Sequence[float | None], ratio: float, rows: float = 0) -> Difference:
+    """a - b, on the folds where both are defined.
+
+    Folds can agree by luck, so the result is never surer than `rows`, the standard error over the test rows, allows.
+    """
     differences = np.array([x - y for x, y in zip(a, b, strict=True) if x is not None and y is not None])
     count = len(differences)
     if count < 2:
         return Difference(count, float(differences[0]) if count else None)
     mean = float(differences.mean())
     error = sqrt((1 / count + ratio) / (count - 1)) * hypot(*(differences - mean))  # Its squares cannot overflow.
-    if error <= 1e-12 * abs(mean):  # Equal differences show no variance, which is not certainty: test their signs.
-        return Difference(count, mean, (mean, mean), 2.0 ** (1 - count) if mean else 1.0)
-    reach = float(stdtrit(count - 1, 1 - LEVEL / 2)) * error
-    return Difference(count, mean, (mean - reach, mean + reach), float(2 * stdtr(count - 1, -abs(mean) / error)))
+    # Equal differences show no variance, which is not certainty: test their signs.
+    if error <= 1e-9 * abs(mean):
+        return Difference(count, mean, None, max(2.0 ** (1 - count), _p_of_normal(mean, rows)) if mean else 1.0)
+    reach = max(float(stdtrit(count - 1, 1 - LEVEL / 2)) * error, float(ndtri(1 - LEVEL / 2)) * rows)
+    p = max(float(2 * stdtr(count - 1, -abs(mean) / error)), _p_of_normal(mean, rows))
+    return Difference(count, mean, (mean - reach, mean + reach), p)
+
+
+def _p_of_normal(mean: float, error: float) -> float:
+    return float(2 * ndtr(-abs(mean) / error)) if error else 0.0
 
 
 def holm(values: Sequence[float | None]) -> list[float | None]:
@@ -87,7 +97,8 @@ def compare_models(
     ratio, comparisons = overlap(folds), []
     for metric, higher in metrics.items():
         scores = {label: once_per_fold(model.test[metric].folds, folds) for label, model in models.items()}
-        tests = [corrected_t_test(scores[a], scores[b], ratio) for a, b in pairs]
+        rows = {label: model.jackknife.get(metric, ()) for label, model in models.items()}
+        tests = [corrected_t_test(scores[a], scores[b], ratio, standard_error(rows[a], rows[b])) for a, b in pairs]
         comparisons += [
             Comparison(
                 metric=metric,

@@ -10,6 +10,7 @@ from evoframe.digests import digest
 from evoframe.evaluation import verdicts
 from evoframe.evaluation.dependence import copy_factor, evidence
 from evoframe.evaluation.importance import combined_importance
+from evoframe.evaluation.jackknife import jackknife, row_keys
 from evoframe.evaluation.scores import Scores, combined_details, summarise
 from evoframe.evaluation.significance import compare_models, pairs_to_compare
 from evoframe.pipeline.experiment import Experiment
@@ -33,18 +34,22 @@ from evoframe.store.models import with_residuals
 from evoframe.tables.dataset import Dataset
 
 
+def _digest(dataset: Dataset, scored: np.ndarray, *parts: np.ndarray) -> str:
+    """Stored, and compared across versions and machines: what is hashed here must not change."""
+    return digest(
+        *(rows.astype("<i8") for rows in parts),
+        actual_values(dataset, scored).astype("<f8"),
+        *([] if dataset.weights is None else [dataset.weights[scored].astype("<f8")]),
+    )
+
+
 def fold_records(dataset: Dataset, folds: Sequence[tuple[int, Fold]], originals: np.ndarray) -> list[FoldRecord]:
     return [
         FoldRecord(
             repeat=repeat,
             rotation=fold.rotation,
             orientation=fold.orientation,
-            # Stored, and compared across versions and machines: what is hashed here must not change.
-            digest=digest(
-                *(rows.astype("<i8") for rows in (fold.search, fold.train, fold.test)),
-                actual_values(dataset, fold.test).astype("<f8"),
-                *([] if dataset.weights is None else [dataset.weights[fold.test].astype("<f8")]),
-            ),
+            digest=_digest(dataset, fold.test, fold.search, fold.train, fold.test),
             search_rows=len(fold.search),
             train_rows=len(fold.train),
             test_rows=len(fold.test),
@@ -67,7 +72,9 @@ class ExperimentSummary:
             for label, results in searches.items()
         }
         scored = {name for fits in self._fits.values() for fit in fits for name in fit.test}
-        self._numbers = {metric.name: metric.higher_is_better for metric in experiment.metrics if metric.name in scored}
+        self._scoring = [metric for metric in experiment.metrics if metric.name in scored]
+        self._numbers = {metric.name: metric.higher_is_better for metric in self._scoring}
+        self._keys = row_keys(self._tested, self._evidence)
         self.files: dict[str, bytes] = {predictions_file(experiment.name): csv_bytes(self._predictions())}
         self.record = self._record()
 
@@ -90,6 +97,7 @@ class ExperimentSummary:
             predictions=predictions_file(experiment.name),
             settings=experiment.settings(),
             positive=dataset.positive,
+            digest=_digest(dataset, np.arange(len(dataset))),
         )
 
     def _data(self) -> DataRecord:
@@ -113,13 +121,14 @@ class ExperimentSummary:
         searches = [result.search for result in results if result.search.folds]
         sizes = summarise(fit.record.connections for fit in fits)
         inputs = [column.name for column in self._dataset.inputs]
+        outcome = None if self._dataset.task == "clustering" else self._outcome(fits)
         return ModelRecord(
             use=use,
             test=self._summaries([fit.test for fit in fits]),
             train=self._summaries([fit.train for fit in fits]),
             connections=None if sizes.mean is None else sizes,
             trainings=sum(search.trainings for search in searches) + sum(fit.record.trainings for fit in fits),
-            verdict=self._by_first_metric(self._verdict(fits), fits),
+            verdict=self._by_first_metric(self._verdict(fits), outcome),
             details=combined_details(self._experiment.metrics, [Scores(fit.test, fit.details) for fit in fits]),
             rotations=self._rotations(fits),
             searches=searches,
@@ -127,6 +136,7 @@ class ExperimentSummary:
             final=next((self._final(label, result) for result in results if not result.search.folds), None),
             notices=list(dict.fromkeys(notice for result in results for notice in result.notices)),
             importance=combined_importance(inputs, [fit.losses for fit in fits], is_network=sizes.mean is not None),
+            jackknife=jackknife(self._scoring, outcome, self._keys) if outcome else {},
         )
 
     def _rotations(self, fits: Sequence[FitResult]) -> dict[str, Rotation]:
@@ -154,12 +164,16 @@ class ExperimentSummary:
             return verdicts.regressor_verdict(actual, predicted, means[self._fold_of_tested], self._evidence, weights)
         return verdicts.clustering_verdict(actual, predicted, self._fold_of_tested)
 
-    def _by_first_metric(self, usual: Verdict, fits: Sequence[FitResult]) -> Verdict:
-        dataset, metric = self._dataset, next((m for m in self._experiment.metrics if m.name in self._numbers), None)
-        if metric is None or dataset.task == "clustering":
+    def _by_first_metric(self, usual: Verdict, outcome: Outcome | None) -> Verdict:
+        if not (outcome and self._scoring):
             return usual
+        return verdicts.with_first_metric(usual, self._scoring[0], outcome, self._evidence)
+
+    def _outcome(self, fits: Sequence[FitResult]) -> Outcome:
+        """The test rows of all folds."""
+        dataset = self._dataset
         shares = [np.concatenate([fit.columns[f"probability_{name}"] for fit in fits]) for name in dataset.classes]
-        outcome = Outcome(
+        return Outcome(
             actual=actual_values(dataset, self._tested),
             predicted=np.concatenate([fit.predicted for fit in fits]),
             probabilities=np.column_stack(shares) if shares else None,
@@ -167,7 +181,6 @@ class ExperimentSummary:
             positive=None if dataset.positive is None else dataset.classes.index(dataset.positive),
             weights=dataset.weights_of(self._tested),
         )
-        return verdicts.with_first_metric(usual, metric, outcome, self._evidence)
 
     def _final(self, label: str, result: SearchResult) -> FinalRecord:
         def filed(content: str | None, front_point: int | None = None) -> str | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from evoframe.errors import EvoframeError
 from evoframe.evaluation.importance import columns_read
+from evoframe.evaluation.jackknife import standard_error
 from evoframe.evaluation.significance import corrected_t_test, once_per_fold, overlap
 from evoframe.networks import Codebook, Ensemble, Network
 from evoframe.records import ModelRecord
@@ -87,14 +88,20 @@ class Answer:
             return [self._model.verdict.text]
         verdict = self._model.verdict
         doubt = "There is no evidence that it is better than guessing." if verdict.beats is False else ""
+        rivals = standing(self.experiment.standings(metric), self.label) if len(record.folds) > 1 else ""
+        return [doubt, self._spread(), rivals, verdict.text]
+
+    def _spread(self) -> str:
+        record, metric = self.experiment.record, self.experiment.metric
         scores = once_per_fold(self._model.test[metric].folds, record.folds)
-        test = corrected_t_test(scores, [0] * len(scores), overlap(record.folds))
-        if test.interval is None:
-            return [doubt, "A single fold cannot show how much the score would vary.", verdict.text]
-        reach = (test.interval[1] - test.interval[0]) / 2
-        spread = f"The score could be off by {number(reach, like=reach * 10)} either way (95% interval)."
-        rivals = standing(self.experiment.standings(metric), self.label)
-        return [doubt, spread if reach else "Every fold gave that score.", rivals, verdict.text]
+        rows = standard_error(self._model.jackknife.get(metric, ()))
+        test = corrected_t_test(scores, [0] * len(scores), overlap(record.folds), rows)
+        if test.interval:
+            reach = (test.interval[1] - test.interval[0]) / 2
+            return f"The score could be off by {number(reach, like=reach * 10)} either way (95% interval)."
+        if test.folds > 1:
+            return "Every fold gave that score, which does not show how much it would vary."
+        return "A single fold cannot show how much the score would vary."
 
     def _decision(self) -> list[str]:
         model, record = self._model, self.experiment.record

@@ -31,10 +31,10 @@ def new(experiment):
 
 @pytest.fixture
 def compare(command, experiment):
-    def against_the_old(**new):
+    def against_the_old(*flags, **new):
         Path("old.json").write_text(json.dumps(results_of(iris=experiment)))
         Path("new.json").write_text(json.dumps(results_of(**new)))
-        return command("compare", "old.json", "new.json")
+        return command("compare", "old.json", "new.json", *flags)
 
     return against_the_old
 
@@ -85,11 +85,11 @@ def test_only_a_significant_change_in_the_wrong_direction_fails(compare, new, me
 
 
 def test_p_is_the_corrected_t_tests_and_allows_for_the_other_changed_scores(experiment, new):
-    shift(new, "accuracy", NOISE - 0.1)
+    shift(new, "log_loss", NOISE / 10 + 0.01)  # too small a loss for the rows to decide
     alone = 2 * stats.t.sf(0.1 / np.sqrt((1 / 5 + 30 / 120) * NOISE.var(ddof=1)), 4)
     assert changes(experiment, new).changed[0].p == pytest.approx(alone)
-    shift(new, "log_loss", NOISE)
-    assert changes(experiment, new).changed[0].p == pytest.approx(2 * alone)
+    shift(new, "accuracy", NOISE)
+    assert changes(experiment, new).changed[1].p == pytest.approx(2 * alone)
 
 
 def test_folds_pair_by_digest_and_not_by_place(compare, new):
@@ -108,33 +108,90 @@ def test_repeats_of_one_fold_pair_in_order(new):
     old = copy.deepcopy(new)
     shift(new, "log_loss", [0.5, 0, 0, 0, 0])
     (change,) = changes(old, new).changed
-    assert change.new - change.old == pytest.approx(0.1)
+    assert -change.score.gain == pytest.approx(0.1)
 
 
 def test_repeats_of_one_fold_are_one_piece_of_evidence(new):
     for fold in new["folds"]:
         fold["digest"] = "the same"
     old = copy.deepcopy(new)
-    shift(new, "accuracy", NOISE - 0.5)
+    shift(new, "log_loss", NOISE / 100 + 0.01)
     (change,) = changes(old, new).changed
     assert (change.p, change.outcome) == (None, "undecided")
 
 
-def test_runs_with_other_folds_are_not_compared(compare):
-    ending = compare(iris=run_one({"builtin": "iris"}, {"linear": {}}, seed=1, splitter={"use": "kfold", "k": 5}))
+def holdout(table, use, seed=0, **settings):
+    return run_one({"builtin": table}, {"m": {"use": use}}, seed, workers=1, **{"splitter": "holdout"} | settings)
+
+
+def as_earlier(experiment):
+    """As earlier versions stored it."""
+    models = {label: model | {"jackknife": {}} for label, model in experiment["models"].items()}
+    return experiment | {"models": models, "digest": None}
+
+
+@pytest.mark.parametrize(
+    ("table", "guess", "metric"),
+    [
+        ("breast_cancer", "majority", "accuracy"),
+        ("breast_cancer", "majority", "roc_auc"),
+        ("iris", "majority", "log_loss"),
+        ("diabetes", "mean", "rmse"),
+        ("diabetes", "mean", "r2"),
+    ],
+)
+def test_on_one_fold_a_wrecked_model_fails_and_another_seed_passes(table, guess, metric):
+    old, reseeded = (holdout(table, "linear", seed, metrics=metric) for seed in (0, 1))
+    wrecked = holdout(table, guess, metrics=metric)
+    for before, stored in ((old, dict), (as_earlier(old), dict), (as_earlier(old), as_earlier)):
+        assert [change.outcome for change in changes(before, stored(wrecked)).changed] == ["worse"]
+        assert [change.outcome for change in changes(stored(wrecked), before).changed] == ["better"]
+        assert [change.outcome for change in changes(before, stored(reseeded)).changed] in ([], ["undecided"])
+
+
+def test_a_wrecked_model_fails_under_another_seed_too():
+    assert changes(holdout("wine", "linear"), holdout("wine", "majority", seed=1)).worse
+
+
+def test_errors_that_rise_on_every_fold_of_two_small_tables_fail():
+    """Neither table has the rows to show it alone."""
+    old = run_one({"builtin": "iris"}, {"linear": {}}, metrics="accuracy", workers=1)
+    shift(new := copy.deepcopy(old), "accuracy", [-0.02, -0.02, -0.06])
+    new["models"]["linear"]["jackknife"] = {}
+    assert not changes(old, new).worse
+    assert len(compare_runs(*(ResultsRecord(**results_of(a=run, b=run)) for run in (old, new))).worse) == 2
+
+
+@pytest.mark.parametrize("other", [{"rows": 151}, {"digest": "of other targets"}, {"settings": {}}])
+def test_runs_on_other_rows_or_with_another_splitter_are_not_compared(compare, new, other):
+    ending = compare(iris=new | other | {"folds": [fold | {"digest": "another"} for fold in new["folds"]]})
     assert ending.status == 2
-    assert "iris.seed: 0 -> 1" in ending.out
     assert "no fold in common" in ending.out
     assert "no score can be compared" in ending.err
 
 
-def test_one_fold_is_too_little_evidence(compare, new):
-    for fold in new["folds"][1:]:
-        fold["digest"] = "another"
-    shift(new, "accuracy", -0.5)
-    ending = compare(iris=new)
-    assert ending.status == 0
-    assert "One fold is too little evidence" in ending.out
+@pytest.mark.parametrize(
+    ("by", "flags", "status"),
+    [
+        (-0.01, ["--tolerance", 0.005], 1),
+        (-0.1, ["--tolerance", 0.2], 0),
+        (0.01, ["--tolerance", 0], 0),
+        (0, ["--exact"], 0),
+        (1e-9, ["--exact"], 1),
+        (0, ["--tolerance", "nan"], 2),
+        (0, ["--tolerance", -1], 2),
+        (0, ["--tolerance", 0, "--exact"], 2),
+    ],
+)
+def test_a_tolerance_or_exactness_replaces_the_tests(compare, new, by, flags, status):
+    shift(new, "accuracy", by)
+    assert compare(*flags, iris=new).status == status
+
+
+def test_exactness_asks_for_the_same_scores_defined_or_not(command, compare, new):
+    new["models"]["linear"]["test"]["log_loss"]["folds"][0] = None
+    assert compare("--exact", iris=new).status == 1
+    assert command("compare", "new.json", "new.json", "--exact").status == 0
 
 
 def test_what_only_one_run_has_is_named(compare, new):

@@ -33,6 +33,13 @@ def test_too_few_folds_or_no_variance_is_not_certainty():
     assert corrected_t_test([0.3, 0.4, 0.8], [0.2, 0.3, 0.7], 0.5).p == 0.25
 
 
+def test_folds_that_agree_give_no_interval_or_one_as_wide_as_the_rows_leave_it():
+    assert corrected_t_test([1, 1, 1], [0.5, 0.5, 0.5], 0.5).interval is None
+    assert corrected_t_test([1, 1, 1], [1, 1, 1], 0.5).interval is None
+    close = corrected_t_test([1, 1, 1], [0.5, 0.5, 0.501], 0.5, rows=0.5)
+    assert (*close.interval, close.p) == pytest.approx((-0.48, 1.48, 0.317), abs=0.001)
+
+
 def test_holm():
     assert holm([0.01, 0.04, None, 0.03, 0.005, 0.9]) == pytest.approx([0.04, 0.09, None, 0.09, 0.025, 0.9])
     assert holm([0.6, 0.7]) == [1, 1]

@@ -1,3 +1,4 @@
+import re
 import shutil
 from pathlib import Path
 
@@ -105,6 +106,18 @@ def test_a_regression_counts_its_large_errors(tmp_path):
     misses = results.predictions("one").eval("abs(actual - prediction)").sort_values().to_numpy()
     assert f"For half of the 600 rows, it is off by at most {misses[299]:.3g}," in said(experiment)["Errors"]
     assert f"at worst by {misses[-1]:.3g}." in said(experiment)["Errors"]
+
+
+def test_weighted_errors_are_given_by_weight_first(tmp_path):
+    table = patients().assign(w=lambda rows: 1 + 99 * (rows.index % 5 == 0))
+    table["state"] = table.level + np.where(table.w > 1, 20 * (-1) ** table.index.to_numpy(), 0)
+    experiment, _results = experiment_on(tmp_path, table, {"weight": "w"})
+    words = said(experiment)["Errors"]
+    assert float(re.match(r"For half of the 600 rows, by their weights, it is off by at most ([\d.]+),", words)[1]) > 15
+    table["state"] = pd.cut(table.level + table.age / 3, 3, labels=["low", "middle", "high"])
+    experiment, _results = experiment_on(tmp_path, table, {"weight": "w"})
+    words = said(experiment)["Errors"]
+    assert re.match(r"By the rows' weights, it gets \S+ wrong. Without the weights, it gets", words)
 
 
 def test_the_best_of_useless_models_is_not_praised(tmp_path):

@@ -89,11 +89,11 @@ def _in_words(comparison: Comparison) -> str:
     pair = f"{comparison.model} against {comparison.against}, {comparison.metric}"
     if comparison.difference is None:
         return f"{pair}: not defined for both."
-    if comparison.interval is None or comparison.p is None:
+    if comparison.p is None:
         return f"{pair}: {comparison.difference:+.3g}; one fold is too little evidence."
-    low, high = comparison.interval
+    spread = "({:+.3g} to {:+.3g})".format(*comparison.interval) if comparison.interval else "on every fold"
     conclusion = "too little evidence" if comparison.outcome == "undecided" else comparison.outcome
-    return f"{pair}: {comparison.difference:+.3g} ({low:+.3g} to {high:+.3g}), p = {comparison.p:.2g}: {conclusion}."
+    return f"{pair}: {comparison.difference:+.3g} {spread}, p = {comparison.p:.2g}: {conclusion}."
 
 
 def _show_classes(screen: Console, experiment: ExperimentRecord) -> None:

@@ -71,6 +71,7 @@ def predicted(experiment: ExperimentView, label: str) -> Drawing | None:
     targets, rows = experiment.record.targets, experiment.predictions(label).reset_index(drop=True)
     caption = "The test rows of all folds, in the target's units. On the line a prediction is exact."
     caption += f" The first {_MOST_TARGETS} of {len(targets)} targets are shown." * (len(targets) > _MOST_TARGETS)
+    caption += " Each row is one dot, whatever its weight." * experiment.is_weighted
     if len(rows) > _MOST_POINTS:
         caption += f" A random {_MOST_POINTS:,} of the {len(rows):,} rows are shown."
         rows = rows.sample(_MOST_POINTS, random_state=0).sort_index()

@@ -54,14 +54,14 @@ def scores(experiment: ExperimentView) -> Drawing | None:
 
 
 def differences(experiment: ExperimentView) -> Drawing | None:
-    tests = [test for test in experiment.record.comparisons if test.metric == experiment.metric and test.interval]
+    tests = [test for test in experiment.record.comparisons if test.metric == experiment.metric and test.p is not None]
     if not tests:
         return None
     total = len(tests)
     if total > _MOST_ROWS:
         tests = sorted(tests, key=lambda test: experiment.ranked[0] not in (test.model, test.against))[:_MOST_ROWS]
     numbers = pd.DataFrame(
-        [(t.model, t.against, t.difference, *(t.interval or ()), t.p, t.outcome) for t in tests],
+        [(t.model, t.against, t.difference, *(t.interval or (np.nan,) * 2), t.p, t.outcome) for t in tests],
         columns=["model", "against", "difference", "low", "high", "p", "outcome"],
     )
     axes = canvas.panel(figure := canvas.new_figure(), height=_ROW * (len(numbers) + 1))
@@ -82,6 +82,7 @@ def differences(experiment: ExperimentView) -> Drawing | None:
     caption = (
         "Each with its own 95% interval. The colour is the corrected t-test's conclusion, after Holm's correction."
     )
+    caption += " A difference that is the same on every fold has no interval." * any(not t.interval for t in tests)
     caption += f" Of {total}, {len(tests)} are shown, the best model's first." * (total > len(tests))
     return Drawing("Differences", caption, figure, numbers)
 
