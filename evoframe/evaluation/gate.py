@@ -9,6 +9,7 @@ from typing import NamedTuple
 from scipy.special import bdtr, stdtr
 
 from evoframe.evaluation.jackknife import BATCHES, standard_error
+from evoframe.evaluation.scores import summarise
 from evoframe.evaluation.significance import corrected_t_test, holm, outcome
 
 _LARGE = 0.1  # the share by which an error must grow for the rows to decide
@@ -103,11 +104,12 @@ class PairedScore:
 
     def _luck_of_seeds(self) -> float:
         """Another seed gives another network, which errs a little more or less, or gets one more row wrong."""
-        share = _SEED_NOISE / sqrt(min(len(self.old.folds), len(self.new.folds)))
-        if not self.of_classes:
-            return share
+        root = sqrt(min(len(self.old.folds), len(self.new.folds)))
+        if not self.of_classes:  # With little noise in the target, seeds matter more, and the folds show how much.
+            spread = summarise((self.new if self.gain > 0 else self.old).folds).sd or 0
+            return max(_SEED_NOISE, spread / (self._error * self._power + 1e-300)) / root
         has_no_unit = self.higher_is_better or self.metric in ("log_loss", "brier")
-        return hypot(share * self._error, has_no_unit / self.new.rows)
+        return hypot(_SEED_NOISE * self._error / root, has_no_unit / self.new.rows)
 
 
 class Change(NamedTuple):
