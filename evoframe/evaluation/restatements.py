@@ -45,9 +45,13 @@ def _how(column: Column, target: Column, inputs: int) -> str | None:
     if gaps.any() and _gaps_tell(gaps, target) and _is_beyond_luck(gaps, inputs):
         return "has gaps that tell the target"
     if not (column.has_levels or target.has_levels):
+        if len(given) >= _FEWEST_ON_A_LINE and np.array_equal(given, wanted) and np.ptp(given):
+            return "is a copy of the target"
+        if inputs == 1 or column.kind == "date":  # The x of a curve, which may be a straight one.
+            return None
         if _is_rescaled(given, wanted):
-            return "is a copy of the target" if np.array_equal(given, wanted) else "is the target on another scale"
-        if inputs == 1 or (given[:_GLANCE] % 1).any():  # These are no codes, but may follow a law without noise.
+            return "is the target on another scale"
+        if (given[:_GLANCE] % 1).any():  # These are no codes.
             return None
     is_relabelled = _match(given[:_GLANCE], wanted[:_GLANCE]) and _match(given, wanted)
     # Where most rows are gaps, the others may hold only some of the classes, each with a value of its own.

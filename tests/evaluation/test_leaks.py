@@ -33,6 +33,7 @@ LAWS = {
     "noise of a billionth": (EXACT, 3 * EXACT + 1e-9 * NOISE),
     "whole numbers": (COUNT, (3 * COUNT + 0.1 * NOISE).round(2)),
     "noise near the rounding": (AMOUNT, (3 * AMOUNT + 0.005 * NOISE).round(2)),
+    "steady in time": (pd.date_range("2023", periods=200)[COUNT], 500 - 2.5 * COUNT),
     "a curve": (EXACT, np.exp(EXACT)),
     "a threshold": (EXACT, EXACT > 0),
     "a rule on categories": (np.array([*"abcd"])[FOUR], FOUR > 1),
@@ -66,6 +67,10 @@ def test_the_user_settles_it_by_name(set_up, option, inputs):
 @pytest.mark.parametrize("pair", LAWS.values(), ids=LAWS)
 def test_a_law_only_earns_a_warning(set_up, pair):
     assert any('given away by column "given"' in notice for notice in set_up(*pair).notices)
+
+
+def test_a_line_through_the_only_input_is_a_law(set_up):
+    assert any("given away" in notice for notice in set_up(*RESTATED["rescaled"], drop="x").notices)
 
 
 @pytest.mark.parametrize(
