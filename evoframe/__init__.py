@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from evoframe.estimators import EvolvedClassifier as EvolvedClassifier
     from evoframe.estimators import EvolvedRegressor as EvolvedRegressor
     from evoframe.results import Results as Results
+    from evoframe.results import open_run as open_run
     from evoframe.results import run as run
     from evoframe.store.models import load as load
 
@@ -26,6 +27,7 @@ _HOMES = {
     "EvolvedRegressor": "estimators",
     "Results": "results",
     "load": "store.models",
+    "open_run": "results",
     "run": "results",
 }
 

@@ -14,6 +14,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
+def one_line(text: str) -> str:
+    """With its line breaks spelt out too, so that no part of a user's name reads as a message of its own."""
+    return printable(text).replace("\n", "\\n")
+
+
 class EvoframeError(Exception):
     """A failure whose message is complete."""
 
@@ -40,4 +45,4 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     for nearest in get_close_matches(str(name), names, n=1):
         message += f' Did you mean "{nearest}"?'
     more = f" and {len(names) - _MOST_CHOICES:,} more" if len(names) > _MOST_CHOICES else ""
-    return f"{message} Choices: {', '.join(names[:_MOST_CHOICES]) or 'none'}{more}."
+    return one_line(f"{message} Choices: {', '.join(names[:_MOST_CHOICES]) or 'none'}{more}.")

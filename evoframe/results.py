@@ -1,4 +1,4 @@
-"""Running experiments from Python."""
+"""Running experiments from Python, and opening finished runs."""
 
 import shutil
 import tempfile
@@ -12,12 +12,14 @@ import pandas as pd
 
 from evoframe.api import TrainedModel
 from evoframe.config.plan import Plan
-from evoframe.errors import UsageError, printable, unknown
+from evoframe.errors import UsageError, one_line, printable, unknown
 from evoframe.pipeline.run import run_plan
 from evoframe.records import ExperimentRecord, ResultsRecord
 from evoframe.store import result_csvs
-from evoframe.store.file_names import default_folder, model_file, predictions_file
+from evoframe.store.file_names import RESULTS, default_folder, model_file, predictions_file
 from evoframe.store.models import load
+from evoframe.store.run_folder import RunFolder, read_results
+from evoframe.store.saved_files import SavedFiles
 
 
 class _TemporaryFolder:
@@ -33,7 +35,20 @@ class Results:
 
     def __init__(self, record: ResultsRecord, folder: Path, temporary: _TemporaryFolder | None = None) -> None:
         self._record, self.folder = record, folder
+        self._files = SavedFiles(folder, record)
         self._temporary = temporary  # so that it lasts as long as the results
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A temporary folder goes with its results, so a copy takes the files along."""
+        return {"_record": self._record, "contents": self._files.contents()} if self._temporary else vars(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "contents" in state:
+            folder = Path((temporary := _TemporaryFolder()).path)
+            RunFolder(folder).write(state["contents"])
+            Results.__init__(self, state["_record"], folder, temporary)
+        else:
+            vars(self).update(state, _files=state.get("_files") or SavedFiles(state["folder"], state["_record"]))
 
     def __repr__(self) -> str:
         return printable(self.summary.to_string(index=False))
@@ -73,7 +88,8 @@ class Results:
 
     def predictions(self, experiment: str) -> pd.DataFrame:
         """Every model's prediction for every test row."""
-        return result_csvs.predictions(self.folder / predictions_file(experiment), self._experiment(experiment))
+        record = self._experiment(experiment)
+        return result_csvs.predictions(self._files.find(predictions_file(experiment)), record)
 
     def model(self, experiment: str, label: str) -> TrainedModel:
         """The final model, built on all rows."""
@@ -82,7 +98,7 @@ class Results:
             raise UsageError(unknown("model", label, models))
         if not ((final := models[label].final) and final.file):
             raise UsageError(f'"{label}" was not saved: it is not one of evoframe\'s networks, or `final` is false.')
-        return load(self.folder / model_file(experiment, label))
+        return load(self._files.find(model_file(experiment, label)))
 
     def _experiment(self, name: str) -> ExperimentRecord:
         if name not in self._record.experiments:
@@ -107,13 +123,29 @@ def run(
         out = default_folder(plan.file) if plan.file else (temporary := _TemporaryFolder()).path
     names = [only] if isinstance(only, str) else only
     record = run_plan(plan, Path(out), workers=workers, scheduler=scheduler, only=names, is_temporary=bool(temporary))
-    for name, experiment in record.experiments.items():
-        for notice in experiment.data.notices:
-            if notice.startswith("Warning: "):
-                warnings.warn(printable(f"{name}: {notice.removeprefix('Warning: ')}"), stacklevel=2)
+    return _with_warnings(Results(record, Path(out), temporary))
+
+
+def open_run(folder: str | Path) -> Results:
+    """The results that a run has saved in this folder. It needs neither the tables nor the plugins."""
+    folder = Path(folder).parent if Path(folder).name == RESULTS else Path(folder)
+    if not (file := folder / RESULTS).is_file():
+        raise UsageError(f"{folder} is not the folder of a finished run: it has no {RESULTS}.")
+    saved_at, results = file.stat().st_mtime_ns, Results(read_results(file), folder)
+    if not file.is_file() or file.stat().st_mtime_ns != saved_at:
+        raise UsageError(f"a run saved into {folder} while it was being opened. Open it again.")
+    return _with_warnings(results)
+
+
+def _with_warnings(results: Results) -> Results:
+    """What the command prints about a run."""
+    messages = []
+    for name, experiment in results._record.experiments.items():
+        notices = (notice for notice in experiment.data.notices if notice.startswith("Warning: "))
+        messages += [f"{name}: {notice.removeprefix('Warning: ')}" for notice in notices]
         for label, model in experiment.models.items():
-            for notice in model.notices:
-                warnings.warn(printable(f"{name}: {label}: {notice}"), stacklevel=2)
-    for name, why in record.failures.items():
-        warnings.warn(printable(f"the experiment {name} failed: {why}"), stacklevel=2)
-    return Results(record, Path(out), temporary)
+            messages += [f"{name}: {label}: {notice}" for notice in model.notices]
+    failures = (f"the experiment {one_line(name)} failed: {why}" for name, why in results.failures.items())
+    for message in (*map(one_line, messages), *map(printable, failures)):
+        warnings.warn(message, stacklevel=3)
+    return results

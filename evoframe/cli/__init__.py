@@ -2,9 +2,12 @@
 
 import logging
 import os
+import signal
 import sys
+import threading
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -14,6 +17,31 @@ from evoframe.errors import EvoframeError, UsageError, printable
 _format_warning = warnings.formatwarning
 
 
+@contextmanager
+def _stopping_as_on_ctrl_c() -> Iterator[None]:
+    """`kill`, a batch system or a closed terminal would otherwise end Python before it saves or cleans up."""
+    received = []
+
+    def stop(number: int, _: object) -> None:
+        received.append(number)
+        if len(received) == 1:  # `timeout` signals twice, and the second must not cut the cleaning short.
+            raise KeyboardInterrupt
+
+    numbers = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [number for number in numbers if is_main and signal.getsignal(number) is signal.SIG_DFL]  # not `nohup`
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
+        if received:
+            sys.exit(128 + received[0])
+
+
+@_stopping_as_on_ctrl_c()
 def main() -> None:
     streams = [stream for stream in (sys.stdout, sys.stderr) if stream]
     for stream in streams:

@@ -15,7 +15,7 @@ def report(
     ] = None,
 ) -> None:
     """Draw the report again, training nothing."""
-    from evoframe.errors import UsageError, unknown
+    from evoframe.errors import UsageError, one_line, unknown
     from evoframe.report import write_report
     from evoframe.store.file_names import RESULTS
     from evoframe.store.run_folder import RunFolder, read_results
@@ -34,5 +34,5 @@ def report(
     say(f"Wrote {folder.path / 'report.html'}.")
     if gaps:
         remedy = "Delete the damaged files and run the experiments again: the journal restores them."
-        say("\n".join(["Some figures are missing:", *(f"  {gap}" for gap in gaps), remedy]))
+        say("\n".join(["Some figures are missing:", *(f"  {one_line(gap)}" for gap in gaps), remedy]))
         raise typer.Exit(1)

@@ -9,6 +9,7 @@ import typer
 
 from evoframe.cli.arguments import ExperimentFile
 from evoframe.cli.display.streams import put, say
+from evoframe.errors import one_line
 
 
 def run(
@@ -55,5 +56,5 @@ def run(
         show_results(results, folder, only or [], time.monotonic() - started)
     failures = {name: why for name, why in results.failures.items() if not only or name in only}
     for name, why in failures.items():
-        say(f"The experiment {name} failed: {why}")
+        say(f"The experiment {one_line(name)} failed: {why}")
     raise typer.Exit(1 if failures else 0)

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from evoframe.config.plan import Plan
-from evoframe.errors import UsageError, printable
+from evoframe.errors import UsageError, one_line
 from evoframe.evaluation.rank_tests import rank_models
 from evoframe.executors import Executor, library_versions
 from evoframe.pipeline.experiment import Experiment
@@ -60,7 +60,7 @@ class RunOutput:
         from evoframe.report import write_report
 
         if gaps := write_report(results, self._folder, (), executor.map):
-            _log.warning("Some figures are missing from the report:\n  %s", printable("\n  ".join(gaps)))
+            _log.warning("Some figures are missing from the report:\n  %s", "\n  ".join(map(one_line, gaps)))
 
     def _results(self, searches: Scheduler, kept: ResultsRecord | None) -> ResultsRecord:
         """This run's experiments, and the others of `kept`."""

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from typing import NamedTuple
 
 from evoframe.api import Stage
-from evoframe.errors import UsageError
+from evoframe.errors import UsageError, one_line
 from evoframe.executors import Event, Executor, Failed, Finished, Work, WorkItem, explain
 from evoframe.executors.dask.connection import connected
 from evoframe.executors.local.executor import LocalExecutor
@@ -109,7 +109,7 @@ class Scheduler:
         return True
 
     def _fail(self, search: _Search, reason: str, due: Sequence[_Search]) -> None:
-        self.failures[search.experiment.name] = f'model "{search.task.plan.label}": {reason}'
+        self.failures[search.experiment.name] = f'model "{one_line(search.task.plan.label)}": {reason}'
         for number, other in enumerate(due):
             if other.experiment is search.experiment:
                 self.executor.cancel(number)

@@ -32,9 +32,9 @@ def test_a_killed_run_resumes(run, unbroken, moment, count, share_left):
     assert not list(Path("out").rglob("*.part"))
 
 
-@pytest.mark.parametrize(("moment", "count"), [("generation", 2), ("os.rename", 2)])
-def test_ctrl_c_exits_with_130_and_the_run_resumes(run, unbroken, moment, count):
-    assert stopped(moment, count, signal.SIGINT) == 130
+@pytest.mark.parametrize(("moment", "how"), [("generation", "SIGTERM"), ("os.rename", "SIGINT")])
+def test_ctrl_c_and_kill_end_a_run_cleanly_and_it_resumes(run, unbroken, moment, how):
+    assert stopped(moment, 2, signal.Signals[how]) == 128 + signal.Signals[how]
     assert LOG.read_text().endswith("Interrupted. The same command will resume.\n")
     assert "Traceback" not in LOG.read_text()
     assert run().status == 0

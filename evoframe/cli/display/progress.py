@@ -9,13 +9,14 @@ from rich.table import Column
 
 from evoframe.api import GenerationEvent, Stage, hookimpl
 from evoframe.cli.display.terminal import console, number
+from evoframe.errors import one_line
 
 _SECONDS_BETWEEN_LINES = 5
 _COMPILING = "Compiling the kernels. This can take half a minute; later runs reuse them if Numba can save them."
 
 
 def _title(stage: Stage) -> str:
-    return f"{stage.experiment} / {stage.model}, search {stage.search} of {stage.searches}"
+    return one_line(f"{stage.experiment} / {stage.model}, search {stage.search} of {stage.searches}")
 
 
 class ProgressDisplay:

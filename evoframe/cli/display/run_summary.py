@@ -63,7 +63,7 @@ def _spread(summary: Summary) -> str:
 
 def _scores(experiment: ExperimentRecord) -> Table:
     metrics = list(experiment.higher_is_better)
-    headers = [f"train\n{metric}" for metric in metrics[:1]] + [f"test\n{metric}" for metric in metrics]
+    headers = [("train", metric) for metric in metrics[:1]] + [("test", metric) for metric in metrics]
     scores = table(["model"], [*headers, "connections", "trainings"])
     for label, model in experiment.models.items():
         scores.add_row(
@@ -79,7 +79,7 @@ def _scores(experiment: ExperimentRecord) -> Table:
 
 def _rotations(experiment: ExperimentRecord) -> Table:
     metric, names = experiment.headline, list(next(iter(experiment.models.values())).rotations)
-    rotations = table([f"{metric}, designed on"], [f"{name}\n{rows}" for name in names for rows in ("train", "test")])
+    rotations = table([f"{metric}, designed on"], [(name, rows) for name in names for rows in ("train", "test")])
     for label, model in experiment.models.items():
         rotations.add_row(label, *(number(s[metric]) for r in model.rotations.values() for s in (r.train, r.test)))
     return rotations

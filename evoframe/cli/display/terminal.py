@@ -1,6 +1,6 @@
 """Printing on which users' text stays text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from rich import box
@@ -9,13 +9,14 @@ from rich.segment import Segment
 from rich.table import Column, Table
 from rich.text import Text
 
-from evoframe.errors import printable
+from evoframe.errors import one_line, printable
 
 
 class _Console(Console):
     def render_str(self, text: str, **options: Any) -> Text:
-        """Before it is measured, so that columns stay aligned."""
-        return super().render_str(printable(text), **options)
+        """Before it is measured, so that columns stay aligned. Only a blank line before it is a line break of ours."""
+        line = text.removeprefix("\n")
+        return super().render_str(text.removesuffix(line) + one_line(line), **options)
 
     def render(self, *arguments: Any, **options: Any) -> Iterable[Segment]:
         """For text that came styled."""
@@ -31,9 +32,11 @@ def console(stderr: bool = False) -> Console:
     return plain
 
 
-def table(texts: list[str], numbers: list[str]) -> Table:
+def table(texts: list[str], numbers: Sequence[str | tuple[str, str]]) -> Table:
+    """A pair is a header of two lines."""
     columns = [Column(name, overflow="fold") for name in texts]
-    columns += [Column(name, justify="right", overflow="fold") for name in numbers]
+    headers = (name if isinstance(name, str) else Text("\n".join(map(one_line, name))) for name in numbers)
+    columns += [Column(header, justify="right", overflow="fold") for header in headers]
     return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
 
 
