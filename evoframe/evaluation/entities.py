@@ -15,7 +15,7 @@ _ENTITY_NAME = re.compile(
     r"|student|employee|player|speaker|driver|animal|machine|device|unit|serial|sensor|station|site|store|shop|school"
     r"|batch|session|recording)_?(id|no|nr|num|number|code|key|name)?"
 )
-_CALENDAR_NAME = re.compile(r"(^|_)(year|month|week|day|hour|minute|age)s?(_|$)")
+_CALENDAR_NAME = re.compile(r"(^|_)(year|month|week|day|weekday|dayofweek|dow|hour|minute|age)s?(_|$)")
 _LEAST_SHARE = 0.2  # of the target's variance that knowing the entity would explain
 _LEVEL, _LEVEL_IF_NAMED = 1e-4, 0.01
 _MOST_INPUTS = 200
@@ -60,8 +60,9 @@ def _may_hold_codes(column: Column) -> bool:
 
 def _fewest_values(column: Column) -> int:
     """With fewer, it is taken for a category, such as the `device` that is a phone, a tablet or a desktop."""
-    are_codes = all(re.search(r"\d", level) for level in column.levels[:200]) or _ID_NAME.search(words_of(column))
-    named, other = (3, 8) if are_codes else (6, 15)
+    are_words = [not re.search(r"\d", level) for level in column.levels[:200]]
+    are_codes = 2 * sum(are_words) <= len(are_words) or _ID_NAME.search(words_of(column))
+    named, other = (3, 6) if are_codes else (6, 15)
     return named if _is_named(column) else other
 
 

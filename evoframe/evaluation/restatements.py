@@ -79,7 +79,7 @@ def _is_beyond_luck(labels: np.ndarray, inputs: int) -> bool:
 
 
 def _is_rescaled(given: np.ndarray, wanted: np.ndarray) -> bool:
-    """Whether the points lie on a line, but for the rounding of one of the columns."""
+    """Whether the points lie on a line, but for the rounding of the columns."""
     with np.errstate(all="ignore"):
         if len(given) < _FEWEST_ON_A_LINE or abs(np.corrcoef(given[:_GLANCE], wanted[:_GLANCE])[0, 1]) < 0.99:
             return False
@@ -91,9 +91,18 @@ def _is_rescaled(given: np.ndarray, wanted: np.ndarray) -> bool:
     precision = _precision(wanted) + abs(slope) * _precision(given)
     if np.ptp(errors) <= precision:
         return True
-    # Rounding errors fill a band of one step evenly. Noise leaves that band, or gathers in its middle.
-    width, steps = _narrowest_band(x, errors), (_step(wanted), abs(slope) * _step(given))
-    return any(width <= step + precision and errors.std() > 0.75 * step / math.sqrt(12) for step in steps)
+    steps, width = np.array([_step(wanted), abs(slope) * _step(given)]), _narrowest_band(x, errors) - precision
+    return any(_are_from_rounding(errors, width, steps[rounded]) for rounded in ([0], [1], [0, 1]))
+
+
+def _are_from_rounding(errors: np.ndarray, width: float, steps: np.ndarray) -> bool:
+    """Each rounding fills a band of one step evenly. Noise leaves that band, or gathers in its middle."""
+    if not 0 < steps.sum() >= width:
+        return False
+    errors, steps, luck = errors / steps.sum(), steps / steps.sum(), 1 / math.sqrt(len(errors))
+    variance, kurtosis = steps @ steps / 12, 3 - 1.2 * (steps**4).sum() / (steps @ steps) ** 2
+    is_wide = errors.std() > (0.9 - luck) * math.sqrt(variance)
+    return bool(is_wide and np.mean(errors**4) / errors.var() ** 2 < kurtosis + 0.25 + 3 * luck)
 
 
 def _precision(values: np.ndarray) -> float:

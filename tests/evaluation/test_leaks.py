@@ -21,6 +21,7 @@ RESTATED = {
     "rescaled and rounded": ((1.8 * AMOUNT + 32).round(1), AMOUNT),
     "rescaled down and rounded": ((AMOUNT / 1.609).round(2), AMOUNT),
     "the target is rounded": (AMOUNT, (AMOUNT * 1.19).round(2)),
+    "both are rounded": ((1.8 * EXACT + 32).round(3), EXACT.round(3)),
     "two labels": (np.where(TWO, "gone", "here"), TWO),
     "four labels": (np.array([*"dacb"])[FOUR], FOUR),
     "codes with gaps": (np.where(GAPS, np.nan, np.array([7, 2, 90, 4])[FOUR]), FOUR),
