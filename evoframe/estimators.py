@@ -15,7 +15,8 @@ from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from evoframe.api.trained_model import TrainedModel, inputs_of, outputs_of, read_new_rows, refuse_overflow
+from evoframe.api.slices import outputs_of, refuse_overflow
+from evoframe.api.trained_model import TrainedModel, read_new_rows
 from evoframe.errors import UsageError
 from evoframe.evaluation.leaks import leak_warnings
 from evoframe.frames import as_frame, class_target, dataset_of, group_numbers, quantity_targets, with_names
@@ -124,7 +125,7 @@ class _Evolved(BaseEstimator):
         frame, (preparation, predictor, target, *_) = self._frame(X, reset=False), self._fitted
         table = read_new_rows(frame, preparation, self._reading, stacklevel=4)
         with np.errstate(all="ignore"):
-            outputs = np.reshape(outputs_of(predictor, table, inputs_of(table, preparation)), (len(frame), -1))
+            outputs = np.reshape(outputs_of(predictor, table, preparation), (len(frame), -1))
             predicted, probabilities = target.decode(outputs)
         refuse_overflow(table, predicted if probabilities is None else probabilities)
         return predicted, probabilities

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from evoframe import limits
+from evoframe.api.slices import predicted_slices, refuse_overflow
 from evoframe.errors import UsageError, unknown
 from evoframe.formulas import Latex, Text, formula_of
 from evoframe.networks import Codebook, Ensemble, IntegerNetwork, Network
@@ -91,10 +93,11 @@ class TrainedModel:
     def _predict_table(self, table: Table, interval: float | None = None) -> "pd.DataFrame":
         import pandas as pd
 
+        limits.OUTPUT_CELLS.check(len(table) * len(self.target.classes or self.target.names), table.source)
         with np.errstate(all="ignore"):
-            inputs = inputs_of(table, self.preparation)
-            outputs = outputs_of(self.network, table, inputs)
-            predictions = pd.DataFrame(prediction_columns(self.target, self.network, inputs, outputs))
+            slices = predicted_slices(self.network, table, self.preparation)
+            parts = [pd.DataFrame(prediction_columns(self.target, self.network, *part)) for part in slices]
+        predictions = pd.concat(parts, ignore_index=True)
         if interval is not None:
             for name, margin in zip(list(predictions), self.target.margins(interval), strict=False):
                 predictions[name.replace("prediction", "lower", 1)] = predictions[name] - margin
@@ -119,20 +122,6 @@ def inputs_of(table: Table, preparation: Preparation) -> np.ndarray:
     inputs = preparation.apply({column.name: column for column in table.columns}, np.arange(len(table)))
     refuse_overflow(table, inputs)
     return inputs
-
-
-def outputs_of(predictor: Any, table: Table, inputs: np.ndarray) -> np.ndarray:
-    if isinstance(predictor, RoundedNetwork):
-        return predictor.predict_columns(table.columns, np.arange(len(table)))
-    return predictor.predict(inputs)
-
-
-def refuse_overflow(table: Table, numbers: np.ndarray) -> None:
-    if not (finite := np.isfinite(numbers).all(1)).all():
-        raise UsageError(
-            f"{table.source}: the model's numbers overflow for row {finite.argmin() + 1}. "
-            "Either a value there is far beyond those of training, or the model is damaged."
-        )
 
 
 def prediction_columns(target: Target, predictor: Any, inputs: np.ndarray, outputs: np.ndarray) -> dict[str, Any]:
