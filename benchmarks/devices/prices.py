@@ -19,7 +19,7 @@ def measured(seed: int, folder: Path) -> tuple[Outline, int, int, int]:
     for name, content in CInt(scaling=scaling).export(model, "m.c").files.items():
         (folder / name).write_bytes(content)
     network = model.in_integers(scaling)
-    outline = Outline.of(network, network.decision(model.target.costs))
+    outline = network.outline(model.target)
     tables = outline.tables(sum(map(len, network.program.units)))
     program = CortexM0(folder / "m.c", "m_predict")
     return outline, program.flash - tables, tables, program.run(extreme_rows(network, 1)[:1]).ram

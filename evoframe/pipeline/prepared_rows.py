@@ -98,7 +98,8 @@ def prepare(
             columns=columns,  # type: ignore[arg-type]
             inputs=tuple(item for item, _ in chosen),
             matrix=matrix,
-            profiles={name: profiles[name] for name in columns},
+            profiles=profiles,
+            offered={} if columns == kinds else kinds,  # type: ignore[arg-type]
         )
         refines = (False,) * len(matrix.names) if matrix else tuple(refining for _, refining in chosen)
         return Prepared(data, preparation, refines, target)

@@ -13,6 +13,7 @@ from evoframe.preparation.steps import Impute, Lookup, Matrix, Source, Stored, T
 from evoframe.tables.table import LARGEST_INPUT, Column
 
 _CELLS_AT_ONCE = 1 << 20
+Kind = Literal["numeric", "nominal", "date"]
 
 
 class Input(Stored):
@@ -33,10 +34,11 @@ class Input(Stored):
 
 
 class Preparation(Stored):
-    columns: dict[str, Literal["numeric", "nominal", "date"]]  # the raw columns that it reads
+    columns: dict[str, Kind]  # the raw columns that it reads
     inputs: tuple[Input, ...]
     matrix: Matrix | None = None
     profiles: dict[str, Profile] = {}  # by column; older models have none
+    offered: dict[str, Kind] = {}  # all the table's inputs, if it does not read them all
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
@@ -52,6 +54,11 @@ class Preparation(Stored):
     @property
     def names(self) -> tuple[str, ...]:
         return self.matrix.names if self.matrix else tuple(item.name for item in self.inputs)
+
+    @property
+    def all_columns(self) -> dict[str, Kind]:
+        """The table's inputs in its order, which is the same for every model of that table."""
+        return self.offered | self.columns
 
     def encoded_levels(self) -> dict[str, list[str]]:
         """For each nominal column, the levels that some input has a number for."""

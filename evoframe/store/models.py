@@ -24,7 +24,7 @@ from evoframe.store.json_files import json_bytes, read_json
 from evoframe.tables.messages import some
 from evoframe.tables.options import ReadOptions
 
-FORMAT: Final = 2
+FORMAT: Final = 3
 
 
 class _EditedError(Exception):
@@ -32,7 +32,7 @@ class _EditedError(Exception):
 
 
 class ModelFile(Stored):
-    format: Literal[1, 2]  # 2 adds the logistic output
+    format: Literal[1, 2, 3]  # Each adds keys, whose defaults give the earlier meaning.
     checksum: str | None = None  # none in format 1, or after a deliberate edit
     target: Target
     reading: ReadOptions

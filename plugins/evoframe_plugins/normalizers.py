@@ -11,6 +11,7 @@ from evoframe.api import Affine, Curve, Normalizer, SoftClip, Transform, hookimp
 Chains = dict[str, list[Transform]]
 _QUARTILES_APART = 1.349  # in standard deviations, if the values are normal
 _UNCLIPPED, _BEYOND, _LIMIT = 0.99, 1.2, 6.0  # a share of the values; times their reach; the largest input
+_STEPS, _MOST = 1024, 0.8  # that a small network resolves within a reach; of the values that any reach tells apart
 _STEEPNESSES = np.outer(2.0 ** np.arange(-1, 7), [4, 5, 6, 7]).ravel()  # of ramps, which 4 bits hold exactly
 
 
@@ -100,9 +101,7 @@ class ClippedBins(Normalizer):
 
     def normalize(self, values: np.ndarray) -> Chains:
         median = np.median(values)
-        distances = np.abs(values - median)
-        usual = np.quantile(distances[distances > 0], _UNCLIPPED, method="higher") if distances.any() else 1
-        reach = _BEYOND * max(usual, 1e-300, 1e-9 * abs(median))
+        reach = _BEYOND * max(_usual_distance(values[values != median] - median), 1e-300, 1e-9 * abs(median))
         values = values.clip(median - reach, median + reach)
         limit = min(_LIMIT, reach * _inverse(values.std()))
         edges = np.unique(np.quantile(values, np.linspace(0, 1, self.count + 1), method="nearest"))
@@ -113,6 +112,16 @@ class ClippedBins(Normalizer):
             ramps[f" bin {number}"] = [Curve(x=(middle - half, middle + half), y=(-0.5, 0.5))]
         line: Chains = {"": [Curve(x=(median - reach, median + reach), y=(-limit, limit))]}
         return line | (ramps if len(ramps) > 1 else {})
+
+
+def _usual_distance(offsets: np.ndarray) -> float:
+    """The widest at which integers still tell most values apart. Spikes beyond it must not take all the bits."""
+    if not len(offsets):
+        return 1
+    percentiles = np.quantile(offsets, np.linspace(0, 1, 101), method="nearest")
+    reaches = np.quantile(np.abs(offsets), np.linspace(0.2, _UNCLIPPED, 80), method="higher")
+    told_apart = np.array([len(np.unique(np.rint(percentiles.clip(-r, r) / r * _STEPS))) for r in reaches])
+    return reaches[told_apart >= _MOST * told_apart.max()].max()
 
 
 class Unchanged(Normalizer):

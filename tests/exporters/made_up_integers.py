@@ -6,7 +6,8 @@ from evoframe import Affine, TrainedModel
 from evoframe.networks import IntegerNetwork, Network
 from evoframe.networks.integer import program
 from evoframe.networks.integer.input_codes import GAP, Coding
-from evoframe.networks.integer.network import RoundedNetwork, Shape, Unit
+from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.networks.integer.units import Shape, Unit
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.target import Target
 
@@ -50,32 +51,35 @@ def integer_model(seed):
     """Also a scaling for some of its columns."""
     rng = np.random.default_rng(seed)
     bits, numbers = int(rng.choice([4, 5, 6, 7, 12, 12])), _size(rng, 300) * (rng.random() < 0.85)
-    codings = [Coding(column=f"c{place}") for place in range(numbers)]
+    columns = numbers + _size(rng, 100) * (rng.random() < 0.6)
+    codings = [Coding(column=f"c{place}") for place in range(columns)]
+    places = np.sort(rng.choice(columns, numbers, replace=False)).tolist()
     indicators = []
-    if numbers < 250 and rng.random() < 0.5:
+    if columns < 250 and rng.random() < 0.5:
         codings.append(Coding(column="kind", levels=("a", "b"), gap=2))
-        indicators = [(numbers, int(code)) for code in rng.integers(0, 3, _size(rng, 150))]
+        indicators = [(columns, int(code)) for code in rng.integers(0, 3, _size(rng, 150))]
         if rng.random() < 0.3 and numbers:
             codings[0], indicators[0] = Coding(column="c0", gap=GAP), (0, GAP)
     (output, scores, target), shapes, first = _task(rng), _shapes(rng), numbers + len(indicators)
-    dropped, places = 2 ** int(rng.integers(0, 13)), range(first, first + scores + _size(rng, 150) - 1)
-    shapes = shapes[: len(places) - scores + 1]
+    dropped, units = 2 ** int(rng.integers(0, 13)), range(first, first + scores + _size(rng, 150) - 1)
+    shapes = shapes[: len(units) - scores + 1]
     integer = IntegerNetwork(
         bits=bits,
         codings=codings,
         numbers=numbers,
+        places=places if columns > numbers else (),
         indicators=indicators,
         shapes=shapes,
-        units=[_unit(rng, place, bits, len(shapes), dropped) for place in places],
+        units=[_unit(rng, place, bits, len(shapes), dropped) for place in units],
         output=output,
         scales=[(1e-3, -rng.uniform(0, 65))] * scores,
     )
-    columns = {coding.column: "nominal" if coding.levels else "numeric" for coding in codings}
+    kinds = {coding.column: "nominal" if coding.levels else "numeric" for coding in codings}
     floats = Network.linear(np.zeros((target.outputs, 0)), np.ones(target.outputs), "linear")
     network = RoundedNetwork(floats.topology, floats.weights, integer)
-    fixed = rng.permutation(numbers)[: _size(rng, 4) * (rng.random() < 0.15)]
+    fixed = rng.permutation(places)[: _size(rng, 4) * (rng.random() < 0.15)]
     scaling = {f"c{place}": (rng.choice([-1, 1]) * 2 ** rng.uniform(-12, 7), rng.uniform(-3e4, 3e4)) for place in fixed}
-    return TrainedModel(Preparation(columns=columns, inputs=()), network, target), scaling
+    return TrainedModel(Preparation(columns=kinds, inputs=()), network, target), scaling
 
 
 def extreme_rows(network, count=60):

@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 
 from evoframe_plugins.exporters import C, Onnx
-from evoframe_plugins.exporters.parts import trimmed
 
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
 
@@ -65,8 +64,7 @@ def _c_value(value):
 def through_c(model, rows, folder, float32=False):
     header = write_c(model, folder, float32=float32).files["m.h"].decode()
     members = header[header.index("typedef") : header.index("} m_row")]
-    # The struct has the columns that are read, in the model's order.
-    read = [values for name, values in raw_columns(model, rows).items() if name in trimmed(model).preparation.columns]
+    read = list(raw_columns(model, rows).values())
     assert len(re.findall(r"^    (double|float|const char)", members, re.MULTILINE)) == len(read)
     table = ",\n".join("{" + (", ".join(_c_value(c[row]) for c in read) or "0") + "}" for row in range(len(rows)))
     target = model.target

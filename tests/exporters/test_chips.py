@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pytest
 
-from evoframe.networks.integer.flash_estimate import Outline
 from tests.exporters.made_up_integers import extreme_rows, integer_model
 from tests.exporters.runtimes import STRICT, chips, tool, write_c
 from tests.exporters.test_integers import write
@@ -25,7 +24,7 @@ def test_both_chips_give_the_exact_results_within_the_stated_flash(case, tmp_pat
     x = extreme_rows(network, 12)
     expected = network.results(network.scores(x), model.target)
     np.testing.assert_array_equal((run := program.run(x)).results, expected)
-    assert run.ram <= Outline.of(network, network.decision(model.target.costs)).ram
+    assert run.ram <= network.outline(model.target).ram
     if network.values + x.shape[1] < 900:  # It has 2 kB of RAM.
         np.testing.assert_array_equal(on_atmega328p(tmp_path / "m.c", "m_predict", x, "-Wall", "-Werror"), expected)
 

@@ -148,7 +148,7 @@ def test_no_exporter_meets_an_activation_unawares():
 
 def test_c_leaves_out_what_is_unused(tmp_path):
     export = write_c(replace(MODELS["graph"], network=reading_only(4)), tmp_path)
-    assert re.findall(r"(\w+); /\* \"", export.files["m.h"].decode()) == ["mass"]
+    assert re.findall(r"(\w+); /\* \"(?!.*does not read)", export.files["m.h"].decode()) == ["mass"]
     assert not re.search(rb"region|curve|soft_clip", export.files["m.c"])
     assert "reads 1 of 4 columns" in export.summary
 

@@ -21,7 +21,7 @@ from evoframe.store.models import model_bytes
 from evoframe_plugins.exporters import CInt
 from tests.exporters.made_up_integers import extreme_rows, integer_model
 from tests.exporters.runtimes import STRICT, tool
-from tests.models.made_up import MODELS, new_rows, with_texts
+from tests.models.made_up import MODELS, new_rows, reading_only, with_texts
 
 GRAPHS = [name for name, model in MODELS.items() if isinstance(model.network, Network | Ensemble)]
 SANITIZERS = "-fsanitize=undefined", "-fno-sanitize-recover=all"
@@ -232,3 +232,30 @@ def test_a_wrong_flag_writes_nothing(flags, message, command):
     Path("m.json").write_bytes(model_bytes(MODELS["graph"]))
     done = command("export", "m.json", "--out=m.c", *flags)
     assert (done.status, message in done.err, Path("m.c").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize(("name", "scaling"), [("regression", {}), ("no_gaps", {}), ("no_gaps", {"mass": (100, 5)})])
+def test_the_macro_makes_nan_a_gap_and_limits_infinities(name, scaling, tmp_path):
+    write((MODELS | {"no_gaps": replace(MODELS["graph"], network=reading_only(4))})[name], tmp_path, scaling=scaling)
+    (tmp_path / "main.c").write_text("""#include <math.h>\n#include "m.h"
+        static int x(volatile double value) { return M_NUMBER(value, M_CENTRE_MASS, M_SCALE_MASS); }
+        int main(void) {
+            const int is_gap = x(NAN) == M_GAP_MASS || (M_GAP_X == INT16_MIN && x(NAN) == INT16_MIN);
+            return !(is_gap && x(INFINITY) == 32767 && x(-INFINITY) == -32767);
+        }""")
+    tool("cc", *STRICT, *SANITIZERS, "-fsanitize=float-cast-overflow", "main.c", "-o", "m.exe", folder=tmp_path)
+    tool(str(tmp_path / "m.exe"))
+
+
+@pytest.mark.parametrize("normalizer", ["clipped_bins", "bins", "quantile", "robust"])
+@pytest.mark.parametrize("spikes", [[4e5, 9e5], [-1e12] * 20, np.geomspace(1e4, 1e9, 8)], ids=len)
+def test_spikes_do_not_take_an_inputs_bits(normalizer, spikes, tmp_path):
+    rng = np.random.default_rng(0)
+    flow, new = (pd.DataFrame({"flow": rng.lognormal(0, 0.5, 200)}) for _ in range(2))
+    flow.iloc[: len(spikes), 0] = spikes
+    estimator = evoframe.EvolvedClassifier(options={"use": "linear", "normalizer": normalizer})
+    estimator.fit(flow, flow.flow > 1).save(tmp_path / "m.json")
+    model = evoframe.load(tmp_path / "m.json")
+    network = model.in_integers()
+    accuracy = np.mean(network.results(network.scores(x_of(model, network, new)), model.target) == (new.flow > 1))
+    assert accuracy > (estimator.score(new, new.flow > 1) - 0.02 if normalizer == "robust" else 0.9)

@@ -107,7 +107,8 @@ def test_the_meter_counts_what_the_network_takes(bits, seed):
     rounding = Rounding(circuit := meter.circuit_of(network), bits)
     integer, links = rounding.network(), sum(len(circuit.values[place].sum.weights) for place in rounding.plans)
     dropped = links - sum(len(unit.weights) for unit in integer.units)  # as they were rounded to 0
-    assert 0 <= meter.footprint(topology, bits).flash - integer.flash(target) <= 2 * dropped
+    with_places = integer.model_copy(update={"places": tuple(integer.number_places)})
+    assert 0 <= meter.footprint(topology, bits).flash - with_places.flash(target) <= 2 * dropped
 
 
 def test_training_on_a_grid_beats_rounding_afterwards():

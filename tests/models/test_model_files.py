@@ -30,7 +30,7 @@ def test_save_load_predict_gives_the_same_numbers(name, saved):
     loaded = evoframe.load(saved(model))
     pd.testing.assert_frame_equal(loaded.predict(rows), model.predict(rows), check_exact=True)
     assert model_bytes(loaded) == model_bytes(model)
-    assert json.loads(model_bytes(model))["format"] == 2
+    assert json.loads(model_bytes(model))["format"] == 3
 
 
 @pytest.mark.parametrize("name", KEPT)
@@ -44,7 +44,7 @@ def test_every_format_opens_for_ever(name, command):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b'{"format": 3, "anything": 1}', "has format 3, but this evoframe reads up to 2. Upgrade"),
+        (b'{"format": 4, "anything": 1}', "has format 4, but this evoframe reads up to 3. Upgrade"),
         (b'{"format": 1, "experiments": {}}', "is not an evoframe model: target: Field required"),
         (b"", "damaged"),
         (b"[]", "damaged"),

@@ -65,6 +65,7 @@ def test_the_modules_that_todays_pickles_name_stay_or_are_listed_as_moved():
     assert (copy.predict(X) == rounded.predict(X)).all()
     assert {module.removeprefix("evoframe.") for module in named if module.startswith("evoframe")} == {
         *("api.trained_model", "estimators", "pipeline.single_fit", "tables.options"),
-        *("networks.integer.network", "networks.network", "networks.topology"),
+        *("networks.integer.input_codes", "networks.integer.network", "networks.integer.units"),
+        *("networks.network", "networks.topology"),
         *("preparation.inputs", "preparation.profile", "preparation.steps", "preparation.target"),
     }, "Add the old name of a module that has moved to evoframe/pickles.py."

@@ -27,6 +27,7 @@ from evoframe.preparation.inputs import Input, Preparation
 from evoframe.preparation.steps import Impute, IsMissing, Lookup, SoftClip
 
 _ROWS = 2048
+_MOST_CODES = 254  # in a byte, beside those of a gap
 
 
 class Sum(NamedTuple):
@@ -66,15 +67,19 @@ class Circuit:
     """`inputs` are the prepared inputs, each a multiple of one value at most. `with_networks` adds the scores."""
 
     def __init__(self, preparation: Preparation) -> None:
-        levels = preparation.encoded_levels()
-        self.codings = {name: Coding(column=name, levels=tuple(own), gap=len(own)) for name, own in levels.items()}
-        self._usual = {name: np.arange(coding.other) for name, coding in self.codings.items()}  # codes
-        readers: dict[str, list[Input]] = {name: [] for name in preparation.columns if name not in levels}
+        levels, columns = _levels(preparation), preparation.all_columns
+        readers: dict[str, list[Input]] = {name: [] for name in columns if name not in levels}
         for item in preparation.inputs:
             if isinstance(item.source, Impute):
                 readers[item.column].append(item)
-        for name, items in readers.items():
-            self.codings[name], self._usual[name] = number_inputs.coding_of(name, items, preparation.profiles.get(name))
+        self.codings, self._usual = dict[str, Coding](), dict[str, np.ndarray]()  # in the table's order; codes
+        for name in columns:
+            if name in levels:
+                coding = Coding(column=name, levels=levels[name], gap=len(levels[name]))
+                usual = np.arange(coding.other)
+            else:
+                coding, usual = number_inputs.coding_of(name, readers[name], preparation.profiles.get(name))
+            self.codings[name], self._usual[name] = coding, usual
         self.values: list[Number | Indicator | Node] = [Number(name) for name in readers]
         for name in preparation.columns:
             self.values += [
@@ -212,6 +217,16 @@ class Circuit:
         places = np.geomspace(1, len(sums), 2 + int(4 * np.log(len(sums))))
         log = self._single(self._piecewise(self._single(total((1, p) for p in powers)), places, np.log(places)))
         return [self._node(EXP, total([(1, sum_), (-1, highest), (-1, log)])) for sum_ in sums]
+
+
+def _levels(preparation: Preparation) -> dict[str, tuple[str, ...]]:
+    """If a byte can count them, all of a column's levels have a code, so that no model's choice changes one."""
+    encoded, found = preparation.encoded_levels(), {}
+    for name in (name for name, kind in preparation.all_columns.items() if kind == "nominal"):
+        profile, own = preparation.profiles.get(name), encoded.get(name, [])
+        every = dict.fromkeys([*(profile.levels if profile else ()), *own])
+        found[name] = tuple(every if len(every) <= _MOST_CODES else own)
+    return found
 
 
 def _log_odds(sums: list[Sum]) -> Sum:

@@ -5,12 +5,10 @@ The tables are counted exactly. The code depends only on which parts a network h
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from evoframe.networks.integer import program
-
-if TYPE_CHECKING:
-    from evoframe.networks.integer.network import Decision, IntegerNetwork, Shape
+from evoframe.networks.integer.units import Shape
 
 # With arm-none-eabi-gcc 12.2, and a margin.
 PRICES = {
@@ -18,6 +16,9 @@ PRICES = {
     "wide": 13,
     "numbers": 7,
     "more numbers": 10,
+    "places": 2,
+    "more places": 12,
+    "places and rescalings": 14,
     "indicators": 10,
     "more indicators": 19,
     "more units": 9,
@@ -43,6 +44,10 @@ PRICES = {
 _STACK = 72  # bytes, besides the values
 
 
+def bytes_of_a_place(columns: int) -> int:
+    return 1 if columns <= 256 else 2
+
+
 class Outline(NamedTuple):
     """All that the size depends on, but the units' words."""
 
@@ -50,17 +55,12 @@ class Outline(NamedTuple):
     numbers: int
     indicators: int
     units: int
-    shapes: Sequence["Shape"]
+    shapes: Sequence[Shape]
     rule: str  # of the decision
     tests_gaps: bool
+    place_bytes: int = 0  # for each number, if a table gives its place in x
     rescalings: int = 0
     costs: int = 0
-
-    @classmethod
-    def of(cls, network: "IntegerNetwork", decision: "Decision") -> "Outline":
-        sizes = network.bits, network.numbers, len(network.indicators), len(network.units)
-        rescalings = sum(coding.rescaling is not None for coding in network.codings)
-        return cls(*sizes, network.shapes, decision.rule, network.tests_gaps, rescalings, len(decision.costs) ** 2)
 
     @property
     def values(self) -> int:
@@ -78,6 +78,9 @@ class Outline(NamedTuple):
             "wide": self.bits == program.WIDE,
             "numbers": self.numbers > 0,
             "more numbers": self.numbers > 1,
+            "places": self.place_bytes > 0 and self.numbers > 0,
+            "more places": self.place_bytes > 0 and self.numbers > 1,
+            "places and rescalings": self.place_bytes > 0 and self.rescalings > 0,
             "indicators": self.indicators > 0,
             "more indicators": self.indicators > 1,
             "more units": self.units > 1,
@@ -105,7 +108,8 @@ class Outline(NamedTuple):
     def tables(self, words: int) -> int:
         heights = sum(len(shape.heights) for shape in self.shapes)
         word = program.word_bits(self.bits) // 8
-        return word * (words + 2 * self.indicators) + 2 * (heights + self.costs) + 12 * self.rescalings
+        inputs = self.place_bytes * self.numbers + 2 * word * self.indicators + 12 * self.rescalings
+        return inputs + word * words + 2 * (heights + self.costs)
 
     def bytes(self, words: int) -> int:
         return self.tables(words) + sum(PRICES[part] * count for part, count in self.parts().items())

@@ -1,70 +1,25 @@
 """A network of 16-bit values and 32-bit sums, evaluated exactly as its export to C is."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 from scipy.special import expit, softmax
 
 from evoframe.networks.integer import program
-from evoframe.networks.integer.flash_estimate import Outline
+from evoframe.networks.integer.flash_estimate import Outline, bytes_of_a_place
 from evoframe.networks.integer.input_codes import GAP, MIDDLE, Coding
+from evoframe.networks.integer.units import ON, TOP, Shape, Unit
 from evoframe.networks.network import Network
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.steps import Stored
 from evoframe.preparation.target import Target
 from evoframe.tables.table import Column
 
-TOP = 65535  # of a value
-ON = 16384  # an indicator, and just above a ramp's top, so that they vary about as much as other values do
 _CELLS_AT_ONCE = 1 << 22
-Value = Annotated[int, Field(ge=0, le=TOP)]
-
-
-class Shape(Stored):
-    """What a unit does with its shifted sum: limit it to 0..TOP, or fold it into that range; and then shape it."""
-
-    kind: Literal["clip", "ramp", "parabolas", "table"]
-    folds: bool = False
-    heights: tuple[Value, ...] = ()  # of a table, at the ends of 64 or 256 equal segments
-
-    @model_validator(mode="after")
-    def _check_heights(self) -> Self:
-        if len(self.heights) not in ((65, 257) if self.kind == "table" else (0,)):
-            raise ValueError("a table has 65 or 257 heights, and any other shape has none")
-        if self.folds and self.kind not in ("parabolas", "table"):
-            raise ValueError("only parabolas and tables fold")
-        return self
-
-    @property
-    def top(self) -> int:
-        return {"ramp": ON - 1, "parabolas": TOP // 2}.get(self.kind, TOP)
-
-    @property
-    def segment_bits(self) -> int:
-        return 17 - len(self.heights).bit_length()
-
-    def apply(self, sums: np.ndarray) -> np.ndarray:
-        values = np.where(sums & (TOP + 1), ~sums, sums) & TOP if self.folds else sums.clip(0, TOP)
-        if self.kind == "parabolas":
-            rise = np.square(np.minimum(values, TOP - values)) >> 16
-            return np.where(values < MIDDLE, rise, self.top - rise)
-        if self.kind == "table":
-            heights, length = np.array(self.heights), 1 << self.segment_bits
-            segment, along = np.divmod(values, length)
-            return (heights[segment] * (length - along) + heights[segment + 1] * along) // length
-        return np.minimum(values, self.top)
-
-
-class Unit(Stored):
-    shape: int = Field(ge=0)  # its place in `shapes`
-    shift: int = Field(ge=0, le=14)
-    bias: int
-    sources: tuple[int, ...]  # rising; the values are the numbers, then the indicators, then the units
-    weights: tuple[int, ...]
 
 
 class Decision(NamedTuple):
@@ -79,8 +34,9 @@ class IntegerNetwork(Stored):
     """It reads `x`, which has a 16-bit number for each of the `codings`. Its last units are the scores."""
 
     bits: program.Bits  # of a weight
-    codings: tuple[Coding, ...]
-    numbers: int = Field(ge=0)  # so many of the first are values
+    codings: tuple[Coding, ...]  # of the table's columns, whether it reads them or not
+    numbers: int = Field(ge=0)  # so many of them are values
+    places: tuple[int, ...] = ()  # of those in x, unless they are the first
     indicators: tuple[tuple[int, int], ...]  # a place in x, and the code for which it is on
     shapes: tuple[Shape, ...] = Field(max_length=64)
     units: tuple[Unit, ...]
@@ -94,7 +50,8 @@ class IntegerNetwork(Stored):
             0 <= place < min(len(self.codings), most + 1) and (0 <= code < most or code == GAP)
             for place, code in self.indicators
         )
-        are_numbers = [coding.levels is None for coding in self.codings[: self.numbers]] == [True] * self.numbers
+        numeric = {place for place, coding in enumerate(self.codings) if coding.levels is None}
+        are_numbers = len(self.number_places) == self.numbers == len(numeric.intersection(self.number_places))
         if not (has_tests and are_numbers and len(self.scales) <= len(self.units)):
             raise ValueError("the integer network's parts do not fit each other")
         for place, unit in enumerate(self.units, self.first_unit):
@@ -103,16 +60,25 @@ class IntegerNetwork(Stored):
                 raise ValueError("an integer unit needs a shape, rising sources that exist, and a weight for each")
         if self.largest_sum >= 2**31:
             raise ValueError("a sum of the integer network could overflow 32 bits")
-        program.check(self)
+        program.check(self.bits, self.units)
         return self
 
     def check_against(self, preparation: Preparation, target: Target) -> None:
         are_nominal = {name: kind == "nominal" for name, kind in preparation.columns.items()}
-        if any(are_nominal.get(coding.column) != (coding.levels is not None) for coding in self.codings):
+        if any(are_nominal.get(coding.column) != (coding.levels is not None) for coding in self.read):
             raise ValueError("the integer network reads a column that the preparation lacks")
         scores = np.zeros((1, len(self.scales)))
         if self.outputs(scores).size != target.outputs or (self.output == "linear") == bool(target.classes):
             raise ValueError("the integer network's scores do not suit the target")
+
+    @property
+    def number_places(self) -> Sequence[int]:
+        return self.places or range(self.numbers)
+
+    @property
+    def read(self) -> list[Coding]:
+        """Of the columns on which a score depends."""
+        return [self.codings[place] for place in sorted({*self.number_places, *dict(self.indicators)})]
 
     @property
     def first_unit(self) -> int:
@@ -140,25 +106,37 @@ class IntegerNetwork(Stored):
 
     @cached_property
     def program(self) -> program.Program:
-        return program.of(self)
+        return program.of(self.bits, self.indicators, self.shapes, self.units, self.values)
 
     def flash(self, target: Target) -> int:
         """At least the bytes of the export, code and tables, on a Cortex-M0."""
-        return Outline.of(self, self.decision(target.costs)).bytes(sum(map(len, self.program.units)))
+        return self.outline(target).bytes(sum(map(len, self.program.units)))
+
+    def outline(self, target: Target) -> Outline:
+        decision = self.decision(target.costs)
+        return Outline(
+            *(self.bits, self.numbers, len(self.indicators), len(self.units), self.shapes),
+            rule=decision.rule,
+            tests_gaps=self.tests_gaps,
+            place_bytes=bytes_of_a_place(len(self.codings)) if self.places else 0,
+            rescalings=sum(coding.rescaling is not None for coding in self.codings),
+            costs=len(decision.costs) ** 2,
+        )
 
     def with_scaling(self, scaling: Mapping[str, tuple[float, float]]) -> Self:
         """With x = value * scale + offset for these columns. Those that it does not read are passed over."""
         codings = list(self.codings)
-        for place, coding in enumerate(codings[: self.numbers]):
-            if coding.column in scaling:
+        for place in self.number_places:
+            if (coding := codings[place]).column in scaling:
                 codings[place] = coding.fixed(*scaling[coding.column])
         return self.model_copy(update={"codings": tuple(codings)})
 
     def encode(self, columns: Iterable[Column], rows: np.ndarray) -> np.ndarray:
-        """x: int16[row, coding]."""
+        """x: int16[row, coding]. Columns that it does not read may be left out, and are then gaps."""
         x, by_name = np.empty((len(rows), len(self.codings)), np.int16), {column.name: column for column in columns}
+        given = {*by_name, *(coding.column for coding in self.read)}
         for place, coding in enumerate(self.codings):
-            x[:, place] = coding.apply(by_name[coding.column].take(rows))
+            x[:, place] = coding.apply(by_name[coding.column].take(rows)) if coding.column in given else coding.gap
         return x
 
     def scores(self, x: np.ndarray) -> np.ndarray:
@@ -214,11 +192,11 @@ class IntegerNetwork(Stored):
     def _scores(self, x: np.ndarray) -> np.ndarray:
         """The rows run along the last axis."""
         values = np.empty((self.values, x.shape[1]), np.int64)
-        for place, coding in enumerate(self.codings[: self.numbers]):
-            number = x[place] + MIDDLE
-            if own := coding.rescaling:
-                number = ((x[place] * own.factor + own.offset) >> own.shift).clip(0, TOP)
-            values[place] = np.where((x[place] == GAP) & self.tests_gaps, MIDDLE, number)
+        for place, column in enumerate(self.number_places):
+            number = x[column] + MIDDLE
+            if own := self.codings[column].rescaling:
+                number = ((x[column] * own.factor + own.offset) >> own.shift).clip(0, TOP)
+            values[place] = np.where((x[column] == GAP) & self.tests_gaps, MIDDLE, number)
         for place, (column, code) in enumerate(self.indicators, self.numbers):
             values[place] = ON * (x[column] == code)
         for place, unit in enumerate(self.units, self.first_unit):
@@ -238,4 +216,6 @@ class RoundedNetwork(Network):
         return RoundedNetwork(plain.topology, plain.weights, self.integer)
 
     def predict_columns(self, columns: Iterable[Column], rows: np.ndarray) -> np.ndarray:
-        return self.integer.outputs(self.integer.scores(self.integer.encode(columns, rows)))
+        read = {coding.column for coding in self.integer.read}
+        x = self.integer.encode((column for column in columns if column.name in read), rows)
+        return self.integer.outputs(self.integer.scores(x))

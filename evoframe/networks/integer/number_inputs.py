@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
+from statistics import median_low
 from types import EllipsisType
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ _SPREADS = np.array([-4, -2, -1.5, -1, -0.5, -0.2, 0, 0.2, 0.5, 1, 1.5, 2, 4])  
 _SOFT_CLIPS = 6  # Beyond so many limits, a soft clip is level to within 1.4%.
 _ROOM = 3  # times the training range, where nothing limits a value
 _MOST_SPREADS = 500  # One wild value must not take the bits of all the others.
+_MOST_STRETCHES = 1000  # the same, in usual stretches of its curves
 _TOLERANCE = 0.002  # of an input's range
 
 
@@ -51,7 +53,7 @@ def coding_of(column: str, items: Sequence[Input], profile: Profile | None) -> t
     if others:
         raise UsageError(f'in integers a column has one value for a gap, but the inputs of "{column}" have several.')
     seen = None if profile is None or profile.range is None else np.array(profile.range)
-    usual, reach, most = [np.array([centre])], 0.0, np.inf
+    usual, reach, most, stretches = [np.array([centre])], 0.0, np.inf, list[float]()
     with np.errstate(over="ignore"):
         for item in items:
             before, step, _ = parts_of(item)
@@ -59,6 +61,7 @@ def coding_of(column: str, items: Sequence[Input], profile: Profile | None) -> t
                 continue
             if isinstance(step, Curve):
                 own = ends = before.invert(np.array(step.x))
+                stretches += np.abs(np.diff(ends)).tolist()
             elif isinstance(step, SoftClip):
                 own, ends = before.invert(_SPREADS), before.invert(np.array([-1, 1]) * _SOFT_CLIPS * step.limit)
                 most = min(most, _MOST_SPREADS / abs(before.scale))
@@ -69,6 +72,8 @@ def coding_of(column: str, items: Sequence[Input], profile: Profile | None) -> t
                 ends = centre + _ROOM * (own - centre)
             usual.append(own if seen is None else own.clip(*seen))
             reach = max(reach, np.abs(ends - centre).max())
+        if stretches:
+            most = min(most, _MOST_STRETCHES * median_low(stretches))
         scale = float(np.clip(LARGEST / (min(reach, most) or 1), 1e-300, 1e300))
         codes = ((np.sort(np.concatenate(usual)) - centre) * scale).clip(-LARGEST, LARGEST)
     return Coding(column=column, centre=centre, scale=scale), codes

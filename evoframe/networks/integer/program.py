@@ -8,14 +8,12 @@ weights leave room for longer skips. Weights of 0 bridge what is further.
 
 from collections.abc import Sequence
 from itertools import count
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from evoframe.networks.integer.input_codes import GAP
-
-if TYPE_CHECKING:
-    from evoframe.networks.integer.network import IntegerNetwork
+from evoframe.networks.integer.units import Shape, Unit
 
 Bits = Literal[4, 5, 6, 7, 12]
 WIDE: Bits = 12
@@ -81,29 +79,31 @@ class Program(NamedTuple):
     bias_shift: int
 
 
-def check(network: "IntegerNetwork") -> None:
-    step, dropped = quantum(network.bits), 2 ** bias_shift(network.bits, [unit.bias for unit in network.units])
-    for unit in network.units:
-        if unit.bias % dropped or any(w % step or abs(w) > step * levels(network.bits) for w in unit.weights):
-            raise ValueError(f"an integer unit has a weight or a bias that {network.bits} bits cannot hold")
+def check(bits: int, units: Sequence[Unit]) -> None:
+    step, dropped = quantum(bits), 2 ** bias_shift(bits, [unit.bias for unit in units])
+    for unit in units:
+        if unit.bias % dropped or any(w % step or abs(w) > step * levels(bits) for w in unit.weights):
+            raise ValueError(f"an integer unit has a weight or a bias that {bits} bits cannot hold")
 
 
 def _link(bits: int, skip: int, weight: int) -> int:
     return skip << bits | (weight + 2 ** (bits - 1) if bits == WIDE else weight // quantum(bits) % 2**bits)
 
 
-def of(network: "IntegerNetwork") -> Program:
-    bits, codes = network.bits, codes_of([shape.kind == "ramp" for shape in network.shapes])
-    layout = Layout.of(bits, codes, network.values)
-    size, dropped = 2 ** word_bits(bits), bias_shift(bits, [unit.bias for unit in network.units])
-    longest, units = layout.longest_skip, []
-    for unit in network.units:
+def of(
+    bits: int, indicators: Sequence[tuple[int, int]], shapes: Sequence[Shape], units: Sequence[Unit], values: int
+) -> Program:
+    codes = codes_of([shape.kind == "ramp" for shape in shapes])
+    layout = Layout.of(bits, codes, values)
+    size, dropped = 2 ** word_bits(bits), bias_shift(bits, [unit.bias for unit in units])
+    longest, written = layout.longest_skip, []
+    for unit in units:
         start = min(unit.sources, default=0) >> layout.start_shift
         words = [start << layout.shape_bits | codes[unit.shape], *divmod((unit.bias >> dropped) + size**2 // 2, size)]
         skips = np.diff([start << layout.start_shift, *unit.sources]).tolist()
         for skip, weight in zip(skips or [0], unit.weights or [0], strict=True):
             bridges = max(0, skip - 1) // longest
             words += [_link(bits, longest, 0)] * bridges + [_link(bits, skip - bridges * longest, weight)]
-        units.append([*words, unit.shift])
-    indicators = [word for place, code in network.indicators for word in (place, size - 1 if code == GAP else code)]
-    return Program(indicators, units, codes, word_bits(bits), *layout[1:], dropped)
+        written.append([*words, unit.shift])
+    tests = [word for place, code in indicators for word in (place, size - 1 if code == GAP else code)]
+    return Program(tests, written, codes, word_bits(bits), *layout[1:], dropped)

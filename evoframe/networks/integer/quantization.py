@@ -7,8 +7,9 @@ import numpy as np
 from evoframe.networks.integer import program
 from evoframe.networks.integer.circuit import Circuit, Indicator, Node, Number, Sum
 from evoframe.networks.integer.input_codes import GAP, LARGEST, MIDDLE
-from evoframe.networks.integer.network import ON, TOP, IntegerNetwork, Shape, Unit
+from evoframe.networks.integer.network import IntegerNetwork
 from evoframe.networks.integer.unit_functions import IDENTITY, RAMP, RELU, Function, Window, is_halved
+from evoframe.networks.integer.units import ON, TOP, Shape, Unit
 
 _SHIFTS = np.arange(15)
 _LARGEST_TERMS = 0.9 * 2**30  # together. A bias can then always be brought within the rest of 32 bits.
@@ -57,7 +58,8 @@ class Rounding:
         values = [circuit.values[place] for place in self._live]
         numbers = [value.column for value in values if isinstance(value, Number)]
         tests = [value for value in values if isinstance(value, Indicator)]
-        columns = {name: place for place, name in enumerate(dict.fromkeys([*numbers, *(t.column for t in tests)]))}
+        columns = {name: place for place, name in enumerate(circuit.codings)}
+        places = tuple(columns[name] for name in numbers)
         marked = {test.column for test in tests if test.code == GAP}
         shapes = sorted({plan.shape for plan in self.plans.values()}, key=lambda s: (s.folds, s.kind, s.heights))
         units = [self._unit(place, circuit.values[place], shapes) for place in self.plans]
@@ -66,6 +68,7 @@ class Rounding:
             bits=self._bits,
             codings=tuple(circuit.codings[n].model_copy(update={"gap": GAP} if n in marked else {}) for n in columns),
             numbers=len(numbers),
+            places=() if places == tuple(range(len(places))) else places,
             indicators=tuple((columns[test.column], test.code) for test in tests),
             shapes=tuple(shapes),
             units=tuple(Unit(**unit | {"bias": round(unit["bias"] / dropped) * dropped}) for unit in units),

@@ -8,11 +8,11 @@ import numpy as np
 from evoframe.networks.activations import COMPILED, ActivationCurve
 from evoframe.networks.integer import program
 from evoframe.networks.integer.circuit import Circuit, Indicator, Node, Number
-from evoframe.networks.integer.flash_estimate import Outline
+from evoframe.networks.integer.flash_estimate import Outline, bytes_of_a_place
 from evoframe.networks.integer.input_codes import GAP
-from evoframe.networks.integer.network import Shape
 from evoframe.networks.integer.quantization import Rounding
 from evoframe.networks.integer.unit_functions import IDENTITY, RAMP, Function, function_of, stand_in
+from evoframe.networks.integer.units import Shape
 from evoframe.networks.network import Network
 from evoframe.networks.topology import Output, Topology
 from evoframe.preparation.inputs import Preparation
@@ -89,6 +89,8 @@ class Meter:
             *(bits, numbers, leaves - numbers, int(counts[-1]) - leaves, _shapes(functions)),
             rule=_RULES[topology.output],
             tests_gaps=bool((used[:prepared] & self._are_gaps).any()),
+            # Also where the first columns would need no table, or dropping one could make a network larger.
+            place_bytes=bytes_of_a_place(len(self.circuit.codings)),
         )
         layout = program.Layout.of(bits, program.codes_of([s.kind == "ramp" for s in outline.shapes]), outline.values)
         words = layout.words(outline.units, links // values, counts[links % values])

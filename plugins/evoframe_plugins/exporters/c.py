@@ -50,14 +50,17 @@ class C(CExporter):
 
     def export(self, model: TrainedModel, file_name: str) -> Export:
         prefix, small, tables = self._prefix(file_name), trimmed(model), Tables("float" if self.float32 else "double")
-        members = member_names(name for name in model.preparation.columns if name in small.preparation.columns)
+        every = member_names(model.preparation.all_columns)
+        members = {name: member for name, member in every.items() if name in small.preparation.columns}
         preparation, network = CPreparation(small, members, words_of(model), tables), _network(small, tables)
         _add_target_tables(small, tables)
         facts = {
             "model": small,
             "levels": model.levels,
             "target": model.target,
-            "members": members,
+            "members": every,
+            "read": members,
+            "kinds": model.preparation.all_columns,
             "preparation": preparation,
             "real": tables.real,
             "f": "f" * self.float32,
@@ -68,7 +71,7 @@ class C(CExporter):
         stack = _stack_bytes(small, network, 4 if self.float32 else 8)
         linked = tables.bytes + _code_bytes(next(iter(files.values())).decode(), len(preparation.inputs), self.float32)
         summary = (
-            f"{prefix}_predict reads {len(members):,} of {len(model.preparation.columns):,} columns. Besides its code, "
+            f"{prefix}_predict reads {len(members):,} of {len(every):,} columns. Besides its code, "
             f"it takes {tables.bytes:,} bytes of constant tables and {stack:,} bytes of arrays on the stack. "
             f"Linked for a Cortex-M0, with software floating point, it takes about {linked / 1000:,.0f} kB of flash."
         )

@@ -8,7 +8,7 @@ from pydantic import FiniteFloat
 from evoframe.api import Export, TrainedModel
 from evoframe.networks import IntegerNetwork
 from evoframe_plugins.exporters.c_files import CExporter
-from evoframe_plugins.exporters.c_text import Tables, member_names
+from evoframe_plugins.exporters.c_text import Tables, level_names, member_names
 
 _MEANINGS = {
     "logistic": "The second class's log-odds are",
@@ -28,7 +28,7 @@ class CInt(CExporter):
 
     def export(self, model: TrainedModel, file_name: str) -> Export:
         network = model.in_integers(self.scaling)
-        prefix, columns = self._prefix(file_name), model.preparation.columns
+        prefix, columns = self._prefix(file_name), model.preparation.all_columns
         shapes = dict(zip(network.program.codes, network.shapes, strict=True))
         codes = {kind: [code for code in shapes if shapes[code].kind == kind] for kind in ("ramp", "parabolas")}
         facts = {
@@ -37,12 +37,14 @@ class CInt(CExporter):
             "target": model.target,
             "codes": codes | {"folds": [code for code in shapes if shapes[code].folds]},
             "kinds_of_columns": columns,
-            "members": member_names(coding.column for coding in network.codings),
+            "members": member_names(columns),
+            "level_names": level_names,
+            "read": {coding.column for coding in network.read},
             "scales": _scales(network, model),
             "meaning": _MEANINGS.get(network.output),
         }
         summary = (
-            f"{prefix}_predict reads {len(network.codings):,} of {len(columns):,} columns, with {network.bits}-bit "
+            f"{prefix}_predict reads {len(network.read):,} of {len(columns):,} columns, with {network.bits}-bit "
             f"weights. On a Cortex-M0 it takes at most {network.flash(model.target):,} bytes of flash, code and "
             f"tables, and {2 * network.values:,} bytes of arrays on the stack."
         )
@@ -66,13 +68,17 @@ def _tables(network: IntegerNetwork, model: TrainedModel, prefix: str) -> dict[s
         for code, shape in zip(program.codes, network.shapes, strict=True)
         if shape.heights
     }
-    owns = {place: coding.rescaling for place, coding in enumerate(network.codings) if coding.rescaling}
+    if place_bits := 8 * network.outline(model.target).place_bytes:
+        tables.integers(f"uint{place_bits}_t", f"{prefix}_places", [network.places])
+    codings = (network.codings[place] for place in network.number_places)
+    owns = {place: coding.rescaling for place, coding in enumerate(codings) if coding.rescaling}
     if owns:
         rows = [(place << 4 | own.shift, own.factor, own.offset) for place, own in owns.items()]
         tables.integers("int32_t", f"{prefix}_rescalings", rows)
     if decision.costs:
         tables.integers("uint16_t", f"{prefix}_costs", decision.costs)
-    return {"tables": tables.definitions, "curves": curves, "rescalings": len(owns), "decision": decision}
+    sizes = {"rescalings": len(owns), "place_bits": place_bits}
+    return {"tables": tables.definitions, "curves": curves, "decision": decision} | sizes
 
 
 def _scales(network: IntegerNetwork, model: TrainedModel) -> list[tuple[float, float]]:

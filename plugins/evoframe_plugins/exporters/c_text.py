@@ -3,7 +3,9 @@
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -26,23 +28,36 @@ _RESERVED = re.compile(
 _BYTES = {"float": 4, "double": 8, "uint8_t": 1, "uint16_t": 2, "uint32_t": 4, "char *const": 4}
 
 
-def identifier(text: str, fallback: str) -> str:
+def _words(text: str) -> str:
     letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode().lower()
-    name = "_".join(re.findall("[a-z0-9]+", letters))[:_LONGEST_NAME].rstrip("_")
+    return "_".join(re.findall("[a-z0-9]+", letters))[:_LONGEST_NAME].rstrip("_")
+
+
+def identifier(text: str, fallback: str) -> str:
+    name = _words(text)
     return name if name[:1].isalpha() else f"{fallback}_{name}".rstrip("_")
 
 
 def member_names(columns: Iterable[str]) -> dict[str, str]:
     """A different name in a struct for each column."""
-    columns_by_name: dict[str, str] = {}
-    for column in columns:
-        stem, copy = identifier(column, "column"), 1
-        name = f"{stem}_" if _RESERVED.fullmatch(stem) else stem
-        while name in columns_by_name:
-            copy += 1
-            name = f"{stem}_{copy}"
-        columns_by_name[name] = column
-    return {column: name for name, column in columns_by_name.items()}
+    stems = {column: identifier(column, "column") for column in columns}
+    return _told_apart({column: f"{stem}_" if _RESERVED.fullmatch(stem) else stem for column, stem in stems.items()})
+
+
+def level_names(levels: Iterable[str]) -> dict[str, str]:
+    return _told_apart({level: f"is_{_words(level)}" for level in levels})
+
+
+def _told_apart(stems: dict[str, str]) -> dict[str, str]:
+    """A stem that is shared, or has lost most of its text, ends in a hash. A number could pass to another text."""
+    counts = Counter(stems.values())
+
+    def name(text: str, stem: str, digits: int) -> str:
+        is_clear = counts[stem] == 1 and 2 * len(_words(text)) > sum(map(str.isalnum, text[:_LONGEST_NAME]))
+        return stem if is_clear else f"{stem.rstrip('_')}_{sha256(text.encode()).hexdigest()[:digits]}"
+
+    tries = ({text: name(text, stem, digits) for text, stem in stems.items()} for digits in (6, 12, 64))
+    return next(names for names in tries if len(set(names.values())) == len(names))
 
 
 def literal(text: str) -> str:
