@@ -18,6 +18,7 @@ _ENTITY_NAME = re.compile(
 _CALENDAR_NAME = re.compile(r"(^|_)(year|month|week|day|weekday|dayofweek|dow|hour|minute|age)s?(_|$)")
 _LEAST_SHARE = 0.2  # of the target's variance that knowing the entity would explain
 _LEVEL, _LEVEL_IF_NAMED = 1e-4, 0.01
+_LONGEST_SCALE = 11  # such as ratings from 0 to 10
 _MOST_INPUTS = 200
 
 
@@ -71,7 +72,8 @@ def _are_like_codes(values: np.ndarray, sizes: np.ndarray) -> bool:
     unevenness = sizes.std() / sizes.mean()
     if unevenness < 0.3 or np.count_nonzero(np.diff(values)) < len(sizes):
         return True
-    return bool(unevenness < 1.2 and (np.ptp(values) < 1.1 * len(sizes) or np.median(values) >= 1000))
+    are_counted = len(sizes) > _LONGEST_SCALE and np.ptp(values) < 1.1 * len(sizes)
+    return bool(unevenness < 1.2 and (are_counted or np.median(values) >= 1000))
 
 
 def _share(signals: np.ndarray, groups: np.ndarray, level: float = _LEVEL, by_jumps: bool = False) -> float:

@@ -117,6 +117,8 @@ def shuffled_tables():
     yield "dates of birth", walk(DAYS).sample(frac=1, random_state=0)
     yield "a sorted quantity", pd.DataFrame({"years_of_work": np.sort(count), "y": np.sort(count) + noise})
     yield "a curve in whole numbers", pd.DataFrame({"n": count, "y": 9 * np.sin(count / 4) + noise})
+    rating = rng.binomial(6, 0.5, 200)
+    yield "a rating", pd.DataFrame({"stars": rating, "y": 2 * (rating > 3) + rating % 2 + noise})
     yield "a code that says nothing", visits("patient_id", "P{}".format, [6] * 60, spread=0)
     yield "a few categories", visits("device", ["phone", "tablet", "desktop"].__getitem__, [60] * 3)
     yield "copies", pd.concat([pd.DataFrame({"n": rng.permutation(200), "x": noise[::-1], "y": noise})] * 3)
