@@ -14,10 +14,8 @@ from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.tasks import components_of
 from evoframe.registry import Registry
 from evoframe.registry.fingerprints import Fingerprint
-from evoframe.registry.source_digests import library_digest, warn_of_edit
+from evoframe.registry.source_digests import is_evoframes, library_digest, warn_of_edit
 from evoframe.registry.user_code import UserCode
-
-_OWN = ("evoframe", "evoframe_plugins")
 
 
 class RunCode:
@@ -26,7 +24,8 @@ class RunCode:
     def __init__(self, registry: Registry, experiments: Sequence[Experiment]) -> None:
         self._registry, self._library_digest = registry, cache(library_digest)
         self._fingerprints: dict[int, tuple[object, Fingerprint]] = {}
-        self._offered = [cls for cls in registry.origins if _is_a_users(cls) and not issubclass(cls, Reader | Exporter)]
+        plugged = (cls for cls in registry.origins if not is_evoframes(cls.__module__))
+        self._offered = [cls for cls in plugged if not issubclass(cls, Reader | Exporter)]
         # All that plugins offer counts for every model, so that models with different operators share a teacher.
         common = registry.code_digest, library_versions(), sys.version_info[:2], self._digest(self._offered)
         self.digests: dict[str, dict[str, str]] = {}  # by experiment and label
@@ -43,7 +42,8 @@ class RunCode:
 
     def _parts(self, experiment: Experiment, plan: ModelPlan) -> list[object]:
         components = components_of(plan, experiment.columns, experiment.options.splitter, experiment.metrics)
-        return list(_beyond_settings(components))
+        parts = _beyond_settings(components)
+        return [part for part in parts if not _is_bundled(part) or self._fingerprint(part).globals]  # or is patched
 
     def _fingerprint(self, part: object) -> Fingerprint:
         if id(part) not in self._fingerprints:
@@ -74,10 +74,10 @@ class RunCode:
 
 
 def _beyond_settings(value: object) -> Iterator[object]:
-    """What `settings_of` gives by name or not at all: users' classes, their private state, and any other object."""
+    """What `settings_of` gives by name or not at all: classes, their private state, and any other object."""
     if isinstance(value, Options):
-        if _is_a_users(cls := type(value)):
-            yield cls
+        yield (cls := type(value))
+        if not _is_bundled(cls):
             defaults = {name: attribute.default for name, attribute in cls.__private_attributes__.items()}
             if (state := value.__pydantic_private__) and Fingerprint(state).digest != Fingerprint(defaults).digest:
                 yield state
@@ -89,8 +89,8 @@ def _beyond_settings(value: object) -> Iterator[object]:
         yield value
 
 
-def _is_a_users(cls: type) -> bool:
-    return cls.__module__.partition(".")[0] not in _OWN
+def _is_bundled(part: object) -> bool:
+    return isinstance(part, type) and is_evoframes(part.__module__)
 
 
 def _name(part: object) -> str:

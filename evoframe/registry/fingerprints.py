@@ -7,6 +7,7 @@ import copyreg
 import io
 import os
 import pickle
+import random
 import sys
 import threading
 from collections import defaultdict
@@ -15,18 +16,23 @@ from functools import cached_property, reduce
 from importlib.util import resolve_name
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
+import numpy as np
 from numba.core.dispatcher import Dispatcher
 from pydantic import BaseModel
 
 from evoframe.api import Component
 from evoframe.digests import digest
 from evoframe.registry.references import Import, References
-from evoframe.registry.source_digests import is_library, is_outdated
+from evoframe.registry.source_digests import is_evoframes, is_library, is_outdated
 
 _PLAIN = (type(None), bool, int, float, complex, str)
 _LOCKS = (type(threading.Lock()), type(threading.RLock()))
+# Every distribution of scipy.stats holds the first. Their states differ in each process, and are no part of the code.
+_UNSEEDED = (np.random.mtrand._rand, vars(random)["_inst"])
 _IMMUTABLE_TYPE = 1 << 8  # the flag of a class that is written in C
+_when_unused: WeakKeyDictionary[object, str] = WeakKeyDictionary()
 
 
 class Fingerprint:
@@ -75,8 +81,10 @@ class Fingerprint:
             case property():
                 return value.fget, value.fset, value.fdel
             case Dispatcher():
-                return [value.py_func]
+                return [self._remembering(value, value.py_func, is_used=bool(value.overloads))]
         if isinstance(value, _LOCKS) or (isinstance(value, io.IOBase) and not value.readable()):
+            return ()
+        if any(value is generator for generator in _UNSEEDED):
             return ()
         return self._instance(value)
 
@@ -86,15 +94,25 @@ class Fingerprint:
         reduced = reducer(value) if reducer else value.__reduce_ex__(4)
         if not isinstance(reduced, str):
             return [list(part) if isinstance(part, Iterator) else part for part in reduced]
-        if hasattr(value, "__wrapped__"):  # as by `functools.cache`
-            return [value.__wrapped__]
+        if hasattr(value, "cache_info"):
+            return [self._remembering(value, value.__wrapped__, is_used=bool(value.cache_info().currsize))]
         self._note_package(getattr(value, "__module__", None) or "builtins")
         return [pickle.dumps(value, 4)]
+
+    def _remembering(self, wrapper: object, function: FunctionType, is_used: bool) -> str:
+        """Numba's compiled code and `functools.cache`'s answers stay as they are when the globals change."""
+        now = self._of(function)
+        if not is_used:
+            _when_unused[wrapper] = now
+        elif _when_unused.setdefault(wrapper, now) != now:
+            self.doubt = self.doubt or f"{function.__qualname__} was compiled or cached with other globals"
+        return now
 
     def _class(self, value: type) -> Iterator[object]:
         yield value.__qualname__
         if self._is_a_librarys(value) or value.__flags__ & _IMMUTABLE_TYPE:
             yield self._note_package(value.__module__)
+            yield from self._patches(value)
             return
         self.globals[value.__module__].add(value.__qualname__.partition(".")[0])
         yield from (type(value), *value.__bases__)
@@ -105,6 +123,14 @@ class Fingerprint:
         if issubclass(value, BaseModel):
             fields: dict[str, Any] = value.model_fields | value.__private_attributes__
             yield {name: (field.default, field.default_factory) for name, field in fields.items()}
+
+    def _patches(self, cls: type) -> Iterator[FunctionType]:
+        """The user's functions that have been put in place of the methods of evoframe's own components."""
+        for base in cls.__mro__ if issubclass(cls, Component) else ():
+            for member in vars(base).values() if is_evoframes(base.__module__) else ():
+                if isinstance(member, FunctionType) and not self._is_library(member.__globals__.get("__name__", "")):
+                    self.globals[cls.__module__].add(cls.__qualname__)
+                    yield member
 
     def _function(self, function: FunctionType) -> Iterator[object]:
         home, code = function.__globals__.get("__name__", ""), function.__code__
@@ -179,7 +205,7 @@ class Fingerprint:
 
     def _is_library(self, module: str) -> bool:
         package = module.partition(".")[0]
-        return package in ("evoframe", "evoframe_plugins") or (package not in self._plugins and is_library(package))
+        return is_evoframes(package) or (package not in self._plugins and is_library(package))
 
     @cached_property
     def _plugins(self) -> set[str]:

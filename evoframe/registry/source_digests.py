@@ -1,14 +1,14 @@
 """The source of plugins and libraries. Python imports a module once, but its file may be edited later."""
 
 import sys
-import sysconfig
 import time
 import uuid
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.machinery import SourceFileLoader
+from importlib.metadata import distribution, packages_distributions
 from importlib.util import find_spec
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -21,7 +21,7 @@ from evoframe.training.import_time import IMPORTED_AT
 
 # Their versions, like Python's, are in every key of the journal.
 _VERSIONED = {"evoframe", "evoframe_plugins", "numba", "numpy", "scipy", "sklearn", *sys.builtin_module_names}
-_STANDARD = Path(sysconfig.get_path("stdlib"))
+_REQUIRED = {"pandas", "pluggy", "pydantic", "pydantic_core"}  # known without the slow scan of all distributions
 
 _imported_at: WeakKeyDictionary[ModuleType, float] = WeakKeyDictionary()
 _as_imported: WeakKeyDictionary[ModuleType, str | None] = WeakKeyDictionary()  # None once that is in doubt
@@ -39,17 +39,33 @@ def noting_imports() -> Iterator[None]:
                 _imported_at[module] = now
 
 
+def is_evoframes(module: str) -> bool:
+    return module.partition(".")[0] in ("evoframe", "evoframe_plugins")
+
+
 def is_library(package: str) -> bool:
-    """Whether it belongs to Python or was installed, and so is not code that the user is working on."""
-    if package in _VERSIONED or package == "__main__":
-        return package in _VERSIONED
-    if not (paths := _paths(package)):
-        return package in sys.stdlib_module_names
-    return all(path.is_relative_to(_STANDARD) or {"site-packages", "dist-packages"} & {*path.parts} for path in paths)
+    """Whether it comes with Python or from a package index, and so is not code that the user is working on."""
+    if package in _VERSIONED or package in _REQUIRED:
+        return True
+    paths = [] if package == "__main__" else _paths(package)
+    if package in sys.stdlib_module_names:
+        return all(path.is_relative_to(sys.base_prefix) for path in paths)  # unless a user's file hides it
+    is_installed = paths and all({"site-packages", "dist-packages"} & {*path.parts} for path in paths)
+    return bool(is_installed) and any(map(_is_from_an_index, _distributions().get(package, ())))
+
+
+_distributions = cache(packages_distributions)
+
+
+@cache
+def _is_from_an_index(name: str) -> bool:
+    """pip notes any other origin. conda notes the folder in which each of its packages was built."""
+    found = distribution(name)
+    return found.read_text("direct_url.json") is None or "conda" in (found.read_text("INSTALLER") or "")
 
 
 def library_digest(package: str) -> str:
-    """Of its source, since a version number stays the same when a package of one's own is installed again."""
+    """Of its source, which may be patched under the same version number."""
     if package in _VERSIONED or package in sys.stdlib_module_names:
         return package
     if module := sys.modules.get(package):

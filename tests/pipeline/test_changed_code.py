@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import evoframe
+from evoframe.registry import Registry
 from evoframe.registry.fingerprints import Fingerprint
 from evoframe.registry.user_code import UserCode
 from tests.samples import write_table
@@ -41,6 +42,7 @@ WAYS = {
     "set": ("KINDS = frozenset(['a', 'b', {}])", "value = max(KINDS - set('ab'))"),
     "large array": ("COSTS = np.zeros(5000)\nCOSTS[2500] = {}", "value = COSTS.sum()"),
     "frame": ("COSTS = pd.DataFrame(dict(kind=['a'], cost=[{}]))", "value = COSTS.cost.sum()"),
+    "distribution": ("from scipy.stats import norm\nnp.random.rand()\nODDS = norm({})", "value = ODDS.mean()"),
     "environment": ("os.environ['PRICE_OF_A_MISS'] = '{}'", "value = os.environ['PRICE_OF_A_MISS']"),
 }
 
@@ -94,6 +96,27 @@ def test_the_private_state_of_an_object_counts(score):
     first, second = (metric := cell(*WAYS["private"]))(), metric()
     second._scale = 2
     assert [score(first), score(second)] == [(1, True), (2, True)]
+
+
+def test_a_patched_bundled_component_counts(score, monkeypatch):
+    assert score("accuracy")[0] < 1
+    monkeypatch.setattr(Registry().components("metric")["accuracy"], "score", lambda self, outcome: 7.0)
+    assert score("accuracy") == (7, True)
+
+
+def test_a_cache_that_outlives_its_globals_is_in_doubt():
+    metric = cell("SCALE = 1\n@functools.cache\ndef helper(): return SCALE", "value = helper()")
+    assert (Fingerprint(metric).doubt, metric().score(None), Fingerprint(metric).doubt) == (None, 1, None)
+    metric.score.__globals__["SCALE"] = 2
+    assert "cached with other globals" in Fingerprint(metric).doubt
+
+
+def test_a_library_counts_by_name_but_ones_own_installed_module_by_its_code(score, monkeypatch):
+    Path("site-packages").mkdir()
+    Path("site-packages/prices.py").write_text("import joblib\ndef price(): return joblib.cpu_count()")
+    monkeypatch.syspath_prepend(Path("site-packages").absolute())
+    found = Fingerprint(cell(*IMPORTS["name"]))
+    assert ("joblib" in found.packages, found.globals["prices"]) == (True, {"joblib"})
 
 
 IMPORTS = {
