@@ -54,6 +54,18 @@ def test_workers_need_neither_the_plugin_file_nor_the_table(run, cluster, unbrok
     assert outputs("out") == outputs(unbroken)
 
 
+def test_workers_that_hold_an_old_module_are_refused(run, cluster, monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(tmp_path)
+    edit("operators.py", "import os", f"import os, sys\nsys.path.append({str(tmp_path)!r})\nimport stride")
+    edit("operators.py", "% 5 :: 5", "% 5 :: stride.STEP")
+    for step, ending in (("5", 0), ("2  # edited", 2)):
+        Path("stride.py").write_text(f"STEP = {step}")
+        found = run("--scheduler", cluster.address)
+        del sys.modules["stride"]  # as when the command ends
+        assert found.status == ending
+    assert "are not the client's" in found.err
+
+
 def test_a_table_is_sent_once_and_without_its_dropped_columns(run, cluster, monkeypatch):
     table = mixed_table().drop(columns="amount").assign(patient="confidential")
     write_table(Path(), table=table)
