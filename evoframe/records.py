@@ -165,6 +165,20 @@ class Comparison(Record):
     outcome: Literal["better", "worse", "undecided"]
 
 
+class SeedComparison(Record):
+    """`model` against `against` over the repeats of a fixed split, by a rank test."""
+
+    metric: str
+    model: str
+    against: str
+    repeats: int
+    medians: tuple[float, float]
+    a12: float  # the chance that a repeat of `model` scores better than one of `against`
+    p: float  # with Holm's correction
+    outcome: Literal["better", "worse", "undecided"]
+    holds_for: Literal["this split only"] = "this split only"
+
+
 class ColumnRecord(Record):
     name: str
     kind: str
@@ -193,6 +207,7 @@ class ExperimentRecord(Record):
     settings: dict[str, Any]
     positive: str | None = None  # of two classes
     digest: str | None = None  # of all rows' targets and weights
+    seed_comparisons: list[SeedComparison] = []
 
     @property
     def headline(self) -> str:

@@ -12,6 +12,7 @@ from evoframe.evaluation.dependence import copy_factor, evidence
 from evoframe.evaluation.importance import combined_importance
 from evoframe.evaluation.jackknife import jackknife, row_keys
 from evoframe.evaluation.scores import Scores, combined_details, summarise
+from evoframe.evaluation.seed_tests import compare_seeds
 from evoframe.evaluation.significance import compare_models, pairs_to_compare
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.tasks import FitResult, SearchResult
@@ -82,6 +83,7 @@ class ExperimentSummary:
         experiment, dataset = self._experiment, self._dataset
         folds = fold_records(dataset, experiment.folds, experiment.originals)
         models = {plan.label: self._model(plan.label, plan.model.name) for plan in experiment.models}
+        pairs = pairs_to_compare(list(models), experiment.options.baseline)
         return ExperimentRecord(
             task=dataset.task,
             rows=len(dataset),
@@ -89,9 +91,8 @@ class ExperimentSummary:
             classes=list(dataset.classes),
             higher_is_better=self._numbers,
             models=models,
-            comparisons=compare_models(
-                models, self._numbers, folds, pairs_to_compare(list(models), experiment.options.baseline)
-            ),
+            comparisons=compare_models(models, self._numbers, folds, pairs),
+            seed_comparisons=compare_seeds(models, self._numbers, folds, pairs),
             folds=folds,
             data=self._data(),
             predictions=predictions_file(experiment.name),

@@ -14,10 +14,11 @@ from evoframe.networks import Codebook, Ensemble, Network
 from evoframe.records import ModelRecord
 from evoframe.report.error_sentences import error_sentences
 from evoframe.report.experiment_view import ExperimentView
-from evoframe.report.formatting import number, standing
+from evoframe.report.formatting import number, probability, standing
 from evoframe.tables.messages import counted, quoted, some
 
 _MOST_NAMED_AS_IMPORTANT = 3
+_MOST_RIVALS = 2
 
 
 class Point(NamedTuple):
@@ -55,6 +56,7 @@ class Answer:
     def points(self) -> list[Point]:
         topics: dict[str, Callable[[], list[str]]] = {
             "How sure": self._certainty,
+            "Seeds": self._seeds,
             "Errors": lambda: error_sentences(self.experiment, self.label),
             "Decision": self._decision,
             "Size": self._size,
@@ -102,6 +104,24 @@ class Answer:
         if test.folds > 1:
             return "Every fold gave that score, which does not show how much it would vary."
         return "A single fold cannot show how much the score would vary."
+
+    def _seeds(self) -> list[str]:
+        record, findings = self.experiment.record, {}
+        for test in record.seed_comparisons:
+            if test.metric == self.experiment.metric and self.label in (test.model, test.against):
+                rival, a12 = (test.against, test.a12) if test.model == self.label else (test.model, 1 - test.a12)
+                how = (
+                    "not clearly different from"
+                    if test.outcome == "undecided"
+                    else "better than"
+                    if a12 > 0.5
+                    else "worse than"
+                )
+                p = probability(test.p)
+                findings[rival] = f"{how} {rival} (A12 = {a12:.2f}, p {p if p.startswith('<') else f'= {p}'})"
+        closest = [findings[label] for label in self.experiment.ranked if label in findings][:_MOST_RIVALS]
+        seeds = max(fold.repeat for fold in record.folds)
+        return [f"On this split only, over {seeds} seeds, it is {', and '.join(closest)}."] * bool(closest)
 
     def _decision(self) -> list[str]:
         model, record = self._model, self.experiment.record
