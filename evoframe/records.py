@@ -102,12 +102,14 @@ class Verdict(Record):
     beats_majority: bool | None = None
     beats_mean: bool | None = None
     beats_guess: bool | None = None  # by the first metric, unless one of the others goes by that
+    beats_by_auc: bool | None = None  # tried only where `log_loss` or `brier` does not beat a guess
     text: str
 
     @property
     def beats(self) -> bool | None:
         """The finding that counts most."""
-        return next((b for b in (self.beats_guess, self.beats_majority, self.beats_mean) if b is not None), None)
+        findings = self.beats_by_auc, self.beats_guess, self.beats_majority, self.beats_mean
+        return next((finding for finding in findings if finding is not None), None)
 
 
 class Importance(Record):

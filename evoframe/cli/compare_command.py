@@ -21,7 +21,9 @@ def compare(
             help="Fail, without a test, if a score loses more than this share of its old value, such as 0.02."
         ),
     ] = None,
-    exact: Annotated[bool, typer.Option("--exact", help="Fail if any score differs, or only one run has it.")] = False,
+    exact: Annotated[
+        bool, typer.Option("--exact", help="Fail if any score of the old run differs or is missing.")
+    ] = False,
 ) -> None:
     """Compare two runs, and exit with 1 if a score is significantly worse."""
     from evoframe.evaluation.run_comparison import compare_runs
@@ -55,7 +57,7 @@ def _show(changes: "Changes", fault: str) -> None:
         scores.add_row(score.experiment, score.model, score.metric, *cells, style=style)
     if changes.changed:
         screen.print("", scores, "")
-    for notice in changes.notices:
+    for notice in (*changes.notices, *changes.added):
         screen.print(f"Not compared: {notice}.", style="yellow", soft_wrap=True)
     for name in changes.broken:
         screen.print(f"The experiment {name} failed in the new run.", style="red", soft_wrap=True)

@@ -13,7 +13,7 @@ from evoframe.tables.options import DataOptions
 
 DEFAULT_ENCODER = "one_hot"
 DEFAULT_METRICS = {
-    "classification": ["accuracy", "balanced_accuracy", "log_loss", "confusion"],
+    "classification": ["log_loss", "roc_auc", "accuracy", "balanced_accuracy", "confusion"],
     "regression": ["rmse", "mae", "r2"],
     "clustering": ["quantization_error", "cohesion", "separation"],
 }

@@ -25,7 +25,8 @@ class Changes:
     edits: list[Edit]
     changed: list[Change]
     unchanged: int  # scores that are equal on every shared fold
-    notices: list[str]  # what could not be compared
+    notices: list[str]  # what the old run has, and could not be compared
+    added: list[str]  # what only the new run has
     broken: list[str]  # experiments that finished in the old run and failed in the new
 
     @property
@@ -35,22 +36,22 @@ class Changes:
 
 def compare_runs(old: ResultsRecord, new: ResultsRecord, tolerance: float | None = None) -> Changes:
     broken = [name for name in old.experiments if name in new.failures]
-    notices = _unmatched("the experiment ", old.experiments, new.experiments | dict.fromkeys(broken))
+    named: list[tuple[str, Mapping[str, object], Mapping[str, object]]] = [
+        ("the experiment", old.experiments, new.experiments | dict.fromkeys(broken))
+    ]
+    notices: list[str] = []
     edits, scores = list(_edits("versions", old.run.versions, new.run.versions)), list[PairedScore]()
     for name in filter(new.experiments.__contains__, old.experiments):
         before, after = old.experiments[name], new.experiments[name]
-        notices += _unmatched(f"{name}: the model ", before.models, after.models)
-        notices += _unmatched(f"{name}: the metric ", before.higher_is_better, after.higher_is_better)
+        named.append((f"{name}: the model", before.models, after.models))
+        named.append((f"{name}: the metric", before.higher_is_better, after.higher_is_better))
         edits += _edits(name, _facts(before, after), _facts(after, before))
         scores += _paired_scores(name, before, after, notices)
+    notices += [f"{kind} {key} is only in the old run" for kind, was, now in named for key in was if key not in now]
+    added = [f"{kind} {key} is only in the new run" for kind, was, now in named for key in now if key not in was]
     changed = [score for score in scores if score.old.folds != score.new.folds]
     judged = tested(changed) if tolerance is None else within(changed, tolerance)
-    return Changes(edits, judged, len(scores) - len(changed), notices, broken)
-
-
-def _unmatched(title: str, old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
-    sides = ("old", old, new), ("new", new, old)
-    return [f"{title}{name} is only in the {run} run" for run, own, other in sides for name in own if name not in other]
+    return Changes(edits, judged, len(scores) - len(changed), notices, added, broken)
 
 
 def _facts(experiment: ExperimentRecord, other: ExperimentRecord) -> dict[str, Any]:

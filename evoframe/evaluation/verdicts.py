@@ -1,10 +1,9 @@
 """Does a model beat guessing? By accuracy or squared error, and by the experiment's first metric."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from math import isclose, sqrt
+from math import exp, isclose, sqrt
 
 import numpy as np
 from scipy.special import stdtr
@@ -26,6 +25,7 @@ _LEVEL_FOR_CHANCE = 0.002
 _FLIPS, _MOST_FLIPPED = 4000, 200
 _FEWEST_FLIPPED = 8  # Fewer have too few patterns of signs to show much.
 _COVERED = ("accuracy", "mse", "rmse", "r2")  # The usual verdict goes by these already.
+_PROPER = ("log_loss", "brier")
 _LEVEL_FOR_METRICS = 0.01  # set by simulation, since folds that share rows widen the spread of a score
 _BATCHES = 20
 _MOST_CLASSES_TRIED = 20
@@ -37,26 +37,25 @@ def classifier_verdict(
 ) -> Verdict:
     """From the test rows of all folds."""
     weights = _with_mean_one(weights, len(actual))
-    counts, hits = np.bincount(actual, weights), (actual == predicted) * weights
-    classes = np.count_nonzero(counts)
-    over_chance, over_majority = hits - weights / classes, hits - weights * (actual == counts.argmax())
+    classes, hits = 1 + max(actual.max(), predicted.max()), actual == predicted
+    shares, claims = (np.bincount(side, weights, classes) / len(actual) for side in (actual, predicted))
+    by_chance = shares @ claims  # the accuracy of the same predictions in random order, as in Cohen's kappa
+    over_chance = weights * (hits - shares[predicted] - claims[actual] + by_chance)
+    over_majority = weights * (1.0 * hits - (actual == shares.argmax()))
     above_chance, above_majority = (bool(leads.mean() > 1e-12) for leads in (over_chance, over_majority))
     beats_majority = above_majority and _p_value(over_majority, evidence) < LEVEL
     beats_chance = beats_majority or (above_chance and _p_value(over_chance, evidence) < _LEVEL_FOR_CHANCE)
-    chance, majority = f"chance ({1 / classes:.1%})", f"the majority class ({counts.max() / len(actual):.1%})"
+    majority = f"the majority class ({shares.max():.1%})"
     if beats_majority:
-        text = f"beats {chance} and {majority}."
-    elif beats_chance and above_majority:
-        text = f"beats {chance}, and is above {majority}, but {_LUCK}.{_copies_note(evidence)}"
-    elif beats_chance:
-        text = f"beats {chance} but does not beat {majority}."
+        text = f"beats {majority}."
     elif above_majority:
-        text = f"is above {chance} and {majority}, but {_LUCK}.{_copies_note(evidence)}"
-    elif above_chance:
-        text = f"does not beat {majority}, and is above {chance} {_LUCK}."
+        text = f"is above {majority}, but {_LUCK}.{_copies_note(evidence)}"
     else:
-        text = f"does not beat {chance} or {majority}."
-    return Verdict(beats_chance=beats_chance, beats_majority=beats_majority, text=f"Accuracy {hits.mean():.1%} {text}")
+        text = f"does not beat {majority}."
+    if beats_chance and not beats_majority:
+        text += f" It does beat its own predictions in random order ({by_chance:.1%})."
+    text = f"Accuracy {np.mean(weights * hits):.1%} {text}"
+    return Verdict(beats_chance=beats_chance, beats_majority=beats_majority, text=text)
 
 
 def regressor_verdict(
@@ -79,15 +78,22 @@ def _with_mean_one(weights: np.ndarray | None, rows: int) -> np.ndarray:
     return np.ones(rows) if weights is None else weights / weights.mean()
 
 
-def _p_value(leads: np.ndarray, evidence: Evidence) -> float:
-    """From each test row's lead over guessing. A cluster counts once, however many rows it has or folds test it."""
+def _p_value(leads: np.ndarray, evidence: Evidence, are_log_ratios: bool = False) -> float:
+    """From each test row's lead over guessing. A cluster counts once, however many rows it has or folds test it.
+
+    Leads in log loss add up to a likelihood ratio, whose inverse bounds the p-value (Markov's inequality). That finds
+    a rare class from fewer rows than their signs do.
+    """
 
     def cluster_means(numbers: np.ndarray) -> np.ndarray:
         sizes = np.bincount(numbers := numbers[evidence.is_new])
         return np.bincount(numbers, leads[evidence.is_new])[sizes > 0] / sizes[sizes > 0]
 
-    rows, *blocks = map(cluster_means, evidence.clusterings)
-    return max([_by_flips(rows), *((_by_t if len(means) < _FEWEST_FLIPPED else _by_flips)(means) for means in blocks)])
+    def tested(means: np.ndarray, are_blocks: bool) -> float:
+        p = _by_t(means) if are_blocks and len(means) < _FEWEST_FLIPPED else _by_flips(means)
+        return min(p, exp(-max(0, means.sum()))) if are_log_ratios else p
+
+    return max(tested(cluster_means(numbers), place > 0) for place, numbers in enumerate(evidence.clusterings))
 
 
 def _by_flips(leads: np.ndarray) -> float:
@@ -129,30 +135,48 @@ def clustering_verdict(actual: np.ndarray, predicted: np.ndarray, folds: np.ndar
     return Verdict(text=text)
 
 
-def with_first_metric(usual: Verdict, metric: Metric, outcome: Outcome, evidence: Evidence) -> Verdict:
+def with_first_metric(usual: Verdict, metrics: Sequence[Metric], outcome: Outcome, evidence: Evidence) -> Verdict:
     """`outcome` holds the test rows of all folds."""
-    if metric.name not in _COVERED:
-        with suppress(PluginError):  # A plugin's metric may need the inputs or the predictor, and a guess has neither.
-            return _metric_verdict(usual, metric, outcome, evidence)
-    return usual
-
-
-def _metric_verdict(usual: Verdict, metric: Metric, outcome: Outcome, evidence: Evidence) -> Verdict:
-    if (own := gain(metric, outcome)) is None or not (best := _best_guess(metric, outcome)):
+    first, auc = metrics[0], next((metric for metric in metrics if metric.name == "roc_auc"), None)
+    if first.name in _COVERED or not (found := _against_a_guess(first, outcome, evidence)):
         return usual
-    name, guess, guessed = best
-    rival = f"{name} ({guessed if metric.higher_is_better else -guessed:z,.4g})"
-    is_ahead = own > guessed and not isclose(own, guessed, rel_tol=1e-4)
-    beats = is_ahead and _jackknife_p(metric, outcome, guess, evidence) < _LEVEL_FOR_METRICS
-    if beats:
-        text = f"beats {rival}."
-    elif is_ahead:
-        text = f"is ahead of {rival}, but {_LUCK}.{_copies_note(evidence)}"
-    else:
-        text = f"does not beat {rival}."
+    beats, text = found
+    # Class weights or overconfidence spoil the probabilities of a model that has learnt much.
+    ranks = auc and first.name in _PROPER and not beats and _against_a_guess(auc, outcome, evidence)
+    if ranks and ranks[0]:
+        text += f" {ranks[1]}"
     # A model that avoids dear mistakes by making cheap ones is not to be blamed for its accuracy.
     rest = "" if beats and not usual.beats else f" {usual.text}"
-    return usual.model_copy(update={"beats_guess": beats, "text": f"By {metric.name}, it {text}{rest}"})
+    findings = {"beats_guess": beats, "beats_by_auc": ranks[0] if ranks else None, "text": text + rest}
+    return usual.model_copy(update=findings)
+
+
+def _against_a_guess(metric: Metric, outcome: Outcome, evidence: Evidence) -> tuple[bool, str] | None:
+    try:
+        if (own := gain(metric, outcome)) is None or not (best := _best_guess(metric, outcome)):
+            return None
+        name, guess, guessed = best
+        is_ahead = own > guessed and not isclose(own, guessed, rel_tol=1e-4)
+        beats = is_ahead and _is_beyond_luck(metric, outcome, guess, evidence)
+    except PluginError:  # A plugin's metric may need the inputs or the predictor, and a guess has neither.
+        return None
+    rival = f"{name} ({guessed if metric.higher_is_better else -guessed:z,.4g})"
+    if is_ahead and not beats:
+        return False, f"By {metric.name}, it is ahead of {rival}, but {_LUCK}.{_copies_note(evidence)}"
+    return beats, f"By {metric.name}, it {'beats' if beats else 'does not beat'} {rival}."
+
+
+def _is_beyond_luck(metric: Metric, outcome: Outcome, guess: Outcome, evidence: Evidence) -> bool:
+    if metric.name != "log_loss":
+        return _jackknife_p(metric, outcome, guess, evidence) < _LEVEL_FOR_METRICS
+    cells, weights = (
+        (np.arange(len(outcome.actual)), outcome.actual),
+        _with_mean_one(outcome.weights, len(outcome.actual)),
+    )
+    own, guessed = (
+        np.log(np.asarray(each.probabilities)[cells].clip(np.finfo(float).eps)) for each in (outcome, guess)
+    )
+    return _p_value(weights * (own - guessed), evidence, are_log_ratios=not np.ptp(weights)) < LEVEL
 
 
 def _best_guess(metric: Metric, outcome: Outcome) -> tuple[str, Outcome, float] | None:

@@ -168,7 +168,7 @@ class ExperimentSummary:
     def _by_first_metric(self, usual: Verdict, outcome: Outcome | None) -> Verdict:
         if not (outcome and self._scoring):
             return usual
-        return verdicts.with_first_metric(usual, self._scoring[0], outcome, self._evidence)
+        return verdicts.with_first_metric(usual, self._scoring, outcome, self._evidence)
 
     def _outcome(self, fits: Sequence[FitResult]) -> Outcome:
         """The test rows of all folds."""

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from evoframe.errors import EvoframeError
 from evoframe.evaluation.importance import columns_read
 from evoframe.evaluation.jackknife import standard_error
@@ -18,7 +20,7 @@ from evoframe.report.formatting import number, probability, standing
 from evoframe.tables.messages import counted, quoted, some
 
 _MOST_NAMED_AS_IMPORTANT = 3
-_MOST_RIVALS = 2
+_MOST_RIVALS = _MOST_OTHER_SCORES = 2
 
 
 class Point(NamedTuple):
@@ -40,13 +42,21 @@ class Answer:
         if not (best := experiment.best(metric)):
             return f"No model has a defined {metric or 'score'}."
         score, ties = number(self._model.test[metric].mean), [label for label in best if label != self.label]
+        unseen = f"on rows that it had not seen{self._other_scores()}."
         if count == 1:
-            return f"{self.label} scores {score} in {experiment.metric_with_direction} on rows that it had not seen."
+            return f"{self.label} scores {score} in {experiment.metric_with_direction} {unseen}"
         tied = f", tied with {some(ties)}" if ties else ""
-        return (
-            f"{self.label} has the best {experiment.metric_with_direction} of {count} models{tied}: "
-            f"{score} on rows that it had not seen."
-        )
+        best_of = f"the best {experiment.metric_with_direction} of {count} models"
+        return f"{self.label} has {best_of}{tied}: {score} {unseen}"
+
+    def _other_scores(self) -> str:
+        means = {metric: summary.mean for metric, summary in self._model.test.items() if summary.mean is not None}
+        others = [
+            f"{'AUC' if metric == 'roc_auc' else metric} {number(mean)}"
+            for metric, mean in means.items()
+            if metric != self.experiment.metric
+        ]
+        return f", with {' and '.join(others[:_MOST_OTHER_SCORES])}" if others else ""
 
     @property
     def warnings(self) -> list[str]:
@@ -90,6 +100,8 @@ class Answer:
             return [self._model.verdict.text]
         verdict = self._model.verdict
         doubt = "There is no evidence that it is better than guessing." if verdict.beats is False else ""
+        if verdict.beats_by_auc:
+            doubt = "It ranks the rows better than guessing, but its probabilities are not clearly better."
         rivals = standing(self.experiment.standings(metric), self.label) if len(record.folds) > 1 else ""
         return [doubt, self._spread(), rivals, verdict.text]
 
@@ -128,12 +140,30 @@ class Answer:
         settled = [fit.threshold for fit in model.fits if fit.threshold is not None]
         if not settled:
             decides = any(metric.get("decide") for metric in record.settings.get("metrics", ()))
-            return ["It predicts the class of least expected cost."] * decides
+            return ["It predicts the class of least expected cost."] if decides else self._timidity()
         low, high, positive = min(settled), max(settled), quoted(record.classes[self.experiment.positive])
         final = model.final.fit.threshold if model.final else low if low == high else None
         return [
             f"It predicts {positive} from a probability of {final:.3g} up." if final else "",
             f"The folds settled on thresholds from {low:.3g} to {high:.3g}." if low < high else "",
+        ]
+
+    def _timidity(self) -> list[str]:
+        """A sound model of a rare class seldom finds it the likelier one, which can look like having learnt nothing."""
+        experiment, label = self.experiment, self.label
+        if experiment.record.task != "classification" or len(experiment.record.classes) != 2:
+            return []
+        yes, weights = experiment.positive, experiment.weights(label)
+        counts = experiment.confusion(label, weights)
+        if not self._model.verdict.beats or counts[:, yes].sum() >= counts[yes].sum() / 2:
+            return []
+        given, positive = experiment.probabilities(label)[:, yes], quoted(experiment.record.classes[yes])
+        is_likely = given >= np.quantile(given, 0.9, weights=weights, method="inverted_cdf")
+        held = weights[is_likely & (experiment.classes(label, "actual") == yes)].sum() / counts[yes].sum()
+        return [
+            f"It seldom finds {positive} the likelier class, but its likeliest "
+            f"{weights[is_likely].sum() / weights.sum():.0%} of the rows hold {held:.0%} of the {positive} rows"
+            f"{', by weight' * experiment.is_weighted}: set `threshold` to find more."
         ]
 
     def _size(self) -> list[str]:

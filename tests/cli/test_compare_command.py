@@ -188,7 +188,9 @@ def test_a_tolerance_or_exactness_replaces_the_tests(compare, new, by, flags, st
     assert compare(*flags, iris=new).status == status
 
 
-def test_exactness_asks_for_the_same_scores_defined_or_not(command, compare, new):
+def test_exactness_asks_for_every_old_score_defined_or_not(command, compare, new):
+    assert compare("--exact", iris=new, added=new).status == 0
+    assert command("compare", "new.json", "old.json", "--exact").status == 1
     new["models"]["linear"]["test"]["log_loss"]["folds"][0] = None
     assert compare("--exact", iris=new).status == 1
     assert command("compare", "new.json", "new.json", "--exact").status == 0

@@ -66,8 +66,8 @@ def test_the_summary_gives_scores_rotations_verdicts_comparisons_and_ranks(comma
     out = command("run", write(STUDY), "--workers", 1).out
     for words in (
         "ring: classification, 150 rows, three_partition with 12 folds",
-        "accuracy, designed on",
-        "linear-ridge=1000: Accuracy",
+        "log_loss, designed on",
+        "linear-ridge=1000: By log_loss",
         "linear-ridge=1 against linear-ridge=1000, rmse: ",
         "actual \\ predicted",
         "Too little evidence: these tests need 6 experiments to show a difference, and have 2.",

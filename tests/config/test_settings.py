@@ -6,7 +6,7 @@ RING = 'data = { path = "table.csv", target = "ring" }'
 @pytest.mark.parametrize(
     ("data", "models", "headline"),
     [
-        ('target = "ring"', ["evolved", "majority", "linear"], "accuracy"),
+        ('target = "ring"', ["evolved", "majority", "linear"], "log_loss"),
         ('target = "amount"', ["evolved", "mean", "linear"], "rmse"),
         ("", ["kohonen"], "quantization_error"),
     ],

@@ -8,15 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.signal import lfilter
+from scipy.special import expit
 
-from evoframe.api import Splitter
+from evoframe.api import Outcome, Splitter
 from evoframe.evaluation.dependence import evidence
+from evoframe.evaluation.jackknife import jackknife, row_keys, standard_error
 from evoframe.evaluation.significance import LEVEL, corrected_t_test, overlap
-from evoframe.evaluation.verdicts import classifier_verdict, regressor_verdict
+from evoframe.evaluation.verdicts import classifier_verdict, regressor_verdict, with_first_metric
 from evoframe.pipeline.experiment_record import fold_records
 from evoframe.pipeline.folds import split
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.table import Column, Table
+from evoframe_plugins.metrics.classification import LogLoss, RocAuc
+from evoframe_plugins.metrics.regression import Mse
 from evoframe_plugins.splitters import Grouped, Holdout, KFold, Predefined, ThreePartition, TimeSeries
 
 ROWS, COLUMNS = 240, 5  # two inputs for each of two models, and the target's noise
@@ -79,6 +83,13 @@ def _line(inputs, target, fold):
     return inputs[fold.test] @ np.linalg.solve(learnt.T @ learnt, learnt.T @ target[fold.train])
 
 
+def _outcome(actual, line):
+    if actual.dtype.kind == "f":
+        return Outcome(actual[:, None], line[:, None])
+    given = expit(4 * line - 2)  # with the line's own slope at one half
+    return Outcome(actual, 1 * (given > 0.5), np.column_stack([1 - given, given]), ("no", "yes"), 1)
+
+
 def findings(case, rng, classify, weights):
     """Whether a line through two inputs beats guessing, and whether it differs from one through the other two."""
     values, key = case.draw(rng)
@@ -87,15 +98,24 @@ def findings(case, rng, classify, weights):
     splitting = split(table := dataset(inputs, target, key), case.splitter, case.repeats, rng.integers(2**32))
     folds = [fold for _, fold in splitting.folds]
     lines = [[_line(half, target, fold) for fold in folds] for half in np.hsplit(inputs, 2)]
-    lines = [[line > 0.5 if classify else line for line in model] for model in lines]
-    errors = [[np.mean((line - target[f.test]) ** 2) for line, f in zip(model, folds, strict=True)] for model in lines]
-    differs = corrected_t_test(*errors, overlap(fold_records(table, splitting.folds, splitting.originals))).p < LEVEL
-    actual, predicted = np.concatenate([target[fold.test] for fold in folds]), np.concatenate(lines[0])
-    rows = evidence(splitting.facts, splitting.originals, folds)
+    actual, rows = (
+        target[tested := np.concatenate([f.test for f in folds])],
+        evidence(splitting.facts, splitting.originals, folds),
+    )
+    metric, keys = LogLoss() if classify else Mse(), row_keys(tested, rows)
+    outcomes = [_outcome(actual, np.concatenate(model)) for model in lines]
+    errors = [[metric.score(_outcome(target[f.test], line)) for line, f in zip(m, folds, strict=True)] for m in lines]
+    ratio = overlap(fold_records(table, splitting.folds, splitting.originals))
+    differs = corrected_t_test(*errors, ratio).p < LEVEL
+    if differs:  # The jackknife can only take a finding away.
+        luck = standard_error(*(jackknife([metric], outcome, keys)[metric.name] for outcome in outcomes))
+        differs = corrected_t_test(*errors, ratio, luck).p < LEVEL
+    predicted = outcomes[0].predicted
     if classify:
-        return classifier_verdict(actual, predicted, rows).beats_chance, differs
+        usual = classifier_verdict(actual, predicted, rows)
+        return with_first_metric(usual, [metric, RocAuc()], outcomes[0], rows).beats or usual.beats_chance, differs
     means = np.concatenate([np.full(len(fold.test), target[fold.train].mean()) for fold in folds])
-    return regressor_verdict(actual[:, None], predicted[:, None], means[:, None], rows).beats_mean, differs
+    return regressor_verdict(actual[:, None], predicted, means[:, None], rows).beats_mean, differs
 
 
 NOISE, EQUAL, UNEQUAL = (0, 0, 0, 0), (1, 1, 1, 1), (1.5, 1.5, 0, 0)  # the inputs' weights in the target

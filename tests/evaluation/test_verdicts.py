@@ -7,7 +7,7 @@ from evoframe.evaluation.verdicts import classifier_verdict, clustering_verdict,
 from tests.evaluation.simulation import CASES, NOISE, UNEQUAL, rates
 from tests.samples import mixed_table, run_one, write_table
 
-ACTUAL = np.repeat([0, 1, 3], [60, 20, 10])  # Class 2 is absent, so chance is a third.
+ACTUAL = np.repeat([0, 1, 3], [60, 20, 10])
 
 
 def hitting(hits):
@@ -21,11 +21,10 @@ def rows(count, times=1):
 @pytest.mark.parametrize(
     ("hits", "beats", "text"),
     [
-        (30, (False, False), "Accuracy 33.3% does not beat chance (33.3%) or the majority class (66.7%)."),
-        (31, (False, False), "not beat the majority class (66.7%), and is above chance (33.3%) by no more than luck"),
-        (60, (True, False), "Accuracy 66.7% beats chance (33.3%) but does not beat the majority class (66.7%)."),
-        (64, (True, False), "and is above the majority class (66.7%), but by no more than luck could give."),
-        (65, (True, True), "Accuracy 72.2% beats chance (33.3%) and the majority class (66.7%)."),
+        (6, (False, False), "Accuracy 6.7% does not beat the majority class (66.7%)."),
+        (60, (True, False), "class (66.7%). It does beat its own predictions in random order (44.4%)."),
+        (64, (True, False), "is above the majority class (66.7%), but by no more than luck could give."),
+        (65, (True, True), "Accuracy 72.2% beats the majority class (66.7%)."),
     ],
 )
 def test_a_classifier_must_beat_chance_and_the_majority_by_more_than_luck(hits, beats, text):
@@ -71,9 +70,8 @@ def test_a_run_counts_groups_and_not_rows(tmp_path):
     patient = np.arange(240) % 6
     table = pd.DataFrame({"patient": patient, "x": (patient < 2) + np.arange(240) / 1e3, "y": patient < 2})
     splitter = {"use": "grouped", "column": "patient", "k": 6}
-    verdict = run_one(write_table(tmp_path, "y", table), {"linear": {}}, splitter=splitter)["models"]["linear"][
-        "verdict"
-    ]
+    experiment = run_one(write_table(tmp_path, "y", table), {"linear": {}}, splitter=splitter, metrics="accuracy")
+    verdict = experiment["models"]["linear"]["verdict"]
     assert not verdict["beats_majority"]
     assert "Accuracy 100.0%" in verdict["text"]
     assert "luck" in verdict["text"]
@@ -110,4 +108,4 @@ def test_clusters_are_checked_against_the_labels_fold_by_fold():
 def test_a_verdict_needs_neither_a_baseline_nor_accuracy(tmp_path):
     data = write_table(tmp_path, "ring", mixed_table().assign(ring=["no", "no", "yes"] * 50))
     verdict = run_one(data, {"majority": {}}, metrics="confusion")["models"]["majority"]["verdict"]
-    assert (verdict["beats_chance"], verdict["beats_majority"]) == (True, False)
+    assert (verdict["beats_chance"], verdict["beats_majority"]) == (False, False)

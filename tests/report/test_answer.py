@@ -79,7 +79,7 @@ def test_the_curves_are_scikit_learns(tmp_path, weighted):
     roc = probability_curves.roc(experiment).numbers.query("not decides")
     area = metrics.roc_auc_score(is_ill, given, sample_weight=weights)
     assert metrics.auc(roc.false_alarm_rate, roc.recall) == pytest.approx(area, abs=0.005)
-    lowest, low = probability_curves.calibration(experiment).numbers.iloc[0], given < 0.1
+    lowest, low = probability_curves.calibration(experiment).numbers.iloc[0], given <= given.quantile(0.1)
     assert (lowest.rows, lowest.observed) == (sum(low), pytest.approx(np.average(is_ill[low], weights=weights[low])))
     assert prediction_plots.confusion(experiment, "linear").numbers.share[0] == pytest.approx(curve.recall.iloc[-1])
     assert (f"weights, it finds {curve.recall.iloc[-1]:.1%}" in said(experiment)["Errors"]) == weighted
@@ -118,6 +118,18 @@ def test_weighted_errors_are_given_by_weight_first(tmp_path):
     experiment, _results = experiment_on(tmp_path, table, {"weight": "w"})
     words = said(experiment)["Errors"]
     assert re.match(r"By the rows' weights, it gets \S+ wrong. Without the weights, it gets", words)
+
+
+def test_a_rare_class_gets_its_auc_a_way_to_find_more_and_ten_bins(tmp_path):
+    table = patients(1000).assign(
+        state=lambda rows: np.where(rows.state.eq("ill") & (rows.index % 4 == 0), "ill", "well")
+    )
+    experiment, results = experiment_on(tmp_path, table)
+    rows, auc = results.predictions("one"), experiment.record.models["linear"].test["roc_auc"].mean
+    held = (rows.nlargest(101, "probability_ill").actual == "ill").sum() / (rows.actual == "ill").sum()
+    assert f"with AUC {auc:.3f} and accuracy" in Answer(experiment).headline
+    assert f'likeliest 10% of the rows hold {held:.0%} of the "ill" rows' in said(experiment)["Decision"]
+    assert probability_curves.calibration(experiment).numbers.rows.tolist() == [100] * 10
 
 
 def test_the_best_of_useless_models_is_not_praised(tmp_path):

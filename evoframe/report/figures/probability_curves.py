@@ -102,17 +102,18 @@ def calibration(experiment: ExperimentView) -> Drawing | None:
         return None
     is_binary = len(record.classes) == 2
     subject = f"“{shortened(record.classes[experiment.positive], 20)}”" if is_binary else "the likeliest class"
-    axes = _square(figure := canvas.new_figure(), f"probability given to {subject}", "share that came true")
+    highest = numbers[["probability", "observed"]].to_numpy().max()
+    end = next((end for end in (0.04, 0.08, 0.2, 0.4, 0.6) if highest <= end), 1)  # A rare class would fill one corner.
+    axes = _square(figure := canvas.new_figure(), f"probability given to {subject}", "share that came true", end)
     entries: dict[str, Artist] = {}
     for label, bins in numbers.groupby("model", sort=False):
         look = canvas.look(experiment, str(label))
-        (entries[str(label)],) = axes.plot("probability", "observed", data=bins, linewidth=1, ms=3, **look)
-        axes.scatter(bins["probability"], bins["observed"], 10 * np.log10(bins["rows"]) ** 1.6, linewidths=0, **look)
-    (entries["(exact)"],) = axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=0.8)
+        (entries[str(label)],) = axes.plot("probability", "observed", data=bins, linewidth=1, ms=4, **look)
+    (entries["(exact)"],) = axes.plot([0, end], [0, end], "--", color=GREY, linewidth=0.8)
     _legend(axes, entries)
     caption = (
-        "Test rows in bins of like probability. On the dashed line, probabilities mean what they say; below it they "
-        "are too high. A small marker stands for few rows, and may stray by luck."
+        "Test rows in bins of equal size, by their probability. On the dashed line, probabilities mean what they say; "
+        "below it they are too high."
     )
     return Drawing("Calibration", caption + experiment.weight_note, figure, numbers)
 
@@ -123,16 +124,17 @@ def _bins(experiment: ExperimentView, label: str) -> pd.DataFrame:
     given, came_true = probabilities[np.arange(len(named)), named], experiment.classes(label, "actual") == named
     count = 10 if experiment.record.rows >= _ROWS_FOR_TEN_BINS else 5
     parts = {"weight": weights, "probability": weights * given, "observed": weights * came_true, "rows": 1}
-    sums = pd.DataFrame(parts).groupby(np.minimum(given * count, count - 1).astype(int)).sum()
+    edges = np.quantile(given, np.arange(1, count) / count)  # Equal probabilities share a bin.
+    sums = pd.DataFrame(parts).groupby(np.searchsorted(edges, given)).sum()
     bins = sums[["probability", "observed"]].div(sums["weight"], axis=0).assign(model=label, rows=sums["rows"])
     return bins.loc[bins["rows"] >= _FEWEST_ROWS_IN_A_BIN, ["model", "probability", "observed", "rows"]]
 
 
-def _square(figure: Figure, x: str, y: str) -> Axes:
+def _square(figure: Figure, x: str, y: str, end: float = 1) -> Axes:
     axes = canvas.panel(figure, 2.4, 2.4)
-    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), xlabel=x, ylabel=y)
+    axes.set(xlim=(limits := (-0.03 * end, 1.03 * end)), ylim=limits, xlabel=x, ylabel=y)
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_ticks(np.linspace(0, 1, 5))
+        axis.set_ticks(np.linspace(0, end, 5))
         axis.set_major_formatter(PercentFormatter(1, 0))
     axes.grid()
     return axes
