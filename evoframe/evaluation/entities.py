@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
+from evoframe.evaluation.copies import equal_rows
 from evoframe.evaluation.likeness import group_means, ranks, words_of
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.table import Column
@@ -45,7 +46,18 @@ def possible_entities(
         least = 0.6 if by_jumps and not _are_like_codes(column.values[filled], sizes) else _LEAST_SHARE
         if share >= least and (column.name in inputs or _is_recognised(dataset.inputs, filled, groups)):
             found.append((is_named, len(sizes), column))
-    return [column for *_, column in sorted(found, key=lambda entry: entry[:2], reverse=True)]
+    known = [column for column in dataset.table.columns if column.name in settled and column.has_levels]
+    entities: list[Column] = []
+    for *_, column in sorted(found, key=lambda entry: entry[:2], reverse=True):
+        if not any(_is_fixed_by(column, code) for code in (*known, *entities)):
+            entities.append(column)
+    return entities
+
+
+def _is_fixed_by(column: Column, code: Column) -> bool:
+    """As a patient's height is. The answer about the code then holds for it too."""
+    pairs, codes = (equal_rows(columns).max() + 1 for columns in ([column, code], [code]))
+    return bool(pairs == codes < 0.9 * len(code.values))
 
 
 def _is_named(column: Column) -> bool:

@@ -63,22 +63,15 @@ def _in_time(date: Column) -> Choice:
     reason = f"the rows follow {quoted(date.name)}, and neighbours have like targets"
     to_shuffle = 'If new rows will not come later than these, set `splitter = "kfold"`.'
     if gaps := int(date.missing.sum()):
-        return _asking(
-            [
-                f"Since {reason}, the folds must follow time. But it has a gap in {counted(gaps, 'row')}.",
-                f"Fill or remove the gaps. {to_shuffle}",
-            ]
-        )
+        cause = f"Since {reason}, the folds must follow time. But it has a gap in {counted(gaps, 'row')}."
+        return _asking([cause, f"Fill or remove the gaps. {to_shuffle}"])
     splitter = {"use": "time_series", "column": date.name, "k": min(_OTHER_FOLDS, _values(date) - 1)}
-    return Choice(
-        splitter,
-        reason,
-        (f"Each fold learns from the past and is tested on what follows, since {reason}. {to_shuffle}",),
-    )
+    notice = f"Each fold learns from the past and is tested on what follows, since {reason}. {to_shuffle}"
+    return Choice(splitter, reason, (notice,))
 
 
 def _asking(lines: Sequence[str]) -> Choice:
-    return Choice(None, question := "\n".join(lines), (question,))
+    return Choice(None, "\n".join(lines), tuple(lines))
 
 
 def _entity_question(entities: Sequence[Column], nominal: Sequence[str]) -> Choice:

@@ -64,6 +64,13 @@ def test_a_code_that_is_no_input_matters_only_if_the_inputs_recognise_it(set_up)
         set_up(table.assign(height=table.groupby("patient_id").dose.transform("first")), drop="patient_id")
 
 
+def test_a_patients_own_numbers_are_not_asked_about(set_up):
+    table = ENTITIES["text"].assign(grams=lambda rows: rows.patient_id.str[1:].astype(int) * 7919 % 40_000 + 50_000)
+    with pytest.raises(UsageError, match=r'nominal = \["patient_id"\]'):
+        set_up(table)
+    assert set_up(table, nominal="patient_id").options.splitter.name == "kfold"
+
+
 def walk(dates, shops=1):
     rng = np.random.default_rng(0)
     y = (
