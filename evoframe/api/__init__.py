@@ -6,9 +6,11 @@ from evoframe.api.component import Component, OneOrMore, default, hookimpl
 from evoframe.api.events import GenerationEvent, Stage
 from evoframe.api.exporter import Export, Exporter
 from evoframe.api.genome import Candidate, Genome, Space
+from evoframe.api.loss import AnyLoss, Loss
 from evoframe.api.metric import Details, Metric, Outcome
 from evoframe.api.model import Context, Design, Job, Model, Predictor, Problem, Rows, Trainer
 from evoframe.api.operators import Crossover, Fitness, Initializer, Mutation, Selection, Survival
+from evoframe.api.optimizer import AnyOptimizer, Optimizer
 from evoframe.api.preparation import Encoder, Normalizer, Reducer
 from evoframe.api.reader import Layout, Reader, ReadOptions, Sheet, check_size, find_layout, read_utf8
 from evoframe.api.splitter import Fold, RowFacts, Splitter
@@ -17,6 +19,7 @@ from evoframe.api.trained_model import TrainedModel
 from evoframe.errors import UsageError, unknown
 from evoframe.networks import Backprop, Training
 from evoframe.networks.backprop import Split
+from evoframe.networks.objective import Objective
 from evoframe.preparation.steps import Affine, Curve, Impute, IsMissing, Log1p, Lookup, Matrix, SoftClip, Transform
 from evoframe.records import Generation
 from evoframe.tables.table import Column
@@ -25,6 +28,8 @@ __all__ = [
     "ActivationFunction",
     "Affine",
     "AnyActivation",
+    "AnyLoss",
+    "AnyOptimizer",
     "Backprop",
     "Candidate",
     "Column",
@@ -49,12 +54,15 @@ __all__ = [
     "Layout",
     "Log1p",
     "Lookup",
+    "Loss",
     "Matrix",
     "Metric",
     "Model",
     "Mutation",
     "Normalizer",
+    "Objective",
     "OneOrMore",
+    "Optimizer",
     "Outcome",
     "Predictor",
     "Problem",

@@ -1,6 +1,6 @@
 """What every component is: a name, and a class that is its own option schema."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated, Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -36,6 +36,16 @@ class Component(Options):
 def default(choice: Any) -> Any:
     """The default of an option that holds components, written as an experiment file would write it."""
     return Field(choice, validate_default=True)
+
+
+def named_or_built(kind: type[Component], given: Any, compiled: Collection[str], info: ValidationInfo) -> Any:
+    """What the kernels hold stays a name, so it needs no plugin manager. A class stands for its default options."""
+    name = given.get("use") if isinstance(given, dict) and len(given) == 1 else given
+    if isinstance(name, str) and name in compiled:
+        return name
+    if isinstance(given, type) and issubclass(given, kind):
+        given = given()
+    return kind.model_validate(given, context=info.context)
 
 
 def settings_of(value: Any) -> Any:

@@ -16,6 +16,7 @@ from evoframe.networks.network import Network
 from evoframe.networks.topology import Topology, frozen
 from evoframe.preparation.inputs import RawRows
 from evoframe.preparation.steps import Affine
+from evoframe.preparation.target import Link
 from evoframe.records import Generation
 from evoframe.tables.dataset import Task
 from evoframe.tables.roles.row_weights import relative
@@ -42,6 +43,15 @@ class Problem:
         if isinstance(class_weight, Mapping) and not any(class_weight.get(name, 1) for name in self.classes):
             raise UsageError("`class_weight` is 0 for every class, so there is nothing to learn.")
 
+    def check_loss(self, loss: str | Component | None) -> None:
+        """Raise `UsageError` unless it suits the task."""
+        if loss == "cross_entropy" and not self.classes:
+            raise UsageError('`loss` is "cross_entropy", which is for classification. The default is "squared_error".')
+        if isinstance(loss, Component) and self.classes:
+            raise UsageError(
+                f'`loss` is "{loss.name}", which is for regression. Choices: cross_entropy, squared_error.'
+            )
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -59,6 +69,9 @@ class Rows:
     _raw: RawRows | None = field(default=None, repr=False)  # what `inputs` were computed from
     _scales: tuple[Affine, ...] = field(default=(), repr=False)  # [target] from its own units to those of `targets`
     _has_costs: bool = field(default=False, repr=False)  # whether costs decide among more than two classes
+    _link: Link = field(default="identity", repr=False)  # With "log", outputs are the logarithms of `targets`.
+    # [row] A row's own target is this times its entry in `targets`, and `weights` includes it.
+    exposures: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -76,6 +89,7 @@ class Rows:
     def take(self, rows: np.ndarray) -> "Rows":
         """Those with these indices."""
         arrays = {name: frozen(getattr(self, name)[rows]) for name in ("inputs", "targets", "weights")}
+        arrays |= {} if self.exposures is None else {"exposures": frozen(self.exposures[rows])}
         return self.replace(**arrays, _facts=self._facts.take(rows), _raw=self._raw and self._raw.take(rows))
 
     def weighted(self, class_weight: _ClassWeight) -> "Rows":
@@ -96,7 +110,19 @@ class Rows:
         no_weights = np.zeros((len(means), self.inputs.shape[1]))
         if self.classes:
             return Network.linear(no_weights, np.log(means.clip(np.exp(-30))), "softmax")
-        return Network.linear(no_weights, means, "linear")
+        return Network.linear(no_weights, np.log(means.clip(np.exp(-30))) if self._link == "log" else means, "linear")
+
+    @property
+    def _target_scales(self) -> tuple[Affine, ...]:
+        return self._scales or (Affine(),) * self.targets.shape[1]
+
+    def _in_own_units(self, targets: np.ndarray) -> np.ndarray:
+        """Rounding must not turn a 0 negative."""
+        scales = self._target_scales
+        values = np.column_stack(
+            [scale.invert(own) for scale, own in zip(scales, targets.T.astype(float), strict=True)]
+        )
+        return np.where(np.abs(values) < [1e-6 * abs(scale.centre) for scale in scales], 0, values)
 
 
 @dataclass(frozen=True)
@@ -158,6 +184,11 @@ class Model(Component):
     def _usual_normalizers(self) -> Sequence[Any]:
         """For most tables, and for wide ones."""
         return self.default_normalizer, self.default_normalizer
+
+    @property
+    def _loss_link(self) -> Link | None:
+        """The link of its option `loss`, if that holds a plugin's."""
+        return getattr(getattr(self, "loss", None), "link", None)
 
     def check(self, problem: Problem) -> None:
         """Raise `UsageError` if the options do not suit the table."""

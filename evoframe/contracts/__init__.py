@@ -11,7 +11,7 @@ import numpy as np
 
 from evoframe.api import Component
 from evoframe.api.faults import place_of
-from evoframe.contracts import file_cases, model_cases, operator_cases, preparation_cases
+from evoframe.contracts import file_cases, model_cases, operator_cases, preparation_cases, training_cases
 from evoframe.contracts.cases import Case, ContractError, require
 from evoframe.digests import digest
 from evoframe.errors import PluginError, UsageError
@@ -28,6 +28,8 @@ _CASES: dict[str, Callable[[Any], Iterator[Case]]] = {
     "splitter": preparation_cases.splitter_cases,
     "model": model_cases.model_cases,
     "activation": model_cases.activation_cases,
+    "loss": training_cases.loss_cases,
+    "optimizer": training_cases.optimizer_cases,
     "strategy": model_cases.strategy_cases,
     "initializer": operator_cases.initializer_cases,
     "selection": operator_cases.selection_cases,

@@ -8,6 +8,7 @@ from evoframe.kernels.activations import LOGISTIC, ROUNDER
 from evoframe.kernels.jit import called, expanded, inlined, kernel
 from evoframe.kernels.lanes import (
     WIDTH,
+    call_address,
     flush,
     fma,
     if_less,
@@ -24,6 +25,7 @@ from evoframe.kernels.lanes import (
 from evoframe.kernels.passes import Graph, add_gradient, backward, forward
 
 _ROWS_TO_MEASURE = 1024  # a short training must not end with a pass over all the rows
+LOSS_LINES = 5
 ADAM_MEMORY = 0.99
 ADAM_EPSILON = 1e-8
 WARM_UP = 30  # steps: Adam's first ones are as long for every weight, which would wreck inherited ones
@@ -35,6 +37,8 @@ class Blocks(NamedTuple):
     cells: np.ndarray
     stride: int  # cells in a block
     parts: np.ndarray  # [split, training or validation, first block or rows]
+    loss: int = 0  # the address of a plugin's loss, from `networks.compiled_loss`; with 0 the outputs decide the loss
+    loss_cells: np.ndarray = np.zeros(0)  # [block, output, LOSS_LINES, WIDTH] flat: what it needs to know of the rows
 
 
 class Plan(NamedTuple):
@@ -113,7 +117,7 @@ def _shuffle(order: np.ndarray, count: int, state: np.uint64) -> np.uint64:
 def _sweep(
     graph: Graph, weights: np.ndarray, blocks: Blocks, scratch: Scratch, span: tuple[int, int], smoothing: float
 ) -> float:
-    """Return the weighted squared error of a span of rows, and add their gradient unless `smoothing` is NaN."""
+    """Return the weighted error of a span of rows, and add their gradient unless `smoothing` is NaN."""
     (start, end), learns = span, not np.isnan(smoothing)
     error, classes = splat(0.0), 2 if graph.output == LOGISTIC else graph.outputs
     for number in range(start // WIDTH, (end + WIDTH - 1) // WIDTH):
@@ -125,6 +129,13 @@ def _sweep(
         weight = if_less(lane_numbers(), splat(end - number * WIDTH), weight, splat(0.0))
         outputs = forward(graph, weights, blocks.cells, block, scratch.values, scratch.slopes)
         for at in range(0, graph.outputs * WIDTH, WIDTH):
+            if blocks.loss:
+                own, facts = outputs + at, (blocks.loss_cells, (number * graph.outputs * WIDTH + at) * LOSS_LINES)
+                # A linear output has no use for its slopes, so they take the rows' errors.
+                call_address(blocks.loss, ((scratch.values, own), facts, (scratch.slopes, own), (scratch.deltas, own)))
+                error = fma(if_less(splat(0.0), weight, load(scratch.slopes, own), weight), weight, error)
+                store(scratch.deltas, own, if_less(splat(0.0), weight, load(scratch.deltas, own) * weight, weight))
+                continue
             wanted = load(blocks.cells, desired + at)
             miss = load(scratch.values, outputs + at) - wanted
             error = fma(miss * weight, miss, error)

@@ -133,6 +133,21 @@ def is_raised(builder: ir.IRBuilder, flag: Callable) -> ir.Value:
     return builder.icmp_unsigned("!=", builder.load_atomic(address, "monotonic", 4), _INT(0))
 
 
+@intrinsic
+def call_address(_: Any, address: Any, places: Any) -> Any:
+    """Call a C function that returns nothing. Each of `places` is an array and an offset, and becomes a pointer."""
+
+    def generate(context: Any, builder: ir.IRBuilder, _: Any, arguments: Any) -> None:
+        pointers = []
+        for (kind, _offset), place in zip(places, cgutils.unpack_tuple(builder, arguments[1]), strict=True):
+            array, offset = cgutils.unpack_tuple(builder, place)
+            pointers.append(builder.gep(context.make_array(kind)(context, builder, array).data, [offset]))
+        function = ir.FunctionType(ir.VoidType(), [pointer.type for pointer in pointers])
+        builder.call(builder.inttoptr(arguments[0], function.as_pointer()), pointers)
+
+    return types.void(address, places), generate
+
+
 @_operation(lanes, types.float32)
 def splat(builder: ir.IRBuilder, scalar: ir.Value) -> ir.Value:
     return _splat(builder, scalar, _VECTOR)

@@ -1,9 +1,10 @@
 """The checked front of the training kernel."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,13 +19,15 @@ from evoframe.networks.network import Network
 from evoframe.networks.topology import Topology
 
 Split = tuple[np.ndarray, np.ndarray]  # training rows, validation rows
+COMPILED_LOSSES, COMPILED_OPTIMIZERS = ("cross_entropy", "squared_error"), ("adam", "sgd")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Backprop:
     """How a network is trained."""
 
-    optimizer: Literal["adam", "sgd"] = "adam"
+    loss: Any = None  # a `Loss`, for linear outputs. With None or a compiled one's name, the kind of output decides.
+    optimizer: Any = "adam"  # "sgd", or an `Optimizer`
     learning_rate: float = 0.01
     momentum: float = 0.9  # for Adam, the memory of its first moment
     weight_decay: float = 0.0  # decoupled from the gradient; biases are spared
@@ -42,8 +45,14 @@ class Backprop:
         rates = all(0 <= rate < np.inf for rate in (self.learning_rate, self.weight_decay, self.lasso))
         shares = 0 <= self.momentum < 1 and 0 <= self.averaging <= 1 and 0 <= self.label_smoothing < 1
         counts = self.batch_size >= 1 and self.epochs >= 1 and self.patience >= 0 and self.steps >= 0
-        if not (rates and shares and counts and self.optimizer in ("adam", "sgd")):
+        if not (rates and shares and counts):
             raise ValueError(f"a setting is out of range in {self}")
+        if not (self.loss is None or self.loss in COMPILED_LOSSES or hasattr(self.loss, "link")):
+            raise ValueError(f"`loss` must be a Loss object or one of {COMPILED_LOSSES}, not {self.loss!r}")
+        if not (self.optimizer in COMPILED_OPTIMIZERS or hasattr(self.optimizer, "train")):
+            raise ValueError(
+                f"`optimizer` must be an Optimizer object or one of {COMPILED_OPTIMIZERS}, not {self.optimizer!r}"
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +60,8 @@ class Training:
     """One training.
 
     An error is the squared difference between desired and actual outputs, summed over the outputs and averaged
-    over the rows. Both are infinite if the training diverged; with no validation rows that error is NaN.
+    over the rows. Under a plugin's loss it is that loss, as a share of the best constant's.
+    Both are infinite if the training diverged; with no validation rows that error is NaN.
     """
 
     topology: Topology
@@ -105,9 +115,18 @@ class TrainingRows:
                 pack(matrix, rows, cells[first + column * WIDTH :], stride)
         layout = np.column_stack([firsts[:-1], [len(rows) for rows in parts]]).astype(np.int64)
         self.blocks = descent.Blocks(cells, stride, layout.reshape(-1, 2, 2))
+        self._parts = parts
+
+    def with_loss(self, address: int, facts: np.ndarray) -> Self:
+        """The same blocks, for a compiled loss and what it reads: `facts[row, output, LOSS_LINES]`."""
+        rows = np.concatenate([np.resize(rows, block_count(len(rows)) * WIDTH) for rows in self._parts])
+        cells = facts[rows].reshape(-1, WIDTH, self.outputs, descent.LOSS_LINES).transpose(0, 2, 3, 1)
+        other = copy(self)
+        other.blocks = self.blocks._replace(loss=address, loss_cells=np.ascontiguousarray(cells, float).ravel())
+        return other
 
 
-def _scratch(graph: Graph, batches: int, grid: np.ndarray | None = None) -> descent.Scratch:
+def scratch_for(graph: Graph, batches: int, grid: np.ndarray | None = None) -> descent.Scratch:
     units, padded = unit_cells(graph), (len(graph.source) // WIDTH + 1) * WIDTH
     memory = aligned_zeros(3 * units + PARTIALS + 9 * padded)
     (values, slopes, deltas), partials = memory[: 3 * units].reshape(3, units), memory[3 * units : -9 * padded]
@@ -119,6 +138,40 @@ def _scratch(graph: Graph, batches: int, grid: np.ndarray | None = None) -> desc
     return descent.Scratch._make(
         [values, slopes, deltas, partials, decays, *by_connection, np.zeros(batches, np.int64)]
     )
+
+
+def plan_of(backprop: Backprop, topology: Topology, most_rows: int, *, rounds: bool) -> descent.Plan:
+    return descent.Plan(
+        adam=backprop.optimizer == "adam",
+        epochs=int(backprop.epochs),
+        learning_rate=float(backprop.learning_rate),
+        momentum=float(backprop.momentum),
+        weight_decay=float(backprop.weight_decay),
+        lasso=float(backprop.lasso),
+        label_smoothing=0.0 if topology.output == "linear" else float(backprop.label_smoothing),
+        batch_size=int(min(backprop.batch_size, most_rows)),
+        patience=int(min(backprop.patience, backprop.epochs)),
+        averaging=float(backprop.averaging),
+        steps=int(backprop.steps),
+        annealing=bool(backprop.annealing),
+        rounds=rounds,
+    )
+
+
+def check_training(
+    topology: Topology, backprop: Backprop, rows: TrainingRows, weights: np.ndarray | None, grid: np.ndarray | None
+) -> None:
+    if grid is not None and (grid.shape != (2, topology.connections) or not (grid >= 0).all() or backprop.averaging):
+        raise ValueError("a grid has a step and a limit for each weight, and does not go with averaging")
+    if weights is not None and (np.shape(weights) != (topology.connections,) or np.isinf(weights).any()):
+        raise ValueError(f"this topology starts from {topology.connections} weights, each finite or NaN")
+    if (topology.inputs, topology.targets) != (rows.inputs, rows.outputs):
+        raise ValueError(
+            f"the topology has {topology.inputs} inputs and {topology.targets} outputs, "
+            f"but the rows have {rows.inputs} and {rows.outputs}"
+        )
+    if rows.blocks.loss and topology.output != "linear":
+        raise ValueError(f"a plugin's loss needs linear outputs, not {topology.output} ones")
 
 
 def train(
@@ -134,15 +187,7 @@ def train(
 
     With `grid[step or limit, connection]`, a weight whose step is not 0 is a multiple of it, within the limit.
     """
-    if grid is not None and (grid.shape != (2, topology.connections) or not (grid >= 0).all() or backprop.averaging):
-        raise ValueError("a grid has a step and a limit for each weight, and does not go with averaging")
-    if weights is not None and (np.shape(weights) != (topology.connections,) or np.isinf(weights).any()):
-        raise ValueError(f"this topology starts from {topology.connections} weights, each finite or NaN")
-    if (topology.inputs, topology.targets) != (rows.inputs, rows.outputs):
-        raise ValueError(
-            f"the topology has {topology.inputs} inputs and {topology.targets} outputs, "
-            f"but the rows have {rows.inputs} and {rows.outputs}"
-        )
+    check_training(topology, backprop, rows, weights, grid)
     graph, count = graph_of(topology), len(starts)
     runs = descent.Replicates(
         splits=checked_rows([split for split, _ in starts], rows.splits),
@@ -153,22 +198,8 @@ def train(
         epochs=np.zeros((count, 2), np.int64),
     )
     most_rows = int(rows.blocks.parts[:, 0, 1].max())
-    plan = descent.Plan(
-        adam=backprop.optimizer == "adam",
-        epochs=int(backprop.epochs),
-        learning_rate=float(backprop.learning_rate),
-        momentum=float(backprop.momentum),
-        weight_decay=float(backprop.weight_decay),
-        lasso=float(backprop.lasso),
-        label_smoothing=0.0 if topology.output == "linear" else float(backprop.label_smoothing),
-        batch_size=int(min(backprop.batch_size, most_rows)),
-        patience=int(min(backprop.patience, backprop.epochs)),
-        averaging=float(backprop.averaging),
-        steps=int(backprop.steps),
-        annealing=bool(backprop.annealing),
-        rounds=grid is not None,
-    )
-    descent.train(graph, rows.blocks, plan, _scratch(graph, most_rows // plan.batch_size + 1, grid), runs, stop.cell)
+    plan = plan_of(backprop, topology, most_rows, rounds=grid is not None)
+    descent.train(graph, rows.blocks, plan, scratch_for(graph, most_rows // plan.batch_size + 1, grid), runs, stop.cell)
     if stop.is_set():
         return None
     runs.errors[~(runs.errors[:, 0] < np.inf)] = np.inf

@@ -39,6 +39,12 @@ class Network:
         matrix[cells] = self.weights
         return matrix
 
+    def shifted(self, shifts: np.ndarray) -> "Network":
+        """With these added to the outputs' biases."""
+        matrix = self.matrix()
+        matrix[self.topology.hidden :, 0] += shifts
+        return Network(self.topology, matrix[self.topology.with_biases()])
+
     def without_logistic(self) -> "Network":
         """With the same predictions: a logistic output becomes the second of a softmax pair whose first sums to 0."""
         old = self.topology

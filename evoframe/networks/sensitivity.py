@@ -1,7 +1,7 @@
 """How a trained network's loss would change if connections were cut or added: the front of `kernels.surgery`."""
 
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from scipy.special import expit, softmax
@@ -18,6 +18,14 @@ from evoframe.networks.topology import frozen
 _MOST_CONNECTIONS_FOR_GAINS = 500  # Beyond them, a gain allows only for what the unit's bias can do.
 
 
+class OutputLoss(Protocol):
+    """Each takes and gives [row, target]."""
+
+    def slopes(self, outputs: np.ndarray) -> np.ndarray: ...
+
+    def curvatures(self, outputs: np.ndarray) -> np.ndarray: ...
+
+
 class Sample(NamedTuple):
     """The rows on which sensitivities are measured. They run along the last axis, and fill whole vectors."""
 
@@ -25,16 +33,25 @@ class Sample(NamedTuple):
     targets: np.ndarray  # [target, row]
     shares: np.ndarray  # [row] with a sum of 1
     signs: np.ndarray  # [target, row] random, so that one backward pass measures the curvature of all outputs
+    loss: OutputLoss | None = None  # a plugin's, on the rows that were given
+    given: int = 0  # their number
 
     @classmethod
-    def of(cls, inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray, rng: np.random.Generator) -> Self:
+    def of(
+        cls,
+        inputs: np.ndarray,
+        targets: np.ndarray,
+        weights: np.ndarray,
+        rng: np.random.Generator,
+        loss: OutputLoss | None = None,
+    ) -> Self:
         rows = np.arange(block_count(len(inputs)) * WIDTH) % len(inputs)  # The repeated ones get no share.
         with_bias = aligned_zeros((1 + inputs.shape[1]) * len(rows)).reshape(-1, len(rows))
         with_bias[0], with_bias[1:] = 1, inputs[rows].T.clip(-1e6, 1e6)  # Their squares must not overflow.
         shares = aligned_zeros(len(rows))
         shares[: len(inputs)] = weights / (weights.sum() or 1)
         signs = rng.choice(np.array([-1, 1], np.float32), (targets.shape[1], len(rows)))
-        return cls(with_bias, targets[rows].T.copy(), shares, signs)
+        return cls(with_bias, targets[rows].T.copy(), shares, signs, loss, len(inputs))
 
 
 class Sensitivity:
@@ -103,6 +120,9 @@ class Sensitivity:
     def _output_deltas(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A probe, whose square is on average the loss's curvature; and the loss's slope."""
         output, signs, targets = self._network.topology.output, self._sample.signs, self._sample.targets
+        if loss := self._sample.loss:
+            outputs, rows = sums[:, : self._sample.given].T, np.arange(sums.shape[1]) % self._sample.given
+            return signs * np.sqrt(loss.curvatures(outputs))[rows].T, loss.slopes(outputs)[rows].T
         if output == "linear":
             return signs, sums - targets
         if output == "softmax":

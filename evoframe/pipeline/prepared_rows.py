@@ -59,7 +59,8 @@ class Prepared:
             refines=self.refines,
             _facts=self.data.facts.take(positions),
             _raw=RawRows(preparation, {column.name: column for column in dataset.inputs}, positions),
-            _scales=self.target.scales,
+            _scales=self.target.desired_scales,
+            _link=self.target.link,
             _has_costs=len(self.target.costs or ()) > 2,
         )
 
@@ -79,7 +80,7 @@ def prepare(
 ) -> Prepared:
     """Nothing here reads a row outside `positions`."""
     dataset = data.dataset
-    target = Target.fit(dataset, positions, costs).model_copy(
+    target = Target.fit(dataset, positions, costs, plan.model._loss_link).model_copy(
         update={"class_weighted": _favours_classes(plan.model, dataset)}
     )
     inputs, profiles = list[Refining](), {}

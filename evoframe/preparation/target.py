@@ -1,6 +1,6 @@
 """The two ways between a table's target and a network's outputs."""
 
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 from pydantic import model_validator
@@ -10,6 +10,9 @@ from evoframe.preparation.intervals import Residuals, margins
 from evoframe.preparation.steps import Affine, Stored, towards_one
 from evoframe.tables.dataset import Dataset, Task
 
+Link = Literal["identity", "log"]
+_LARGEST_LOG = 700.0
+_FENCE = 5  # interquartile ranges beyond the quartiles
 _BENT = (
     "`class_weight` bends the probabilities: they overstate the classes that it favours. "
     "For true ones, remove it, and decide by `threshold` or by costs."
@@ -20,7 +23,9 @@ class Target(Stored):
     task: Task
     names: tuple[str, ...]
     classes: tuple[str, ...] = ()
-    scales: tuple[Affine, ...] = ()  # [target] from its own units to those of training
+    scales: tuple[Affine, ...] = ()  # [target] from its own units to those of training, both on the link's scale
+    link: Link = "identity"  # With "log", a prediction is the exponential of what its scale gives back.
+    floor: float | None = None  # of every prediction and interval
     costs: tuple[tuple[float, ...], ...] | None = None  # [actual][predicted], if they steer the decision
     unit_labels: tuple[str, ...] = ()  # [unit] of a map whose table had labels
     residuals: Residuals = ()  # of a regression, on rows that its fit did not see
@@ -32,6 +37,8 @@ class Target(Stored):
             raise ValueError("classification needs two or more different classes")
         if self.task == "regression" and not 0 < len(self.names) == sum(scale.scale != 0 for scale in self.scales):
             raise ValueError("regression needs a scale for each target")
+        if self.task != "regression" and (self.link != "identity" or self.floor is not None):
+            raise ValueError("only regression has a link or a floor")
         if self.costs is not None and {len(self.costs), *map(len, self.costs)} != {len(self.classes)}:
             raise ValueError("costs need a row and a column for each class")
         if self.residuals and [*map(len, self.residuals)] != [len(self.residuals[0])] * len(self.scales):
@@ -41,13 +48,20 @@ class Target(Stored):
         return self
 
     @classmethod
-    def fit(cls, dataset: Dataset, rows: np.ndarray, costs: np.ndarray | None) -> Self:
-        values = [column.values[rows] for column in dataset.targets if dataset.task == "regression"]
+    def fit(cls, dataset: Dataset, rows: np.ndarray, costs: np.ndarray | None, link: Link | None = None) -> Self:
+        """`link` is that of a plugin's loss. Such a loss may ignore outliers, so they do not set the scale."""
+        columns = dataset.targets if dataset.task == "regression" else ()
+        values = [column.values[rows] for column in columns]
+        if link == "log":
+            scales = tuple(map(_logarithmic, values, (column.name for column in columns)))
+        else:
+            scales = tuple(map(_standardising, map(_fenced, values) if link else values))
         return cls(
             task=dataset.task,
             names=tuple(column.name for column in dataset.targets),
             classes=dataset.classes,
-            scales=tuple(map(_standardising, values)),
+            scales=scales,
+            link=link or "identity",
             costs=None if costs is None else costs.tolist(),
         )
 
@@ -68,12 +82,17 @@ class Target(Stored):
         """For whoever gets its probabilities."""
         return [_BENT] if self.class_weighted else []
 
+    @property
+    def desired_scales(self) -> tuple[Affine, ...]:
+        """[target] from its own units to those of `encode`. As 0 has no logarithm, that takes none."""
+        return tuple(Affine(scale=np.exp(-s.centre)) for s in self.scales) if self.link == "log" else self.scales
+
     def encode(self, actual: np.ndarray) -> np.ndarray:
         """The desired outputs, float32[row, output]."""
         if self.task == "classification":
             return np.eye(self.outputs, dtype=np.float32)[actual]
         desired = np.empty((len(actual), self.outputs), np.float32)
-        for place, scale in enumerate(self.scales):
+        for place, scale in enumerate(self.desired_scales):
             desired[:, place] = scale.apply(actual[:, place])
         return desired
 
@@ -83,7 +102,9 @@ class Target(Stored):
             return outputs, None
         outputs = outputs.astype(np.float64)
         if self.task == "regression":
-            return np.column_stack([scale.invert(outputs[:, place]) for place, scale in enumerate(self.scales)]), None
+            values = np.column_stack([scale.invert(outputs[:, place]) for place, scale in enumerate(self.scales)])
+            values = np.exp(np.minimum(values, _LARGEST_LOG)) if self.link == "log" else values
+            return values if self.floor is None else np.maximum(values, self.floor), None
         probabilities = outputs / outputs.sum(1, keepdims=True)
         return probabilities.argmax(1) if self.costs is None else (probabilities @ self.costs).argmin(1), probabilities
 
@@ -99,6 +120,19 @@ def _standardising(values: np.ndarray) -> Affine:
     values = values * factor
     spread = max(values.std() / factor, 1e-307) if np.ptp(values) else 1
     return Affine(centre=values.mean() / factor, scale=1 / spread)
+
+
+def _fenced(values: np.ndarray) -> np.ndarray:
+    low, high = np.quantile(values, [0.25, 0.75])
+    return values.clip(low - _FENCE * (high - low), high + _FENCE * (high - low)) if high > low else values
+
+
+def _logarithmic(values: np.ndarray, name: str) -> Affine:
+    if values.min() < 0:
+        raise UsageError(
+            f'a loss with the log link predicts nothing below 0, but the target "{name}" goes down to {values.min():g}.'
+        )
+    return Affine(centre=np.log(_standardising(values).centre or 1))
 
 
 def actual_values(dataset: Dataset, rows: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic.fields import FieldInfo
 
-from evoframe.api import ActivationFunction, Component
+from evoframe.api import Component
 from evoframe.api.component import settings_of
 from evoframe.options import Options
 from evoframe.registry.hooks import kind_of
@@ -30,8 +30,8 @@ def _takes(annotation: Any) -> str:
         return _takes(arguments[0])
     if origin is Literal:
         return ", ".join(map(toml_value, arguments))
-    if arguments == (str, ActivationFunction):
-        return kind_of(ActivationFunction)
+    if len(arguments) == 2 and arguments[0] is str and Component in getattr(arguments[1], "__bases__", ()):
+        return kind_of(arguments[1])  # The compiled ones of this kind stay names.
     if origin in (typing.Union, types.UnionType):
         return " or ".join(_takes(member) for member in arguments if member is not type(None))
     if origin in (list, tuple) and arguments:

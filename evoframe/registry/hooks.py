@@ -22,6 +22,8 @@ KINDS = {
     "splitter": Kind(api.Splitter, "evoframe_splitters"),
     "model": Kind(api.Model, "evoframe_models"),
     "activation": Kind(api.ActivationFunction, "evoframe_activations"),
+    "loss": Kind(api.Loss, "evoframe_losses"),
+    "optimizer": Kind(api.Optimizer, "evoframe_optimizers"),
     "strategy": Kind(api.Strategy, "evoframe_strategies"),
     "initializer": Kind(api.Initializer, "evoframe_initializers"),
     "selection": Kind(api.Selection, "evoframe_selections"),

@@ -62,7 +62,7 @@ class ModelContext:
         return checked_inner_splits(self._splitter, rows._facts, count, self.rng("splits"))
 
     def trainer(self, rows: Rows, splits: Sequence[Split] = ()) -> PoolTrainer:
-        self._trainers.append(PoolTrainer(rows, splits, self._seed, self._resources))
+        self._trainers.append(PoolTrainer(rows, splits, self._seed, self._resources, self._code))
         return self._trainers[-1]
 
     def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:

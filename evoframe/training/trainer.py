@@ -1,5 +1,6 @@
 """Run batches of trainings on the pool, answering from the journal where it can."""
 
+import threading
 import time
 from collections.abc import Sequence
 from concurrent.futures import wait
@@ -7,11 +8,13 @@ from concurrent.futures import wait
 import numpy as np
 
 from evoframe import limits
-from evoframe.api import Job, Rows
+from evoframe.api import Job, Loss, Optimizer, Rows
+from evoframe.api.component import settings_of
 from evoframe.digests import digest, generator
 from evoframe.networks import Topology, Training
-from evoframe.networks.backprop import Split, StopFlag, TrainingRows, load_kernel, train
+from evoframe.networks.backprop import Split, StopFlag, TrainingRows, check_training, load_kernel, train
 from evoframe.networks.matrices import checked_rows
+from evoframe.training.plugin_training import train_with
 from evoframe.training.resources import Resources, core_digest
 
 
@@ -30,7 +33,8 @@ def _from_bytes(content: bytes, topology: Topology, count: int) -> list[Training
 
 
 class PoolTrainer:
-    def __init__(self, rows: Rows, splits: Sequence[Split], seed: str, resources: Resources) -> None:
+    def __init__(self, rows: Rows, splits: Sequence[Split], seed: str, resources: Resources, code: str = "") -> None:
+        """`code` is a digest of the user's code. Only a training with a plugin's loss or optimizer depends on it."""
         load_kernel()
         self._seed, self._resources = seed, resources
         self.requested = 0  # trainings, whether computed or found in the journal
@@ -42,6 +46,9 @@ class PoolTrainer:
         ]
         self._rows = TrainingRows(rows.inputs, rows.targets, rows.weights, splits)
         self._digest = digest(core_digest(), seed, self._rows.blocks.cells, self._rows.blocks.parts)
+        self._given, self._code = rows, code
+        self._for_losses: list[tuple[Loss, TrainingRows, str]] = []
+        self._lock = threading.Lock()
 
     def train(self, jobs: Sequence[Job], deadline: float | None = None) -> list[list[Training]]:
         for job in jobs:
@@ -63,14 +70,33 @@ class PoolTrainer:
         replicates, topology = tuple(map(int, job.replicates)), job.topology
         if stop.is_set() or not replicates:
             return []
-        key = digest(self._digest, topology.digest, job.backprop, replicates, job.weights, job._grid)
+        loss, optimizer = job.backprop.loss, job.backprop.optimizer
+        rows, about = self._rows_for(loss) if isinstance(loss, Loss) else (self._rows, self._digest)
+        if plugins := [part for part in (loss, optimizer) if isinstance(part, Loss | Optimizer)]:
+            about = digest(about, self._code, settings_of(plugins))
+        key = digest(about, topology.digest, job.backprop, replicates, job.weights, job._grid)
         if (found := self._resources.journal.get(key)) is not None:
             self._resources.count("reused", len(replicates))
             return _from_bytes(found, topology, len(replicates))
         seeds = (int(digest(f"{self._seed} {topology.digest} {number}")[:16], 16) for number in replicates)
         starts = [(number % self._rows.splits, seed) for number, seed in zip(replicates, seeds, strict=True)]
-        trainings = train(topology, job.backprop, self._rows, starts, stop, job.weights, job._grid)
+        if isinstance(optimizer, Optimizer):
+            check_training(topology, job.backprop, rows, job.weights, job._grid)
+            trainings = train_with(optimizer, job, rows.blocks, starts, stop)
+        else:
+            trainings = train(topology, job.backprop, rows, starts, stop, job.weights, job._grid)
         if trainings:
             self._resources.journal.put(key, _to_bytes(trainings))
             self._resources.count("computed", len(trainings))
         return trainings or []
+
+    def _rows_for(self, loss: Loss) -> tuple[TrainingRows, str]:
+        """And their digest."""
+        with self._lock:
+            for known, rows, about in self._for_losses:
+                if known == loss:
+                    return rows, about
+            own = loss._on(self._given)
+            rows = self._rows.with_loss(own.function.address, own.facts)
+            self._for_losses.append((loss, rows, about := digest(self._digest, rows.blocks.loss_cells)))
+            return rows, about

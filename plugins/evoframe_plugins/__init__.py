@@ -6,10 +6,12 @@ from evoframe_plugins.encoders import evoframe_encoders as evoframe_encoders
 from evoframe_plugins.exporters import evoframe_exporters as evoframe_exporters
 from evoframe_plugins.fitnesses import evoframe_fitnesses as evoframe_fitnesses
 from evoframe_plugins.initializers import evoframe_initializers as evoframe_initializers
+from evoframe_plugins.losses import evoframe_losses as evoframe_losses
 from evoframe_plugins.metrics import evoframe_metrics as evoframe_metrics
 from evoframe_plugins.models import evoframe_models as evoframe_models
 from evoframe_plugins.mutations import evoframe_mutations as evoframe_mutations
 from evoframe_plugins.normalizers import evoframe_normalizers as evoframe_normalizers
+from evoframe_plugins.optimizers import evoframe_optimizers as evoframe_optimizers
 from evoframe_plugins.readers import evoframe_readers as evoframe_readers
 from evoframe_plugins.reducers import evoframe_reducers as evoframe_reducers
 from evoframe_plugins.selections import evoframe_selections as evoframe_selections

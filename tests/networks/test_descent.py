@@ -144,5 +144,5 @@ def test_the_front_checks_what_the_kernel_does_not(change, complaint):
 
 @pytest.mark.parametrize("setting", [{"batch_size": 0}, {"epochs": 0}, {"lasso": np.nan}, {"optimizer": "newton"}])
 def test_settings_out_of_range_are_refused(setting):
-    with pytest.raises(ValueError, match="out of range"):
+    with pytest.raises(ValueError, match=r"out of range|must be an Optimizer"):
         Backprop(**setting)

@@ -34,8 +34,8 @@ def experiment_with(kind, choice, path, target="ring", **data):
         experiment["data"]["reader"] = choice
     elif kind == "metric":
         experiment["metrics"] = [choice]
-    elif kind == "activation":
-        model["activation"] = choice
+    elif kind in ("activation", "loss", "optimizer"):
+        model[kind] = choice
     elif kind == "model":
         model = choice
     elif kind in ("encoder", "normalizer", "reducer", "splitter"):

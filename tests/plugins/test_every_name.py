@@ -18,6 +18,8 @@ PROMISED = {
     "splitter": "holdout kfold three_partition grouped time_series predefined",
     "model": "evolved random_search mlp rbf kohonen majority mean linear boosted_trees random_forest kmeans",
     "activation": "tanh sigmoid relu identity sine gaussian square abs",
+    "loss": "cross_entropy squared_error absolute_error huber quantile poisson gamma tweedie",
+    "optimizer": "adam sgd rprop none",
     "strategy": "genetic speciation random pruning",
     "initializer": "dense layered random minimal",
     "selection": "tournament roulette rank",
@@ -40,8 +42,10 @@ def experiment_for(kind, name, folder):
     if kind == "reader":
         return experiment_with(kind, name, write_sample(folder, name).name)
     task = getattr(Registry().components(kind)[name], "tasks", ["classification"])[0]
+    task = "regression" if kind == "loss" and name != "cross_entropy" else task
     target, other = ("amount", "ring") if task == "regression" else ("ring", "amount")
-    mixed_table(60).drop(columns=other).assign(batch=[1, 2, 3] * 20).to_csv(folder / "table.csv", index=False)
+    table = mixed_table(60).assign(batch=[1, 2, 3] * 20, amount=lambda table: table.amount.abs() + 1)
+    table.drop(columns=other).to_csv(folder / "table.csv", index=False)
     experiment = experiment_with(kind, {"use": name, **OPTIONS.get((kind, name), {})}, "table.csv", target, task=task)
     return experiment | ({"models": {"tried": "kohonen"}} if name == "topographic_error" else {})
 
@@ -69,5 +73,5 @@ def test_exporter_runs_from_the_command_line(name, command):
 
 def test_the_kinds_and_their_hooks():
     hooks = {kind: f"evoframe_{kind}s" for kind in [*PROMISED, "exporter"]}
-    hooks |= {"fitness": "evoframe_fitnesses", "strategy": "evoframe_strategies"}
+    hooks |= {"fitness": "evoframe_fitnesses", "loss": "evoframe_losses", "strategy": "evoframe_strategies"}
     assert {kind: row.hook for kind, row in KINDS.items()} == hooks

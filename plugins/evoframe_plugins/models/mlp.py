@@ -2,12 +2,24 @@
 
 from dataclasses import replace
 from math import isnan
-from typing import Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
 
-from evoframe.api import AnyActivation, Backprop, Context, Design, Job, OneOrMore, Problem, Rows, UsageError, limits
+from evoframe.api import (
+    AnyActivation,
+    AnyLoss,
+    AnyOptimizer,
+    Backprop,
+    Context,
+    Design,
+    Job,
+    Loss,
+    OneOrMore,
+    Problem,
+    Rows,
+    limits,
+)
 from evoframe.networks import Network, Topology
 from evoframe_plugins.models.class_weights import Weighted
 
@@ -28,10 +40,10 @@ class Mlp(Weighted):
     """Train this many from fresh weights, and keep the best."""
     density: float = Field(1.0, gt=0, le=1)
     """Keep a random share of the connections."""
-    loss: Literal["cross_entropy", "squared_error"] | None = None
-    """By default cross-entropy over a softmax for classes. With squared error, classes get sigmoid outputs."""
-    optimizer: Literal["adam", "sgd"] = "adam"
-    """AdamW, or stochastic gradient descent with momentum."""
+    loss: AnyLoss | None = None
+    """By default `cross_entropy` for classes, and `squared_error` in regression."""
+    optimizer: AnyOptimizer = "adam"
+    """Trains the weights."""
     learning_rate: float = Field(0.01, gt=0)
     """The size of a step."""
     momentum: float = Field(0.9, ge=0, lt=1)
@@ -53,8 +65,7 @@ class Mlp(Weighted):
 
     def check(self, problem: Problem) -> None:
         super().check(problem)
-        if self.loss == "cross_entropy" and not problem.classes:
-            raise UsageError('`loss` is "cross_entropy", which is for classification. Choices: squared_error.')
+        problem.check_loss(self.loss)
         limits.HIDDEN_UNITS.check(sum(self.hidden))
 
     def fit(self, design: Design, train: Rows, context: Context) -> Network:
@@ -73,7 +84,8 @@ class Mlp(Weighted):
             context.notify(
                 "Training diverged, so a constant prediction stands in. Lower `learning_rate`, or use a normalizer."
             )
-        return rows.constant_network() if best.diverged else best.network
+        network = rows.constant_network() if best.diverged else best.network
+        return self.loss.calibrated(network, rows) if isinstance(self.loss, Loss) else network
 
     def _topology(self, rows: Rows, context: Context) -> Topology:
         sizes = [rows.inputs.shape[1], *self.hidden, rows.targets.shape[1]]

@@ -1,0 +1,80 @@
+"""The kind that says what a regression should predict."""
+
+import re
+from abc import abstractmethod
+from typing import Annotated, Any, ClassVar
+
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from pydantic import ValidationInfo, WrapValidator
+
+from evoframe.api.component import Component, named_or_built
+from evoframe.api.faults import described, place_of
+from evoframe.api.model import Rows
+from evoframe.api.row_loss import RowLoss
+from evoframe.errors import PluginError, UsageError
+from evoframe.networks import Network
+from evoframe.networks.backprop import COMPILED_LOSSES
+from evoframe.networks.compiled_loss import CompiledLoss, compiled_loss
+from evoframe.options import complaint
+from evoframe.preparation.target import Link
+
+_WHAT_COMPILES = (
+    "A loss returns one number. It may use arithmetic, `if`, its options, its own helpers, "
+    "and what `math` and NumPy do with single numbers."
+)
+
+
+class Loss(Component):
+    """What a wrong prediction costs in regression. Numba compiles `value`, and its slope is found numerically."""
+
+    link: ClassVar[Link] = "identity"  # With "log", a prediction is the exponential of the network's output.
+
+    @abstractmethod
+    def value(self, prediction: float, target: float) -> float:
+        """For one row, in the target's own units."""
+
+    def calibrated(self, network: Network, rows: Rows) -> Network:
+        """With the output biases that suit these rows best. If the loss is for the mean, their total is met."""
+        own = self._on(rows)
+        return network.shifted(own.calibration(network.predict(rows.inputs)))
+
+    def _on(self, rows: Rows) -> RowLoss:
+        if rows._link != self.link:
+            raise UsageError(
+                f'the loss "{self.name}" has the {self.link} link, but the rows were prepared for the {rows._link} '
+                "link. A model declares its loss in an option `loss: evoframe.AnyLoss`."
+            )
+        return RowLoss(self.name, self._compile(), rows)
+
+    def _compile(self) -> CompiledLoss:
+        try:
+            return compiled_loss(self.value, self.link == "log")
+        except Exception as error:  # Numba lets through whatever a plugin's attribute raises.
+            raise PluginError(_why_not_compiled(self, error)) from error
+
+
+def _why_not_compiled(loss: Loss, error: Exception) -> str:
+    """Numba's message names each step that failed, then the cause, and then the line."""
+    text = re.sub(r"\x1b\[\d+m", "", str(error))
+    lines = re.findall(r'File "(.+)", line (\d+)', text)
+    place = next((f"{file}, line {line}" for file, line in lines if "compiled_loss" not in file), place_of(loss.value))
+    cause = described(error)
+    if isinstance(error, NumbaError | UnsupportedBytecodeError):
+        cause = next((line for line in text.splitlines() if line.strip() and not line.startswith("Failed in")), cause)
+    return f'{place}: the loss "{loss.name}" cannot be compiled: {cause.strip(" .:")}. {_WHAT_COMPILES}'
+
+
+def _as_loss(given: Any, _: object, info: ValidationInfo) -> str | Loss:
+    loss = named_or_built(Loss, given, COMPILED_LOSSES, info)
+    if isinstance(loss, Loss):
+        if loss.link not in ("identity", "log"):
+            raise complaint(f'{place_of(type(loss))}: a link is "identity" or "log", not {loss.link!r}.')
+        try:
+            loss._compile()  # so that a fault shows before any training
+        except PluginError as error:
+            raise complaint(str(error)) from error
+    return loss
+
+
+# The type of an option. "cross_entropy" and "squared_error" stay names, since the kernels hold them.
+AnyLoss = Annotated[str | Loss, WrapValidator(_as_loss)]
