@@ -20,6 +20,7 @@ from evoframe.tables.layout.column_names import distinct_names
 from evoframe.tables.messages import columns_named
 from evoframe.tables.options import ReadOptions
 from evoframe.tables.remembered_options import remembered_options
+from evoframe.tables.roles.gap_codes import gap_code_warnings
 from evoframe.tables.roles.row_weights import checked_weights
 from evoframe.tables.roles.useless_inputs import extreme_sizes, why_useless
 from evoframe.tables.table import Column
@@ -128,7 +129,7 @@ def dataset_of(frame: pd.DataFrame, task: Task, targets: Sequence[Column], sampl
         notices.append(notice)
     # Constant columns are left out as in a run, unless a network would then have no input.
     inputs = [column for column in usable if not why_useless(column, kind_was_set=True)] or usable
-    notices += extreme_sizes(inputs, has_options=False)
+    notices += [*gap_code_warnings([*targets, *inputs]), *extreme_sizes(inputs, has_options=False)]
     reading = remembered_options(table, ReadOptions())
     return Dataset(
         table,

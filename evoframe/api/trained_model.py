@@ -47,15 +47,17 @@ class TrainedModel:
         """For each nominal column, the levels that the model tells apart."""
         return self.preparation.encoded_levels()
 
-    def predict(self, rows: "pd.DataFrame", *, interval: float | None = None) -> "pd.DataFrame":
+    def predict(self, rows: Any, *, interval: float | None = None) -> "pd.DataFrame":
         """Predict raw rows, whose columns are matched by name. The result has the columns of `evoframe predict`.
 
         In regression, `interval=0.9` adds `lower` and `upper`, between which 90% of new rows' targets lie.
         """
-        import pandas as pd
+        from evoframe.frames import as_frame, with_names
 
-        if not isinstance(rows, pd.DataFrame):
-            raise UsageError(f"predict takes a pandas data frame with named columns, not {type(rows).__name__}.")
+        frame = as_frame(rows)
+        # pandas numbers the columns of a file whose header is 0, 1, 2 as it does an array's.
+        is_named = set(self.preparation.columns) <= set(map(str, frame.columns))
+        rows = frame if is_named else with_names(frame)
         table = read_new_rows(rows, self.preparation, self.reading, stacklevel=3)
         for caveat in self.target.caveats:
             warnings.warn(caveat, stacklevel=2)
@@ -111,8 +113,9 @@ def read_new_rows(frame: "pd.DataFrame", preparation: Preparation, reading: Read
     from evoframe.preparation.new_rows.differences import matched_to_training
     from evoframe.tables.builder import columns_from_frame
 
-    table = columns_from_frame(frame, preparation.columns, without_layout(reading), preparation.training_levels())
-    table = matched_to_training(table, preparation)
+    options, levels = without_layout(reading), preparation.training_levels()
+    table = columns_from_frame(frame, preparation.columns, options, levels, preparation.profiles)
+    table = matched_to_training(table, preparation, options, has_options=False)
     for notice in table.notices:
         warnings.warn(notice, stacklevel=stacklevel)
     return table

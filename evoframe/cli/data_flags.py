@@ -47,6 +47,7 @@ def _data_flags(
     names: Annotated[list[str] | None, _flag("A name for the next column.", metavar="NAME")] = None,
     missing: Annotated[list[str] | None, _flag("A value that means a gap.", metavar="VALUE")] = None,
     date_order: Annotated[str | None, _flag("dmy, mdy or ymd.")] = None,
+    first_year: Annotated[int | None, _flag("The earliest year that two digits can mean.", metavar="YEAR")] = None,
     letter_case: Annotated[str | None, _flag("merge or keep labels that differ only in case.")] = None,
     bad_rows: Annotated[str | None, _flag("stop at bad rows, or skip them.")] = None,
 ) -> None:

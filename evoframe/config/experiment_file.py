@@ -8,7 +8,7 @@ import tomli
 
 from evoframe import limits
 from evoframe.errors import UsageError
-from evoframe.tables.files.encodings import encoding_warning, guess_encoding
+from evoframe.tables.files.encodings import decode, encoding_warning
 
 _DEEPEST = 32
 
@@ -16,8 +16,8 @@ _DEEPEST = 32
 def read_document(path: Path) -> dict[str, Any]:
     try:
         limits.EXPERIMENT_FILE_BYTES.check(path.stat().st_size, str(path))
-        content = path.read_bytes()
-        document = tomli.loads(content.decode((encoding := guess_encoding(content)) or "utf-8"))
+        text, encoding = _text_of(path)
+        document = tomli.loads(text)
     except OSError as error:
         raise UsageError(
             f"cannot read {path}: {error.strerror}. `evoframe init DATA` writes an experiment file."
@@ -33,6 +33,13 @@ def read_document(path: Path) -> dict[str, Any]:
     if _nests_deeper(document, _DEEPEST):
         raise UsageError(f"{path} nests tables and lists more than {_DEEPEST} deep, which no option needs.")
     return document
+
+
+def _text_of(path: Path) -> tuple[str, str]:
+    try:
+        return decode(path.read_bytes())
+    except UsageError:
+        raise UsageError(f"{path} is not valid TOML: it is not text.") from None
 
 
 def _nests_deeper(value: Any, depth: int) -> bool:

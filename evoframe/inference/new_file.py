@@ -13,7 +13,7 @@ from evoframe.pipeline.table_loader import Readers, read_columns
 from evoframe.preparation.new_rows.differences import matched_to_training
 from evoframe.tables.builder import ColumnsError, ValuesError
 from evoframe.tables.files.compression import unpacked
-from evoframe.tables.files.encodings import UNICODE, guess_encoding
+from evoframe.tables.files.encodings import UNICODE, decode
 from evoframe.tables.layout.column_names import is_default_name
 from evoframe.tables.messages import counted, quoted, some
 from evoframe.tables.options import ReadOptions
@@ -35,7 +35,7 @@ def read_new_file(model: TrainedModel, path: Path, given: Mapping[str, Any], rea
         if not skips or not (tables := list(_without_bad_rows(model, path, layouts, readers))):
             raise
         table, options = max(tables, key=lambda found: len(found[0]))
-    return matched_to_training(table, model.preparation), options
+    return matched_to_training(table, model.preparation, options), options
 
 
 def _changed(options: ReadOptions, **changes: Any) -> ReadOptions:
@@ -62,12 +62,15 @@ def _is_unicode(path: Path) -> bool:
         if path.is_file() and path.stat().st_size <= limits.FILE_BYTES.most:
             with unpacked(path) as (plain, _):
                 content = plain.read_bytes()
-            return not content.isascii() and guess_encoding(content) in UNICODE
+            return not content.isascii() and decode(content)[1] in UNICODE
     return False
 
 
 def _read(model: TrainedModel, path: Path, options: ReadOptions, readers: Readers) -> Table:
-    table = read_columns(path, model.preparation.columns, options, readers, model.preparation.training_levels())
+    preparation = model.preparation
+    table = read_columns(
+        path, preparation.columns, options, readers, preparation.training_levels(), preparation.profiles
+    )
     if not options.names:
         return table
     return replace(

@@ -17,6 +17,7 @@ from evoframe.tables.files.compression import unpacked
 from evoframe.tables.files.encodings import encoding_warning
 from evoframe.tables.files.sheet import Sheet
 from evoframe.tables.layout.column_names import is_default_name
+from evoframe.tables.notation import Learnt
 from evoframe.tables.options import ColumnName, DataOptions, ReadOptions
 from evoframe.tables.roles.assignment import assign_roles
 from evoframe.tables.size_check import TrainingOptions, check_columns
@@ -58,6 +59,7 @@ def read_columns(
     options: ReadOptions,
     readers: Readers,
     levels: Mapping[str, Collection[str]] | None = None,
+    learnt: Mapping[str, Learnt] | None = None,
 ) -> Table:
     """Read just these columns, as these kinds. A word in `levels`, such as "NA", is a category and not a gap."""
     settled: dict[str, object] = {"nominal": tuple(name for name, kind in kinds.items() if kind == "nominal")}
@@ -66,7 +68,7 @@ def read_columns(
         settled["header"] = not all(map(is_default_name, kinds))
     options = options.model_copy(update=settled)
     return columns_from_sheet(
-        read_sheet(Path(path), str(path), options, readers), kinds, options, str(path), levels or {}
+        read_sheet(Path(path), str(path), options, readers), kinds, options, str(path), levels or {}, learnt or {}
     )
 
 

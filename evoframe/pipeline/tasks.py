@@ -56,7 +56,9 @@ def components_of(
 def data_digest(data: TaskData) -> str:
     dataset, groups = data.dataset, data.facts.groups
     columns = [*dataset.inputs, *dataset.targets, *filter(None, [dataset.key])]
-    facts = ((c.name, c.kind, c.levels, c.declared, c.unit, sorted(c.spellings.items())) for c in columns)
+    facts = (
+        (c.name, c.kind, c.levels, c.declared, c.unit, repr(c.notation), sorted(c.spellings.items())) for c in columns
+    )
     parts = [*facts, *(column.values for column in columns)]
     roles = dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive
     return digest(*roles, settings_of(dataset.reading), groups, dataset.weights, *parts)

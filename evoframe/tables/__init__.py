@@ -10,6 +10,7 @@ A table passes through these folders in order, and `builder` leads it through th
 
 `cells` knows only text, so any stage may ask it what a cell looks like. Otherwise no stage imports a later one.
 
-The results are a `table` and, with roles, a `dataset`. `options` is what the user may set, and `remembered_options`
-what a model keeps of that. `findings` gathers notices and bad rows, and `size_check` refuses what is too large.
+The results are a `table` and, with roles, a `dataset`. `options` is what the user may set. A model keeps the
+`remembered_options` and each column's `notation`, to read new rows alike. `findings` gathers notices and bad rows, and
+`size_check` refuses what is too large.
 """

@@ -17,6 +17,7 @@ from evoframe.tables.findings import Fault, Findings
 from evoframe.tables.layout.column_names import chosen_kinds, default_name, distinct_names, find_column, places_of
 from evoframe.tables.layout.stray_rows import rows_of_data
 from evoframe.tables.messages import columns_named, counted, quoted, some
+from evoframe.tables.notation import Learnt
 from evoframe.tables.options import DataOptions, ReadOptions
 from evoframe.tables.table import Column, ColumnKind, Table, relabel
 
@@ -65,6 +66,7 @@ def columns_from_sheet(
     options: ReadOptions,
     source: str,
     levels: Mapping[str, Collection[str]],
+    learnt: Mapping[str, Learnt],
     *,
     has_options: bool = True,
 ) -> Table:
@@ -79,13 +81,15 @@ def columns_from_sheet(
         )
 
     lenient = {place for name in (*options.numeric, *options.date) for place in places_of(name, names)}
-    parser = ColumnParser(options, findings, check_case=False)
+    parser = ColumnParser(options, findings, check_case=False, learnt=learnt)
     columns = []
     try:
         for name, kind in kinds.items():
             place = find_column(name, names, source)
-            column = parser.read(cells[place], kind, lenient=place in lenient, known=levels.get(name, ()))
-            columns.append(replace(with_plain_levels(column, options.letter_case), name=name))
+            column = parser.read(
+                replace(cells[place], name=name), kind, lenient=place in lenient, known=levels.get(name, ())
+            )
+            columns.append(with_plain_levels(column, options.letter_case))
         if sheet.free_form:
             flag_totals([], columns, (), findings)
         return replace(_finish(columns, options, findings), header=tuple(names))
@@ -103,10 +107,11 @@ def columns_from_frame(
     kinds: Mapping[str, ColumnKind],
     options: ReadOptions | None = None,
     levels: Mapping[str, Collection[str]] | None = None,
+    learnt: Mapping[str, Learnt] | None = None,
 ) -> Table:
     """Take just these columns, as these kinds. A word in `levels`, such as "NA", is a category and not a gap."""
     return columns_from_sheet(
-        Sheet(frame), kinds, options or ReadOptions(), "the data frame", levels or {}, has_options=False
+        Sheet(frame), kinds, options or ReadOptions(), "the data frame", levels or {}, learnt or {}, has_options=False
     )
 
 

@@ -42,18 +42,24 @@ class ReadOptions(Options):
     """The values that mean a gap, besides an empty cell. They replace the usual ones, such as "?" and "NA"."""
     date_order: Literal["dmy", "mdy", "ymd"] | None = None
     """The order of day, month and year in dates such as 01/02/2024."""
+    first_year: int | None = Field(default=None, ge=1000, le=2900)
+    """The earliest year that two digits can mean."""
     letter_case: Literal["merge", "keep"] | None = None
     """Whether labels that differ only in letter case are merged into one or kept apart."""
     bad_rows: Literal["stop", "skip"] = "stop"
     """What to do about a row with too many or too few fields, a word among numbers, or totals."""
     numeric: ColumnNames = ()
-    """Columns to read as numbers. Any other value in them is a gap."""
+    """Columns to read as numbers. Any other value in them is a gap, and -9999 is a real value."""
     nominal: ColumnNames = ()
     """Columns to read as categories."""
     date: ColumnNames = ()
     """Columns to read as dates. Any other value in them is a gap."""
     text: ColumnNames = ()
     """Columns to read as free text, which is never an input."""
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """A pickle lacks the options that were added after it was written. They get their defaults."""
+        super().__setstate__(state | {"__dict__": vars(self.model_construct(**state["__dict__"]))})
 
     @field_validator("encoding")
     @classmethod

@@ -5,11 +5,11 @@ from evoframe.tables.options import ReadOptions
 from evoframe.tables.table import Table
 
 # These say what a value means, and hold for any file. The other options describe one file's layout.
-_FOR_ANY_FILE = {"missing", "date_order", "letter_case", "numeric", "date"}
+_FOR_ANY_FILE = {"missing", "date_order", "first_year", "letter_case", "numeric", "date"}
 
 
 def remembered_options(table: Table, options: ReadOptions) -> ReadOptions:
-    """The user's choices, and those guesses for which a few new rows would give too little evidence."""
+    """The user's choices, and the guesses about the whole file. Those about one column are in its `Notation`."""
     names, guesses = [column.name for column in table.columns], table.reading
     kinds = chosen_kinds(options, names, table.source)
     kept = options.model_dump(include=ReadOptions.model_fields.keys() - {"nominal", "text"})
@@ -18,8 +18,8 @@ def remembered_options(table: Table, options: ReadOptions) -> ReadOptions:
         kept["names"] = names
     if guesses.get("decimal") == ",":
         kept |= {"decimal": ",", "separator": guesses.get("separator")}
-    if guesses.get("date_order") in ("dmy", "mdy"):
-        kept["date_order"] = guesses["date_order"]
+    if "first_year" in guesses:
+        kept["first_year"] = int(guesses["first_year"])
     return ReadOptions(**kept)
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from evoframe.tables.cells.labels import plain_level
 from evoframe.tables.cells.text import tidy
+from evoframe.tables.notation import Notation
 
 # Inputs are float32 and get multiplied by weights: this leaves room for that.
 LARGEST_INPUT = 1e30
@@ -28,6 +29,7 @@ class Column:
     unit: str = ""  # what its numbers were written with, such as "kg"
     # In a column declared to be categories, for each number or truth value as it is written: the input's level.
     spellings: Mapping[str, str] = field(default_factory=dict)
+    notation: Notation = field(default_factory=Notation)
 
     @property
     def has_levels(self) -> bool:

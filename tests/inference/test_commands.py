@@ -48,8 +48,8 @@ def test_missing_columns_are_named(predict):
 
 
 def test_unknown_categories_are_counted(predict):
-    done = predict(ROW + "1,2,,eu\n1,2,,eu\n1,2,,NA\n1,2,,\n")
-    assert done.err == 'In column "region", the model does not know "eu" (2 rows).\n'
+    done = predict(ROW + "1,2,,UK\n1,2,,UK\n1,2,,eu\n1,2,,NA\n1,2,,\n")
+    assert done.err == 'In column "region", the model does not know "UK" (2 rows).\n'
 
 
 def test_skipped_rows_leave_line_numbers(predict):

@@ -1,4 +1,4 @@
-"""New rows that differ from the training rows get the right answer or a warning, by every way in."""
+"""New rows that differ from the training rows get the right answer, a warning or a refusal, by every way in."""
 
 import io
 import warnings
@@ -54,6 +54,9 @@ def path(estimator, tmp_path_factory):
         ({}, 0, None),
         ({"code": "B02"}, None, 'does not know "B02" (1 row)'),
         ({"code": "7"}, 10, '"7" is read as "007"'),
+        ({"code": "a01"}, 0, None),
+        ({"weight": "70"}, 20, 'taken to be in "kg"'),
+        ({"day": "2121-02-04"}, None, "far outside the training range, 2021-01-05 to 2021-02-14"),
         ({"code": "05"}, 40, None),
         ({"code": "5"}, 30, None),
         ({"code": ""}, None, "had no gaps"),
@@ -64,17 +67,12 @@ def path(estimator, tmp_path_factory):
         ({"version": "3.10"}, 20, None),
         ({"version": "3.20"}, 30, None),
         ({"version": "3.2"}, 30, '"3.2" is read as "3.20"'),
-        ({"version": "3.100"}, 10, 'could be "3.1" or "3.10"'),
         ({"weight": "70kg"}, 20, None),
-        ({"weight": "110 lb"}, 60, 'are in "lb", but the model learnt them in "kg"'),
         ({"weight": "50000 kg"}, None, "far outside the training range, 50 to 80"),
         ({"weight": "0.06 kg"}, None, "far outside the training range"),
-        ({"share": "0.5"}, -49.5, "0.5 is read as 0.5%"),
-        ({"flag": "1%"}, 10, "learnt them without one"),
         ({"day": "44241"}, 10, "spreadsheet serials"),
-        ({"day": "18662"}, None, "far outside the training range, 2021-01-05 to 2021-02-14"),
         ({"took": "2h 30m"}, 1.5, None),
-        ({"took": "90 min"}, 0.5, 'converted from "min"'),
+        ({"took": "90 min"}, 0.5, None),
     ],
 )
 def test_the_command_the_model_and_the_estimator_agree(change, expected, warning, estimator, path, command):
@@ -94,11 +92,9 @@ def test_the_command_the_model_and_the_estimator_agree(change, expected, warning
     [
         ({"code": 7}, 10, None),
         ({"code": 12.0}, 20, None),
-        ({"code": 5}, 30, 'could be "05" or "5"'),
         ({"member": 1}, 10, None),
         ({"member": True}, 10, None),
         ({"version": 3.2}, 30, None),
-        ({"version": 3.1}, 10, 'could be "3.1" or "3.10"'),
         ({"took": pd.Timedelta(hours=3)}, 2, None),
         ({"day": 44241}, 10, "spreadsheet serials"),
     ],
@@ -116,7 +112,7 @@ def test_cells_that_pandas_has_typed(change, expected, warning, estimator):
         ({"member": 1}, 'It knows "true"'),
         ({"weight": "110 lb"}, 'in "lb". Check that the training rows had this unit'),
         ({"weight": 50_000}, "far from a usual training value"),
-        ({"day": 18662}, "spreadsheet serials"),
+        ({"day": 44241}, "spreadsheet serials"),
     ],
 )
 def test_a_model_without_profiles_still_warns(change, warning, path):
@@ -127,7 +123,10 @@ def test_a_model_without_profiles_still_warns(change, warning, path):
 
 @pytest.mark.parametrize(
     ("weights", "message"),
-    [(["50 kg", "110 lb"], 'mixes "kg", "lb"'), (["50 kg", "60 kg", "70"], '"70", are taken to')],
+    [
+        (["50 kg", "110 lb"], 'line 3, column "weight": "110 lb" is in "lb"'),
+        (["50 kg", "60 kg", "70"], '"70", are taken to'),
+    ],
 )
 def test_units_that_differ_within_the_new_rows(weights, message, path, command):
     pd.DataFrame([USUAL | {"weight": weight} for weight in weights]).to_csv("new.csv", index=False)
@@ -139,15 +138,6 @@ def test_a_level_that_the_encoder_lumped_is_neither_unknown_nor_taken_for_anothe
     options = {"use": "linear", "ridge": 1e-6, "encoder": {"use": "one_hot", "max_levels": 1}}
     fitted = evoframe.EvolvedRegressor(options=options).fit(rows, [1] * 6 + [5] * 2)
     assert heard(fitted.predict, rows.tail(1)) == (pytest.approx(5, abs=0.01), [])
-
-
-def test_metres_are_not_converted_as_if_they_were_minutes():
-    with pytest.warns(UserWarning, match='without their "m"'):
-        fitted = evoframe.EvolvedRegressor(options={"use": "linear", "ridge": 1e-6, "normalizer": "z_score"}).fit(
-            pd.DataFrame({"length": ["1 m", "2 m", "4 m"]}), [1, 2, 4]
-        )
-    answer, (notice,) = heard(fitted.predict, pd.DataFrame({"length": ["3 s"]}))
-    assert (answer, "They are not converted" in notice) == (pytest.approx(3, abs=0.01), True)
 
 
 def test_zero_is_no_sign_of_a_smaller_unit():

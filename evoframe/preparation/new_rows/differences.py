@@ -1,16 +1,19 @@
-"""New rows beside the training rows: make them mean the same where that is sure, and otherwise say how they differ."""
+"""New rows beside the training rows: refuse what could mean something else, and say what is only unusual."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from evoframe.errors import UsageError
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.new_rows.levels import match_levels
 from evoframe.preparation.steps import Affine, Curve
 from evoframe.tables.cells.dates import spell_date
-from evoframe.tables.cells.durations import DAYS, SECONDS_IN
+from evoframe.tables.cells.numbers import spell_number
 from evoframe.tables.findings import Findings
 from evoframe.tables.messages import counted, quoted
+from evoframe.tables.options import ReadOptions
+from evoframe.tables.roles.gap_codes import is_gap_code, remedy_for_code
 from evoframe.tables.table import Column, Table
 
 _WIDTHS_OUTSIDE = 2  # A value is far from a range if it is further from it than this many times its width,
@@ -18,18 +21,24 @@ _TIMES_SMALLER = 20  # or this many times smaller than all of it.
 _SPREADS_AWAY = 100  # With no range, it is far from the centre beyond this many spreads.
 
 
-def matched_to_training(table: Table, preparation: Preparation) -> Table:
+def matched_to_training(
+    table: Table, preparation: Preparation, options: ReadOptions, *, has_options: bool = True
+) -> Table:
     """The preparation's columns as it must get them, with a notice for each difference from the training rows."""
-    findings, levels, columns = Findings(table.source, table.lines), preparation.training_levels(), []
+    findings = Findings(table.source, table.lines, "line" if has_options else "row", has_options=has_options)
+    levels, columns = preparation.training_levels(), []
     for column in table.columns:
         profile = preparation.profiles.get(column.name)
         if column.has_levels:
-            column = match_levels(column, levels[column.name], profile, findings)
+            column = match_levels(
+                column, levels[column.name], profile, findings, ignore_case=options.letter_case is None
+            )
         elif profile is None:
             _check_without_profile(column, preparation, findings)
         else:
-            column = _in_unit(column, profile.unit, findings)
+            _check_zone(column, profile.notation.zone, table.source)
             if profile.range:
+                _refuse_gap_codes(column, *profile.range, options, findings)
                 _check_range(column, *profile.range, findings)
         if profile and not profile.gaps and column.missing.any():
             stand_in = "count as an unseen category" if column.has_levels else "are read as the median"
@@ -38,20 +47,24 @@ def matched_to_training(table: Table, preparation: Preparation) -> Table:
     return replace(table, columns=tuple(columns), notices=(*table.notices, *findings.all_notices()))
 
 
-def _in_unit(column: Column, unit: str, findings: Findings) -> Column:
-    if column.unit == unit or column.missing.all():
-        return column
-    # Unless one side is surely a time, "m" may be metres.
-    if {column.unit, unit} <= SECONDS_IN.keys() and (unit == DAYS or "m" not in (column.unit, unit)):
-        findings.remark(column, f"times are converted from {quoted(column.unit)} to the model's {quoted(unit)}.")
-        return replace(column, values=column.values * SECONDS_IN[column.unit] / SECONDS_IN[unit], unit=unit)
-    given = f"are in {quoted(column.unit)}" if column.unit else "have no unit"
-    learnt = f"in {quoted(unit)}" if unit else "without one"
-    example = " So 0.5 is read as 0.5%, not as 50%." if unit == "%" and not column.unit else ""
-    findings.remark(
-        column, f"the numbers {given}, but the model learnt them {learnt}. They are not converted.{example}"
-    )
-    return column
+def _check_zone(column: Column, learnt: str | None, source: str) -> None:
+    if {column.notation.zone, learnt} == {"none", "offset"}:
+        problem = "have no time zone, but the training rows had one. Add their offset, as in 2024-01-31 18:00+09:00"
+        if learnt == "none":
+            problem = "have a time zone, but the training rows had none. Give them by the same clock, with no offset"
+        raise UsageError(f"{source}: the times in column {quoted(column.name)} {problem}.")
+
+
+def _refuse_gap_codes(column: Column, low: float, high: float, options: ReadOptions, findings: Findings) -> None:
+    if column.kind != "numeric" or column.name in options.numeric or low == high:
+        return
+    values = column.values
+    for value in np.unique(values[(values < low) | (values > high)]).tolist():
+        if is_gap_code(value, low, high):
+            place = f"{findings.unit} {findings.lines[(values == value).argmax()]}, column {quoted(column.name)}"
+            remedy = remedy_for_code(column.name, value, options if findings.has_options else None)
+            problem = f"{spell_number(value)} lies far from the training range, {low:g} to {high:g}"
+            raise UsageError(f"{findings.source}, {place}: {problem}. {remedy}")
 
 
 def _check_range(column: Column, low: float, high: float, findings: Findings) -> None:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
+from evoframe.errors import UsageError
 from evoframe.preparation.profile import Profile
 from evoframe.tables.cells.labels import TRUTHS, is_number_or_truth, plain_level
 from evoframe.tables.findings import Findings
@@ -14,8 +15,10 @@ _LEADING_ZEROS = re.compile(r"^(?:\+|(-))?0*(?=\d)")
 _KEEP_TEXT = "Keep such codes as text, as with dtype=str in pandas."
 
 
-def match_levels(column: Column, known: Collection[str], profile: Profile | None, findings: Findings) -> Column:
-    """Spell the levels as the model does, and remark on those that are unknown or in doubt."""
+def match_levels(
+    column: Column, known: Collection[str], profile: Profile | None, findings: Findings, *, ignore_case: bool
+) -> Column:
+    """Spell the levels as the model does. Remark on those that are unknown, and refuse those in doubt."""
     column, known = column.without_unused_levels(), dict.fromkeys(known)
     by_value = defaultdict(list)
     for level in known:
@@ -24,6 +27,8 @@ def match_levels(column: Column, known: Collection[str], profile: Profile | None
         column = relabel(column, [plain_level(level) for level in column.levels])
     else:
         column = _respelled(column, known, by_value, profile, findings)
+    if ignore_case:
+        column = _in_known_case(column, known, findings)
 
     counts = zip(column.levels, column.counts().tolist(), strict=True)
     if known and (unknown := {level: count for level, count in counts if level not in known}):
@@ -34,12 +39,32 @@ def match_levels(column: Column, known: Collection[str], profile: Profile | None
     return column
 
 
+def _in_known_case(column: Column, known: Collection[str], findings: Findings) -> Column:
+    folded = defaultdict(list)
+    for level in known:
+        folded[level.casefold()].append(level)
+    labels = []
+    for level in column.levels:
+        equals = [level] if level in known else folded.get(level.casefold(), [level])
+        if len(equals) > 1:
+            raise _doubt(column, level, equals, "Write it as in training.", findings)
+        labels.append(equals[0])
+    return relabel(column, labels)
+
+
+def _doubt(column: Column, written: str, equals: list[str], remedy: str, findings: Findings) -> UsageError:
+    options = " or ".join(map(quoted, equals))
+    return UsageError(
+        f"{findings.source}, column {quoted(column.name)}: {quoted(written)} could be {options}. {remedy}"
+    )
+
+
 def _respelled(
     column: Column, known: Collection[str], by_value: dict[str, list[str]], profile: Profile, findings: Findings
 ) -> Column:
     as_text = {level: written for written, level in column.spellings.items()}  # stored numbers have no spelling
     declared = {level: written for written, level in profile.spellings.items()}
-    labels, guesses, doubts = [], [], []
+    labels, guesses = [], []
     for level in column.levels:
         written, plain, equals = as_text.get(level), plain_level(level), by_value.get(_value(level), [])
         if written is not None and (written in profile.spellings or (written in known and written not in declared)):
@@ -47,13 +72,11 @@ def _respelled(
             continue
         labels.append(label := plain if plain in known or len(equals) != 1 else equals[0])
         if len(equals) > 1 and label in known:
-            doubts.append(f"{quoted(written or level)} could be {' or '.join(map(quoted, equals))}")
-        elif written and label in known and _differ(written, declared.get(label, label), label in declared):
+            raise _doubt(column, written or level, equals, _KEEP_TEXT, findings)
+        if written and label in known and _differ(written, declared.get(label, label), label in declared):
             guesses.append(f"{quoted(written)} is read as {quoted(declared.get(label, label))}")
     if guesses:
         findings.remark(column, f"{some(guesses)}.")
-    if doubts:
-        findings.remark(column, f"{some(doubts)}. The plainest spelling is taken. {_KEEP_TEXT}")
     return relabel(column, labels)
 
 

@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,9 +17,10 @@ _MONTH = (
 _DAY = r"\d\d?(?:st|nd|rd|th|\.)?"
 _TIME = r"(?P<time>(?:T|,? )\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?(?: ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?)?"
 YEAR_FIRST_DATE = re.compile(rf"[12]\d{{3}}([-/.])\d\d?\1\d\d?{_TIME}", re.IGNORECASE)
-# The look-ahead refuses version numbers such as 1.2.10.
+# The look-aheads refuse version numbers such as 1.2.10, and times such as 18.00.00 or 18.45.10.
 UNORDERED_DATE = re.compile(
-    rf"(?!\d\.\d\d?\.\d\d$|\d\d\.\d\.\d\d$)(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)"
+    r"(?!\d\.\d\d?\.\d\d$|\d\d\.\d\.\d\d$)(?!(?:00?\.\d\d|\d\d\.(?:00|3[2-9]|[45]\d))\.\d\d$)"
+    r"(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)"
     rf"(?P<third>(?:[12]\d)?\d\d){_TIME}",
     re.IGNORECASE,
 )
@@ -42,7 +43,11 @@ _YEAR_LAST_TIMESTAMP = re.compile(
 )
 YEAR_AND_MONTH = re.compile(r"[12]\d{3}[-/](?:0[1-9]|1[0-2])")
 _ONLY_DIGITS = re.compile(r"[12]\d{3}(?:\d{4})?")
-_TWO_DIGIT_YEAR = re.compile(r"(?<![\d:])\d\d$")
+_DIGITS = re.compile(r"\d+")
+_DOTTED_TIME = re.compile(r"(?<=[-/. ]\d\d|\d{3}) \d\d?(?:\.[0-5]\d){1,2}$")
+_ZONE = re.compile(
+    r":\d\d[^-+]*?(?:(?P<utc>Z|UTC|GMT|[-+]00(?::?00)?)|(?P<offset>[-+]\d\d(?::?\d\d)?))$", re.IGNORECASE
+)
 
 
 def is_date(text: str) -> bool:
@@ -60,15 +65,29 @@ def usual_timestamp(text: str) -> str:
         return f"{date} {stamp['hour']}:{stamp['minute']}:{second}{stamp['zone'] or ''}"
     if stamp := _YEAR_LAST_TIMESTAMP.fullmatch(text):
         return f"{stamp[1]} {stamp[3]} {stamp[2]}"
-    return text
+    return _DOTTED_TIME.sub(lambda time: time[0].replace(".", ":"), text)
 
 
-def parse_dates(texts: Sequence[str], unordered: Iterable[re.Match[str]], order: str) -> np.ndarray:
-    """Days for each text, or NaN. `unordered` are those that match `UNORDERED_DATE`, and `order` is such as "dmy"."""
+def zone_of(text: str) -> str:
+    """Whether a date ends in an "offset", in "utc", or in "none"."""
+    return str(zone.lastgroup) if (zone := _ZONE.search(text)) else "none"
+
+
+def possible_years(text: str) -> tuple[re.Match[str], re.Match[str]] | None:
+    """If a date's year has two digits: where they are if the year comes first, and where if it comes last."""
+    if text[:4].isdigit() or not (date := UNORDERED_DATE.fullmatch(text) or _NAMED_MONTH_DATE.fullmatch(text)):
+        return None
+    numbers = list(_DIGITS.finditer(text, 0, len(text) - len(date["time"] or "")))
+    if any(len(number[0]) > 2 for number in numbers):
+        return None
+    return numbers[-1 if numbers[0].start() else 0], numbers[-1]
+
+
+def parse_dates(texts: Sequence[str], order: str) -> np.ndarray:
+    """Days for each text, or NaN. Years have four digits, and `order`, such as "dmy", is for dates like 01/02/2024."""
     import pandas as pd
 
-    rewritten = {match.string: _year_first(match, order) for match in unordered}
-    dates = pd.Series([rewritten.get(text) or _if_date(text) for text in texts], dtype=object)
+    dates = pd.Series([_unambiguous(text, order) for text in texts], dtype=object)
     days = days_since_1970(pd.to_datetime(dates, format="ISO8601", errors="coerce", utc=True))
     # The slow parser is for month names and AM/PM. It would swap the month and day of 2024-13-01 unasked.
     rest = np.isnan(days) & dates.str.contains(r"(?i)[a-su-y]| \d:", na=False).to_numpy(bool)
@@ -77,25 +96,13 @@ def parse_dates(texts: Sequence[str], unordered: Iterable[re.Match[str]], order:
     return days
 
 
-def _if_date(text: str) -> str:
-    if any(shape.fullmatch(text) for shape in (YEAR_FIRST_DATE, YEAR_AND_MONTH, _ONLY_DIGITS)):
+def _unambiguous(text: str, order: str) -> str:
+    if any(shape.fullmatch(text) for shape in (YEAR_FIRST_DATE, YEAR_AND_MONTH, _ONLY_DIGITS, _NAMED_MONTH_DATE)):
         return text
-    if match := _NAMED_MONTH_DATE.fullmatch(text):
-        time = match["time"] or ""
-        return _TWO_DIGIT_YEAR.sub(lambda year: _full_year(year[0]), text.removesuffix(time)) + time
-    return ""
-
-
-def _year_first(match: re.Match[str], order: str) -> str:
-    if order == "ymd" and len(match["third"]) == 4:
+    if order == "ymd" or not (date := UNORDERED_DATE.fullmatch(text)):
         return ""
-    parts = dict(zip(order, match.group("first", "second", "third"), strict=True))
-    return f"{_full_year(parts['y'])}-{parts['m']:0>2}-{parts['d']:0>2}{match['time'] or ''}"
-
-
-def _full_year(year: str) -> str:
-    """POSIX's rule for two digits. dateutil's depends on today's date."""
-    return year if len(year) == 4 else str(int(year) + (1900 if int(year) >= 69 else 2000))
+    parts = dict(zip(order, date.group("first", "second", "third"), strict=True))
+    return f"{parts['y']}-{parts['m']:0>2}-{parts['d']:0>2}{date['time'] or ''}"
 
 
 def days_since_1970(moments: "pd.Series | pd.DatetimeIndex") -> np.ndarray:

@@ -14,13 +14,18 @@ def _number(decimal: str, grouping: str) -> re.Pattern[str]:
 
 # By decimal mark. Both match 12 and 1,234; only one matches 1,5 or 1,234.5.
 NUMBER = {".": _number(".", ","), ",": _number(",", ".")}
-_WITH_UNIT = re.compile(r"([-+\u2212]?)([$€£¥₹]?) ?([-+\u2212]?[.,]?\d(?:[\d.,' ]*\d)?)( ?[^\d\s.,+-][^\d\s]{0,7})?")
+CURRENCIES = "$€£¥₹"
+_DIGITS = r"[-+\u2212]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]\d+)?"
+_WITH_UNIT = re.compile(rf"([-+\u2212]?)([{CURRENCIES}]?) ?({_DIGITS})( ?[^\d\s.,+-][^\d\s]{{0,11}})?")
+# Such as 12 m2, 12.4[1], 12.4 ± 0.3, 5 ft 11 in, 5'11" and USD 12.50.
+_ANNOTATED = re.compile(
+    rf"{_DIGITS}(?: [^\d\s]\S{{0,7}}| ?[\[(].{{1,12}}| ?(?:±|\+/-).{{1,12}}|(?: [a-z]+ |' ?)[\d.]+\D{{0,4}})"
+    r"|[A-Za-z]{1,3}(?:\.? |\$ ?)[\d.,]+[.,]\d+"
+)
 _TO_PYTHON = {
     mark: str.maketrans({mark: ".", other: "", " ": "", "'": "", "\u2019": "", "\u2212": "-"})
     for mark, other in (".,", ",.")
 }
-_FEW_CODES = 10
-_GLANCE = 1000
 
 
 def is_number(text: str) -> bool:
@@ -34,29 +39,23 @@ def decimal_mark_of(text: str) -> str | None:
 
 
 def looks_numeric(text: str) -> bool:
-    """A number, or one that is dressed up: in brackets or quotes, or with a unit."""
-    return is_number(text) or bool(_WITH_UNIT.fullmatch(text.strip("()'<>~-")))
+    """A number, or one that is dressed up: as a limit, in brackets or quotes, or with a unit or a footnote."""
+    bare = text.lstrip("('<>=≤≥~≈* ").rstrip(")'-")
+    return is_number(text) or is_number(split_unit(bare or text)[0]) or bool(_ANNOTATED.fullmatch(bare))
+
+
+def split_unit(text: str) -> tuple[str, str]:
+    """The number, and its currency or unit. A text that is no number stays whole."""
+    if text[0].isdigit() and text[-1].isdigit():
+        return text, ""
+    text = _minus_first(text) if text[-1] in ")-" else text
+    if (match := _WITH_UNIT.fullmatch(text)) and is_number(number := match[1] + match[3]):
+        return number, (match[2] + (match[4] or "")).strip()
+    return text, ""
 
 
 def units_of(texts: Sequence[str]) -> list[str]:
-    matches = (_WITH_UNIT.fullmatch(text) for text in texts if not is_number(text))
-    return list(dict.fromkeys(unit for match in matches if match and (unit := (match[2] + (match[4] or "")).strip())))
-
-
-def split_unit(texts: Sequence[str], *, could_be_names: bool = False) -> tuple[list[str], str]:
-    """Take off the currency or unit, if most of the values have the same one. Return the rest, and the unit."""
-    texts = [_minus_first(text) if text[-1] in ")-" else text for text in texts]
-    if sum(map(is_number, texts[:_GLANCE])) > _GLANCE // 2:
-        return texts, ""
-    matches = [None if is_number(text) else _WITH_UNIT.fullmatch(text) for text in texts]
-    units = [match[2] + (match[4] or "") if match else "" for match in matches]
-    found = [unit for unit in units if unit]
-    if 2 * len(found) <= len(texts) or len({unit.strip() for unit in found}) > 1:
-        return texts, ""
-    if could_be_names and found[0].isalpha() and len(texts) <= _FEW_CODES:  # 3G and 4G are names
-        return texts, ""
-    bare = [match[1] + match[3] if match else text for match, text in zip(matches, texts, strict=True)]
-    return bare, found[0].strip()
+    return list(dict.fromkeys(unit for _, unit in map(split_unit, texts) if unit))
 
 
 def _minus_first(text: str) -> str:

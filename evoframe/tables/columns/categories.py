@@ -86,11 +86,14 @@ def with_spellings(column: Column) -> Column:
     return replace(column, spellings={level: level if uses[plain[level]] > 1 else plain[level] for level in plain})
 
 
-def refuse_mixed_case(column: Column, findings: Findings) -> None:
+def check_letter_case(column: Column, findings: Findings, *, may_stop: bool) -> None:
     seen: dict[str, str] = {}
     for place in np.argsort(-column.counts(), kind="stable"):
         level = column.levels[place]
         first = seen.setdefault(level.casefold(), level)
+        if first != level and not may_stop:
+            findings.remark(column, f"{quoted(first)} and {quoted(level)} are two labels. Mend one if they are not.")
+            return
         if first != level:
             remedy = 'Set letter_case = "merge" if they are one label, or "keep" if they are two.'
             raise findings.question(column, level, f"differs from {quoted(first)} only in letter case.", remedy)

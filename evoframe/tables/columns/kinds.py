@@ -1,32 +1,34 @@
 """What a column is: numbers, dates, categories or free text. Every format and data frame comes through here."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from evoframe.tables.cells.dates import YEAR_AND_MONTH, is_date
-from evoframe.tables.cells.durations import DAYS, are_times
+from evoframe.tables.cells.durations import DAYS, are_times, is_duration
 from evoframe.tables.cells.gaps import GAPS_AMONG_LABELS, is_gap, na_is_a_code
 from evoframe.tables.cells.labels import plain_level
-from evoframe.tables.cells.numbers import is_number, looks_numeric, split_unit, units_of
+from evoframe.tables.cells.numbers import is_number, looks_numeric, split_unit
 from evoframe.tables.cells.text import tidy
 from evoframe.tables.columns.categories import (
     as_text,
+    check_letter_case,
     in_order,
     is_free_text,
     merge_equal_values,
     merge_spellings,
     merge_truths,
-    refuse_mixed_case,
     remark_on_equal_values,
     with_spellings,
 )
-from evoframe.tables.columns.date_order import read_dates
+from evoframe.tables.columns.date_format import read_dates
 from evoframe.tables.columns.number_format import read_numbers
 from evoframe.tables.findings import Fault, Findings
 from evoframe.tables.messages import counted, literal, quoted, some
+from evoframe.tables.notation import Learnt, Notation, Parsed
 from evoframe.tables.options import ReadOptions
 from evoframe.tables.table import Column, ColumnKind, relabel
 
@@ -42,6 +44,7 @@ class ColumnParser:
     options: ReadOptions
     findings: Findings
     check_case: bool
+    learnt: Mapping[str, Learnt] = field(default_factory=dict)  # by column, for new rows
 
     def read(
         self, column: Column, kind: ColumnKind | None = None, *, lenient: bool = False, known: Collection[str] = ()
@@ -52,7 +55,7 @@ class ColumnParser:
         """
         column = self._without_chosen_gaps(column)
         if not column.has_levels and kind in (None, column.kind):
-            return self._without_infinities(column, lenient)
+            return self._read_typed(column, lenient)
         is_written, column = column.has_levels, as_text(column)
         if kind is None and column.kind == "nominal":
             kind = "nominal"
@@ -75,10 +78,17 @@ class ColumnParser:
         numbers = pd.to_numeric(list(gaps), errors="coerce")
         return replace(column, values=np.where(np.isin(column.values, numbers), np.nan, column.values))
 
-    def _without_infinities(self, column: Column, lenient: bool) -> Column:
-        if not np.isinf(column.values).any():
+    def _read_typed(self, column: Column, lenient: bool) -> Column:
+        """Stored numbers and dates are taken as they are, unless they are infinite or not in the model's unit."""
+        learnt = self.learnt.get(column.name)
+        if np.isinf(column.values).any() or (learnt and learnt.unit != column.unit):
+            written = as_text(column)
+            written = relabel(written, [f"{level} {column.unit}".strip() for level in written.levels])
+            return self._read_quantities(written, "numeric", lenient, is_typed=True)
+        if column.kind == "date":
             return column
-        return self._read_quantities(as_text(column), "numeric", lenient, decimal=".")
+        mark: Literal[".", ","] = "," if self.findings.reading.get("decimal") == "," else "."
+        return replace(column, notation=Notation(mark, mixed_units=False, clock="long" if column.unit else None))
 
     def _guess_quantity(self, column: Column) -> ColumnKind | None:
         """Return "numeric" or "date" if the column is one, stray words apart."""
@@ -88,49 +98,51 @@ class ColumnParser:
         levels, counts = column.levels[::step], column.counts()[::step]
         if not levels:
             return "numeric"
-        if all(map(YEAR_AND_MONTH.fullmatch, levels)) or 2 * counts[list(map(is_date, levels))].sum() >= counts.sum():
+        dates = np.array(list(map(is_date, levels)))
+        # Among times such as 18.00.00, some could be dates.
+        mostly_dates = 2 * counts[dates].sum() >= counts.sum() and (dates.all() or not all(map(is_duration, levels)))
+        if mostly_dates or all(map(YEAR_AND_MONTH.fullmatch, levels)):
             return "date"
         if are_times(levels):  # A few that recur are the names of slots or terms.
             return None if len(levels) <= min(_FEW_VALUES, counts.sum() / 2) else "numeric"
         if all(map(str.isdecimal, levels)) and max(map(len, levels)) > _DIGITS_IN_A_FLOAT:
             self.findings.remark(column, "numbers are too long to be quantities, and are read as codes.")
             return None
-        texts, _ = split_unit(levels, could_be_names=True)
-        numbers = np.array([is_number(text) or text.lstrip("-+").lower() in _INFINITIES for text in texts])
+        numbers = _numbers_among(levels, counts)
         if numbers.all() or (numbers.any() and _words_are_strays(levels, counts, numbers)):
             return "numeric"
-        if 2 * counts[list(map(looks_numeric, levels))].sum() >= counts.sum():
+        if len(levels) > 2 and 2 * counts[list(map(looks_numeric, levels))].sum() >= counts.sum():
             as_gaps = ", or in `numeric` to read them as gaps" if numbers.any() else ""
             remedy = f"List it in `nominal` to confirm{as_gaps}."
             self.findings.remark(column, "values that are not plain numbers make it a column of labels.", remedy)
         return None
 
-    def _read_quantities(self, column: Column, kind: ColumnKind, lenient: bool, decimal: str | None = None) -> Column:
+    def _read_quantities(self, column: Column, kind: ColumnKind, lenient: bool, *, is_typed: bool = False) -> Column:
+        learnt = self.learnt.get(column.name)
         if kind == "date":
-            parsed, unit = read_dates(column, self.options.date_order, self.findings), ""
+            parsed = read_dates(column, self.options, learnt, lenient, self.findings)
         else:
-            parsed, unit = read_numbers(column, decimal or self.options.decimal, self.findings)
-        strays = ~np.isfinite(parsed)
-        if strays.any():
-            rows = np.flatnonzero(np.append(strays, False)[column.values])
-            self._report_strays(replace(column, unit=unit), kind, rows, lenient)
-        values = np.append(np.where(strays, np.nan, parsed), np.nan)[column.values]
-        return Column(column.name, kind, values, unit=unit)
+            parsed = read_numbers(column, "." if is_typed else self.options.decimal, learnt, self.findings)
+        if parsed.misfits and learnt and learnt.notation.mixed_units is False:
+            lenient = False  # No training row was made a gap for its unit.
+        strays = ~np.isfinite(parsed.values)
+        if len(rows := np.flatnonzero(np.append(strays, False)[column.values])):
+            self._report_strays(column, kind, parsed, rows, lenient)
+        values = np.append(np.where(strays, np.nan, parsed.values), np.nan)[column.values]
+        return Column(column.name, kind, values, unit=parsed.unit, notation=parsed.notation)
 
-    def _report_strays(self, column: Column, kind: ColumnKind, rows: np.ndarray, lenient: bool) -> None:
-        if not len(rows):
-            return
+    def _report_strays(self, column: Column, kind: ColumnKind, parsed: Parsed, rows: np.ndarray, lenient: bool) -> None:
         lines, words = self.findings.lines[rows].tolist(), [column.levels[code] for code in column.values[rows]]
-        noun = "date" if kind == "date" else "time" if column.unit == DAYS else "number"
+        noun = "date" if kind == "date" else "time" if parsed.unit == DAYS else "number"
         if lenient:
             example = f"{quoted(words[0])} in {self.findings.unit} {lines[0]}"
             self.findings.remark(column, f"gaps stand for {counted(len(rows), f'non-{noun}')}, such as {example}.")
             return
-        units = [] if kind == "date" else units_of(column.levels)
-        mixed = f" (the column mixes {some(map(quoted, units))})" if len(units) > 1 else ""
-        remedy = self._remedy_for_strays(column, kind, list(dict.fromkeys(words)))
+        is_for_gaps = not (parsed.misfits and self.findings.are_new_rows)
+        remedy = self._remedy_for_strays(column, kind, list(dict.fromkeys(words))) if is_for_gaps else ""
         for line, word in zip(lines, words, strict=True):
-            self.findings.faults.setdefault(line, Fault(column.name, f"{quoted(word)} is not a {noun}{mixed}", remedy))
+            problem = f"{quoted(word)} {parsed.misfits.get(word, f'is not a {noun}')}"
+            self.findings.faults.setdefault(line, Fault(column.name, problem, remedy))
 
     def _remedy_for_strays(self, column: Column, kind: ColumnKind, words: list[str]) -> str:
         name, remedies = literal([column.name]), []
@@ -161,8 +173,8 @@ class ColumnParser:
             remark_on_equal_values(column, self.findings)
         if self.options.letter_case == "merge":
             column = merge_spellings(column, str.casefold)
-        elif self.options.letter_case is None and self.check_case:
-            refuse_mixed_case(column, self.findings)
+        elif self.options.letter_case is None and (self.check_case or kind is None):
+            check_letter_case(column, self.findings, may_stop=self.check_case)
         levels = set(column.levels)
         if label := next((level for level in column.levels if level + "." in levels), None):
             self.findings.remark(
@@ -180,6 +192,22 @@ class ColumnParser:
             remedy = "" if self.findings.are_new_rows else 'If that is a category, set missing = ["?"].'
             self.findings.remark(column, f"{some(map(quoted, words))} is read as a gap.", remedy)
         return relabel(column, [None if level in gaps else level for level in column.levels]) if gaps else column
+
+
+def _numbers_among(levels: tuple[str, ...], counts: np.ndarray) -> np.ndarray:
+    """Many dressed-up numbers are measurements, as <0.05 and 850 g. A few are names, as 3G and 1st."""
+    infinite = np.array([level.lstrip("-+").lower() in _INFINITIES for level in levels])
+    dressed = np.array(list(map(looks_numeric, levels)))
+    if dressed.sum() > np.clip(counts.sum() / 10, _FEW_VALUES, 2 * _FEW_VALUES):
+        return dressed | infinite
+    texts, units = zip(*map(split_unit, levels), strict=True)
+    marked = [level for level, unit in zip(levels, units, strict=True) if unit]
+    is_shared = 2 * len(marked) > len(levels) and len(set(units) - {""}) == 1
+    is_unit = is_shared and (len(levels) > _FEW_VALUES or " " in marked[0] or not max(units).isalpha())
+    return (
+        np.array([is_number(text) and (is_unit or not unit) for text, unit in zip(texts, units, strict=True)])
+        | infinite
+    )
 
 
 def _words_are_strays(levels: tuple[str, ...], counts: np.ndarray, numbers: np.ndarray) -> bool:

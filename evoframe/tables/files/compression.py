@@ -16,26 +16,23 @@ from evoframe import limits
 from evoframe.errors import UsageError
 from evoframe.tables.messages import counted, quoted, some
 
-_SIGNATURES = {".gz": b"\x1f\x8b", ".bz2": b"BZh", ".xz": b"\xfd7zXZ", ".zip": b"PK"}
 _OPENERS: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_SUFFIXES = (*_OPENERS, ".zip")
 _BLOCK = 1 << 18
 _UNMEASURED = 1 << 26
 
 
 def plain_name(path: Path) -> str:
     """The file's name without a suffix of compression."""
-    return path.stem if path.suffix.lower() in _SIGNATURES else path.name
+    return path.stem if path.suffix.lower() in _SUFFIXES else path.name
 
 
 @contextmanager
 def unpacked(path: Path) -> Iterator[tuple[Path, str]]:
     """A file with the plain content, which may be temporary, and the name that tells its format."""
     suffix = path.suffix.lower()
-    with path.open("rb") as stream:
-        # A browser may unpack a download and keep its name.
-        is_packed = suffix in _SIGNATURES and stream.read(8).startswith(_SIGNATURES[suffix])
-    if not is_packed:
-        yield path, plain_name(path)
+    if suffix not in _SUFFIXES:
+        yield path, path.name
         return
     if path.stem.lower().endswith(".tar"):
         raise UsageError("this is a tar archive. Unpack it, and name the table in it.")
@@ -43,7 +40,8 @@ def unpacked(path: Path) -> Iterator[tuple[Path, str]]:
         try:
             copy = _unpack_zip(path, Path(folder)) if suffix == ".zip" else _unpack_stream(path, Path(folder))
         except (EOFError, RuntimeError, OSError, zipfile.BadZipFile, zlib.error, lzma.LZMAError) as error:
-            raise UsageError(f"this cannot be unpacked: {str(error).rstrip('.')}.") from None
+            remedy = f"If it is unpacked already, as a browser may leave it, take {suffix} off its name."
+            raise UsageError(f"this cannot be unpacked: {str(error).rstrip('.')}. {remedy}") from None
         yield copy, copy.name
 
 

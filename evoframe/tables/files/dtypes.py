@@ -13,6 +13,7 @@ from evoframe.tables.cells.dates import days_since_1970, spell_moment
 from evoframe.tables.cells.durations import DAYS
 from evoframe.tables.cells.numbers import decimal_mark_of, is_number, spell_number
 from evoframe.tables.cells.text import tidy
+from evoframe.tables.notation import Notation
 from evoframe.tables.table import Column, relabel
 
 
@@ -31,7 +32,7 @@ def raw_column(name: str, series: pd.Series, decimal: str, *, trust_categories: 
     if types.is_complex_dtype(dtype):
         raise UsageError(f'Complex data not supported: column "{name}" holds complex numbers.')
     if types.is_datetime64_any_dtype(dtype):
-        return Column(name, "date", days_since_1970(series))
+        return Column(name, "date", days_since_1970(series), notation=_date_notation(series))
     if types.is_timedelta64_dtype(dtype):
         return Column(name, "numeric", (series / pd.Timedelta(days=1)).to_numpy(float, na_value=np.nan), unit=DAYS)
     if types.is_numeric_dtype(series) and not types.is_bool_dtype(series) and not _has_long_codes(series):
@@ -45,6 +46,13 @@ def raw_column(name: str, series: pd.Series, decimal: str, *, trust_categories: 
         tidy(value) if isinstance(value, str) else _spell_beside_text(value, decimal) for value in distinct.tolist()
     ]
     return relabel(Column(name, "text", codes.astype(np.int32)), labels)
+
+
+def _date_notation(moments: pd.Series) -> Notation:
+    if moments.isna().all():
+        return Notation()
+    is_local = moments.dt.tz and (moments.dt.tz_localize(None) - moments.dt.tz_convert(None)).abs().max()
+    return Notation(date_numbers=False, zone="offset" if is_local else "utc" if moments.dt.tz else "none")
 
 
 def _has_long_codes(series: pd.Series) -> bool:

@@ -14,6 +14,7 @@ from evoframe.tables.layout.header import Row, is_value, weigh
 from evoframe.tables.messages import numbered, quoted
 from evoframe.tables.options import ReadOptions
 
+_COMMENT_MARKS = ("#", "%", "//", "!")
 _MOST_TITLES = 60
 _ROWS_WEIGHED = 200
 _MANY_VALUES = 30
@@ -40,7 +41,8 @@ def find_layout(top: Mapping[int, Row], options: ReadOptions) -> Layout:
         raise UsageError("there is nothing below `skip_lines`." if options.skip_lines else "the file is empty.")
 
     notices = []
-    if options.skip_lines is None and (titles := _count_titles(rows[:_ROWS_WEIGHED], options)):
+    comments = _count_comments(rows, options)
+    if options.skip_lines is None and (titles := comments + _count_titles(rows[comments:][:_ROWS_WEIGHED], options)):
         notices.append(
             f"Skipped {numbered('line', lines[:titles])} above the table, starting {quoted(max(rows[0], key=len))}. "
             "Set `skip_lines` if the table starts elsewhere."
@@ -85,6 +87,19 @@ def _usual_width(rows: Sequence[Row]) -> int:
 
 def _variety(row: Row) -> int:
     return len(set(row) - {""})
+
+
+def _count_comments(rows: Sequence[Row], options: ReadOptions) -> int:
+    """The last line with a comment's mark may be the header, as "% fat" is, or a row that starts with #1."""
+    count = next((place for place, row in enumerate(rows) if not row[0].startswith(_COMMENT_MARKS)), 0)
+    if not count:
+        return 0
+    last, below = rows[count - 1], rows[count:][:_ROWS_WEIGHED]
+    width = _usual_width(below)
+    has_other_width = any(last[width:]) or any(len(row) == width and any(row[len(last) :]) for row in below)
+    if has_other_width or _is_sure_header(below[0], below[1:]):
+        return count
+    return count - (options.header is not False) if weigh(last, below).is_header else 0
 
 
 def _count_titles(rows: Sequence[Row], options: ReadOptions) -> int:

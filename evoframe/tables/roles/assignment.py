@@ -12,13 +12,16 @@ from evoframe.tables.layout.column_names import chosen_kinds, find_column
 from evoframe.tables.messages import columns_named, counted, numbered, quoted, some
 from evoframe.tables.options import ColumnName, DataOptions
 from evoframe.tables.remembered_options import remembered_options
+from evoframe.tables.roles.gap_codes import refuse_gap_codes
 from evoframe.tables.roles.row_weights import table_weights
 from evoframe.tables.roles.target_task import choose_positive, infer_task, settle_targets
 from evoframe.tables.roles.useless_inputs import (
+    IDENTIFIER,
     extreme_sizes,
     kind_that_keeps,
     left_out_notices,
     no_inputs_message,
+    refuse_doubtful_identifiers,
     useless_columns,
 )
 from evoframe.tables.table import Column, Table
@@ -70,12 +73,16 @@ def assign_roles(
 
     others = [column for place, column in enumerate(table.columns) if place not in target_places]
     useless = useless_columns([column for column in others if column.name not in left_out], kinds)
+    refuse_doubtful_identifiers(
+        [column for column in others if useless.get(column.name) == IDENTIFIER], settled, source
+    )
     left_out |= useless
     remedies = {column.name: kind_that_keeps(column, useless.get(column.name), kinds) for column in others}
     notices += left_out_notices(useless, remedies)
     inputs = tuple(with_plain_levels(column, options.letter_case) for column in others if column.name not in left_out)
     if not inputs:
         raise UsageError(no_inputs_message(table, left_out, remedies))
+    refuse_gap_codes([column for column in (*settled, *inputs) if column.name not in kinds], options, source)
     notices += extreme_sizes(inputs)
     key_column = None if key_place is None else table.columns[key_place]
     reading = remembered_options(table, options)

@@ -1,6 +1,7 @@
 """Columns that name or number the rows, and so say nothing about new ones."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,8 +9,9 @@ from evoframe.tables.layout.column_names import is_default_name
 from evoframe.tables.table import Column
 
 _IDENTIFIER_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid|key|index|idx|no|nr|number|row)\W*$|^id[\W_]|^unnamed|^#$|^row ?names$)|[a-z]I[dD]$"
+    r"(?i:(^|[\W_])(id|uuid|guid)\W*$|^id[\W_]|^unnamed|^(#|index|idx|key|no\.?|nr\.?|row( ?names)?)$)|[a-z]I[dD]$"
 )
+_DOUBTFUL_NAME = re.compile(r"(?i)(^|[\W_])(key|index|idx|no|nr|number|row)\W*$")  # Order number, Reynolds number
 _GLANCE = 200
 _FEWEST_ROWS = 20
 
@@ -21,12 +23,24 @@ def is_identifier(column: Column) -> bool:
     return column.kind == "numeric" and _numbers_rows(column)
 
 
+def could_be_measurement(column: Column, targets: Sequence[Column]) -> bool:
+    """Whether only the user can tell that these numbers are an identifier."""
+    if column.kind != "numeric" or _IDENTIFIER_NAME.search(column.name) or is_default_name(column.name):
+        return False
+    values = column.values[~column.missing]
+    if np.ptp(values) > 2 * len(values):  # They are no count of the rows, so only the name speaks for it.
+        return True
+    quantities = [target.values[~column.missing] for target in targets if target.kind == "numeric"]
+    return any(np.ptp(quantity) and abs(np.corrcoef(values, quantity)[0, 1]) > 0.5 for quantity in quantities)
+
+
 def _numbers_rows(column: Column) -> bool:
     """Whole numbers that count the rows, or that rarely repeat and are named like an identifier."""
     values = column.values
     if len(values) < 4 or (values[:_GLANCE] % 1 > 0).any():
         return False
-    if _IDENTIFIER_NAME.search(column.name) and len(np.unique(values)) >= 0.9 * len(values):
+    is_named = _IDENTIFIER_NAME.search(column.name) or _DOUBTFUL_NAME.search(column.name)
+    if is_named and len(np.unique(values)) >= 0.9 * len(values):
         return True
     if len(values) < _FEWEST_ROWS or (1800 <= values[0] <= 2100 and not is_default_name(column.name)):  # years
         return False

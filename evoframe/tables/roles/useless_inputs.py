@@ -4,8 +4,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
-from evoframe.tables.messages import columns_named, quoted, some
-from evoframe.tables.roles.identifiers import is_identifier
+from evoframe.errors import UsageError
+from evoframe.tables.messages import columns_named, literal, quoted, some
+from evoframe.tables.roles.identifiers import could_be_measurement, is_identifier
 from evoframe.tables.table import LARGEST_INPUT, Column, Table
 
 EMPTY, CONSTANT, IDENTIFIER, FREE_TEXT = "empty", "constant", "identifier", "free text"
@@ -29,6 +30,14 @@ def useless_columns(candidates: Sequence[Column], kind_was_set: Collection[str])
         # With nothing else to learn from, 1, 2, 3 is the x of a curve.
         reasons |= {c.name: None for c in candidates if c.kind == "numeric" and reasons[c.name] == IDENTIFIER}
     return {name: reason for name, reason in reasons.items() if reason}
+
+
+def refuse_doubtful_identifiers(columns: Sequence[Column], targets: Sequence[Column], source: str) -> None:
+    if names := [column.name for column in columns if could_be_measurement(column, targets)]:
+        raise UsageError(
+            f"{source}: the whole numbers in {columns_named(names)} could be identifiers or measurements. "
+            f"Set drop = {literal(names)} if they only name the rows, or numeric = {literal(names)} to learn from them."
+        )
 
 
 def kind_that_keeps(column: Column, reason: str | None, kind_was_set: Collection[str]) -> str:

@@ -47,7 +47,7 @@ class Arff(Reader):
         sheets, errors = [], []
         for split in (split_as_weka, split_at_commas):
             try:
-                attributes = _read_attributes(header, split)
+                attributes = _read_attributes(header, split, options.first_year)
             except UsageError as error:
                 errors.append(error)
                 continue
@@ -56,7 +56,8 @@ class Arff(Reader):
                 break
         if not sheets:
             raise errors[0]
-        return replace(min(sheets, key=lambda sheet: len(sheet.bad_rows)), reading={"encoding": encoding})
+        best = min(sheets, key=lambda sheet: len(sheet.bad_rows))
+        return replace(best, reading={"encoding": encoding, **best.reading})
 
 
 def _sections(statements: list[_Statement]) -> tuple[list[_Statement], list[_Statement]]:
@@ -77,17 +78,17 @@ def _sections(statements: list[_Statement]) -> tuple[list[_Statement], list[_Sta
     raise UsageError("there is no @data line." if statements else "the file is empty.")
 
 
-def _read_attributes(header: list[_Statement], split: Splitter) -> list[_Attribute]:
+def _read_attributes(header: list[_Statement], split: Splitter, first_year: int | None = None) -> list[_Attribute]:
     attributes = []
     for line, declaration in header:
         try:
-            attributes.append(_read_attribute(declaration, split))
+            attributes.append(_read_attribute(declaration, split, first_year))
         except ValueError as error:
             raise UsageError(f"line {line}: {error}.") from None
     return attributes
 
 
-def _read_attribute(declaration: str, split: Splitter) -> _Attribute:
+def _read_attribute(declaration: str, split: Splitter, first_year: int | None) -> _Attribute:
     name, rest = first_token(declaration)
     if split is split_at_commas and (bare := re.match(r"""[^\s'"{][^\s{]*""", declaration)):
         name, rest = bare[0], declaration[bare.end() :]
@@ -102,7 +103,7 @@ def _read_attribute(declaration: str, split: Splitter) -> _Attribute:
     kind = str(kind).lower()
     if kind == "date" and (pattern := first_token(details)[0]):
         whole = pattern if details[0] in "'\"" else details.partition("%")[0].strip()
-        return _Attribute(name, kind, pattern=DatePattern(str(whole)))
+        return _Attribute(name, kind, pattern=DatePattern(str(whole), first_year))
     if kind not in ("numeric", "real", "integer", "string", "date"):
         raise ValueError(f'"{name}" has the type {kind}, not numeric, string, date or a list of values in braces')
     return _Attribute(name, kind if kind in ("string", "date") else "numeric")
@@ -131,10 +132,9 @@ def _read_data(data: list[_Statement], attributes: list[_Attribute], split: Spli
     # A text column keeps its spelling, such as 007, whatever its declared type.
     columns |= {place: cells[:, place] for place, name in enumerate(names) if {name, place + 1} & {*options.text}}
     frame = pd.DataFrame(columns, index=lines).drop(index=list(bad_rows), errors="ignore")
+    centuries = {one.name: one.pattern.first_year for one in attributes if one.pattern and one.pattern.has_short_year}
     notices = [
-        f'In column "{attribute.name}", two-digit years are read as {pattern.first_year} to {pattern.first_year + 99}.'
-        for attribute in attributes
-        if (pattern := attribute.pattern) and pattern.has_short_year
+        f'In column "{name}", two-digit years are read as {year} to {year + 99}.' for name, year in centuries.items()
     ]
     if split is split_at_commas:
         notices.append("Weka would refuse this file. Only commas are taken to separate values; an empty one is a gap.")
@@ -142,6 +142,7 @@ def _read_data(data: list[_Statement], attributes: list[_Attribute], split: Spli
         frame.set_axis(names, axis=1),
         lines=frame.index.to_numpy(),
         bad_rows=bad_rows,
+        reading={"first_year": str(min(centuries.values()))} if centuries else {},  # which moves with today's date
         notices=notices,
         weights=[weights.get(line, 1) for line in frame.index] if weights else None,
     )
@@ -209,7 +210,9 @@ def _convert(written: Any, attribute: _Attribute) -> Any:
         if pattern := attribute.pattern:
             moments = {text: pattern.parse(text) for text in set(written) if isinstance(text, str)}
             written = [moments.get(value, value) for value in written]
-        return pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True).array
+        # Any offset will do to show that these are local times, which new rows must not give without one.
+        zone = next((one.tzinfo for one in written if isinstance(one, datetime) and one.utcoffset()), "UTC")
+        return pd.to_datetime(written, format="ISO8601", errors="coerce", utc=True).tz_convert(zone).array
     if attribute.kind == "numeric":
         with suppress(ValueError):  # evoframe names the word among the numbers, and the options that settle it
             return written.astype(float)

@@ -28,6 +28,7 @@ class Csv(Reader):
     suffixes = (".csv", ".tsv")
 
     def read(self, path: Path, options: ReadOptions) -> Sheet:
+        csv.field_size_limit(2**31 - 1)  # By default, a cell of over 131,072 characters is an error.
         original, encoding = read_utf8(path, options)
         # Old exports pad with NUL, at which pandas cuts a field short, and end with Ctrl-Z.
         content = (original.replace(b"\0", b"") if b"\0" in original else original).removesuffix(b"\x1a")
@@ -115,7 +116,7 @@ def _read_at_once(source: Path | bytes, content: bytes, separator: str, layout: 
     if _has_wrapped_row(content[:start]):
         source, skipped = content[start:], 0  # pandas skips rows, not lines
     try:
-        frame = _parse(source, skipped, separator, layout, padded=_is_padded(content, separator))
+        frame = _parse(source, content, skipped, separator, layout, padded=_is_padded(content, separator))
     except (pd.errors.ParserError, pd.errors.ParserWarning):
         return None
     # pandas refuses long rows but pads short ones, which leave separators unaccounted for.
@@ -169,17 +170,21 @@ def _read_by_record(content: bytes, separator: str, layout: Layout) -> Sheet:
         elif width == 1:  # its one cell is empty
             good.write(b'""\n')
             lines.append(line)
-    frame = _parse(good.getvalue(), 0, separator, layout, padded=True)
+    frame = _parse(rows := good.getvalue(), rows, 0, separator, layout, padded=True)
     more = f" and {len(doubled) - 1:,} more" * (len(doubled) > 1)
     notices = [f"Spare tabs are ignored in line {line}{more}." for line in doubled[:1]]
     return Sheet(frame, lines=lines, bad_rows=bad_rows, notices=notices)
 
 
-def _parse(source: Path | bytes, skipped: int, separator: str, layout: Layout, *, padded: bool) -> "pd.DataFrame":
+def _parse(
+    source: Path | bytes, content: bytes, skipped: int, separator: str, layout: Layout, *, padded: bool
+) -> "pd.DataFrame":
     """Quantities get pandas' typed parse, which is ten times faster. The other columns stay as they are written."""
     import pandas as pd
 
     places = range(len(layout.names))
+    # Before 3.1, pandas' fast parser counts leading zeros among the 17 digits that it keeps.
+    is_lossy = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1) and f"{layout.decimal}00000".encode() in content
 
     def parse(**settings: Any) -> pd.DataFrame:
         return pd.read_csv(
@@ -207,6 +212,7 @@ def _parse(source: Path | bytes, skipped: int, separator: str, layout: Layout, *
             },
             na_values=dict.fromkeys(layout.quantities, _COMMON_GAPS),
             decimal=layout.decimal,
+            **({"float_precision": "round_trip"} if is_lossy else {}),
         )
     if with_words := sorted(place for place in layout.quantities if frame[place].dtype.kind not in "if"):
         frame[with_words] = parse(dtype="str", usecols=with_words)

@@ -1,10 +1,10 @@
 """Spreadsheets."""
 
-import datetime
 from pathlib import Path
 from typing import Any
 
 from evoframe.api import Reader, ReadOptions, Sheet, UsageError, check_size, find_layout
+from evoframe_plugins.readers.stray_cells import strays_by_sheet, strays_in
 
 _TOP_ROWS = 500
 
@@ -22,7 +22,7 @@ class Excel(Reader):
         try:
             # Given a stream, calamine goes by the content and not by the suffix.
             with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
-                chosen, notices = _choose_sheet(workbook, options.sheet)
+                chosen, notices = _choose_sheet(workbook, options.sheet, strays_by_sheet(path))
                 rows = [[_plain(cell) for cell in row] for row in chosen.to_python()]
         except CalamineError as error:
             raise UsageError(f"this is not a readable workbook ({error}).{_remedy(path)}") from None
@@ -57,7 +57,7 @@ def _top_as_text(rows: list[list[Any]], top_line: int, skipped: int) -> dict[int
     }
 
 
-def _choose_sheet(workbook: Any, wanted: str | int | None) -> tuple[Any, list[str]]:
+def _choose_sheet(workbook: Any, wanted: str | int | None, strays: dict[str, str]) -> tuple[Any, list[str]]:
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     names = workbook.sheet_names
@@ -72,14 +72,22 @@ def _choose_sheet(workbook: Any, wanted: str | int | None) -> tuple[Any, list[st
     else:
         candidates = [name for name in names if name.strip().casefold() == str(wanted).strip().casefold()]
         if not candidates:
-            choices = ", ".join(name for name in names if workbook.get_sheet_by_name(name).start is not None)
+            choices = ", ".join(
+                name for name in names if name in strays or workbook.get_sheet_by_name(name).start is not None
+            )
             raise UsageError(f'there is no sheet "{wanted}". The sheets with cells are: {choices or "none"}.')
-    filled = [sheet for sheet in map(workbook.get_sheet_by_name, candidates) if sheet.start is not None]
+    loaded = {name: None if name in strays else workbook.get_sheet_by_name(name) for name in candidates}
+    filled = [name for name, sheet in loaded.items() if sheet is None or sheet.start is not None]
     if not filled:
         raise UsageError("the workbook is empty." if wanted is None else f'the sheet "{candidates[0]}" is empty.')
-    filled.sort(key=lambda sheet: min(sheet.height, sheet.width) < 2)  # a page of notes comes last
-    others = ", ".join(f'"{sheet.name}"' for sheet in filled[1:])
-    return filled[0], [f'Read the sheet "{filled[0].name}". Set `sheet` to read another: {others}.'] if others else []
+    # A page of notes comes last.
+    first, *rest = sorted(
+        filled, key=lambda name: (sheet := loaded[name]) is not None and min(sheet.height, sheet.width) < 2
+    )
+    if why := strays.get(first) or strays_in(loaded[first]):
+        raise UsageError(f'the sheet "{first}" {why}')
+    others = ", ".join(f'"{name}"' for name in rest)
+    return loaded[first], [f'Read the sheet "{first}". Set `sheet` to read another: {others}.'] if others else []
 
 
 def _plain(cell: Any) -> Any:
@@ -87,6 +95,4 @@ def _plain(cell: Any) -> Any:
         return str(cell).upper()
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return int(cell)
-    if isinstance(cell, datetime.timedelta):
-        return cell / datetime.timedelta(days=1)
     return None if cell == "" else cell

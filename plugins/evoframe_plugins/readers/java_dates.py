@@ -1,7 +1,7 @@
 """Dates in the patterns of Java's SimpleDateFormat, which ARFF declares."""
 
 import re
-from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
+from datetime import date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
 _PART = re.compile(r"'(?:''|[^'])+'|''|([a-zA-Z])\1*|.")
@@ -17,11 +17,11 @@ _YEARS_BACK = 80
 class DatePattern:
     """strptime will not do: it reads milliseconds as a fraction, and has another century for two-digit years."""
 
-    def __init__(self, pattern: str) -> None:
+    def __init__(self, pattern: str, first_year: int | None = None) -> None:
         parts = [match[0] for match in _PART.finditer(pattern)]
         self._shape = re.compile("".join(map(_expression, parts, [*parts[1:], " "])), re.IGNORECASE)
         self.has_short_year = "y" in parts or "yy" in parts
-        self.first_year = date.today().year - _YEARS_BACK
+        self.first_year = first_year or date.today().year - _YEARS_BACK
 
     def parse(self, text: str) -> datetime | None:
         if not (match := self._shape.fullmatch(text.strip())):
@@ -51,7 +51,7 @@ class DatePattern:
         moment = datetime(year, month, number("d", 1), hour, number("m"), number("s"), microsecond, zone)
         if "d" not in fields:
             moment += timedelta(days=number("D", 1) - 1)
-        return moment.astimezone(UTC)
+        return moment
 
 
 def _is_number(part: str) -> bool:

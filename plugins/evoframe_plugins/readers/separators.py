@@ -2,12 +2,15 @@
 
 import re
 from collections import Counter
+from itertools import dropwhile
 
 BLANKS = " "
 _DELIMITERS = (",", ";", "\t", "|")
 _WORD = re.compile(r'"[^"]*"|\S+')
 _NUMBER = re.compile(r"[-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?(?<!,)")
 _QUOTED_FIELD = re.compile(r'(?<![^,;\t|\n ])"(?:[^"]|"")*+"(?![^,;\t|\n ])')
+_LONG_CELL = re.compile(r'[^,;\t|\n"]+')
+_SAMPLE_CELL = 1_000
 _SAMPLE_FIELDS = 2_000
 _SAMPLE_LINES = 100
 _SAMPLE_CHARACTERS = 20_000
@@ -17,13 +20,19 @@ def find_separator(top: list[str]) -> str:
     """Choose from the file's first lines."""
     from clevercsv import Detector
 
-    unwrapped = _QUOTED_FIELD.sub(lambda field: field[0].replace("\n", " "), "\n".join(top[:_SAMPLE_LINES]))
+    # The header and the rows tell more than the comments above them.
+    top = list(dropwhile(lambda line: line.startswith(("#", "%", "//", "!")) or not line.strip(), top)) or top
+    unwrapped = _QUOTED_FIELD.sub(
+        lambda field: field[0].replace("\n", " ") if len(field[0]) < _SAMPLE_CELL else '"text"',
+        "\n".join(top[:_SAMPLE_LINES]),
+    )
     lines = [_shortened(line) for line in [*unwrapped.split("\n"), *top[_SAMPLE_LINES:]] if line.strip()][
         :_SAMPLE_LINES
     ]
     longest = max(map(len, lines), default=1)
     lines = lines[: max(10, _SAMPLE_CHARACTERS // longest)]
-    dialect = Detector().detect("\n".join(lines), delimiters=_DELIMITERS) if lines else None
+    sample = _LONG_CELL.sub(lambda cell: cell[0][:_SAMPLE_CELL], "\n".join(lines))
+    dialect = Detector().detect(sample, delimiters=_DELIMITERS) if lines else None
     delimiter = dialect.delimiter if dialect else None
     return BLANKS if lines and _is_aligned(lines, delimiter) else delimiter or ","
 

@@ -30,6 +30,13 @@ LONG = "x,label,y\n" + "".join(f"{row}.5,{'ab'[row % 2]},{row % 7}\n" for row in
         ("x,y\n1,2,3\n4,5\n6,7\n", ["line 2", "3 fields"], {"bad_rows": "skip"}, [4, 6]),
         ("x,y\n1,2\n4\n6,7\n", ["line 3", "1 field"], {"bad_rows": "skip"}, [1, 6]),
         ("x,y\ncm,kg\n1,2\n3,5\n", ["line 2", '"cm"'], {"bad_rows": "skip"}, [1, 3]),
+        ("x,y\n31 Dec 68,1\n", ["1968 or in 2068", "first_year"], {"first_year": 1930}, [-366]),
+        ("x,y\n31/12/68,1\n", ["1968 or in 2068"], {"first_year": 2000}, [36159]),
+        ("x,y\n24/01/15,1\n24/01/30,5\n", ["year first or last"], {"date_order": "ymd"}, [19737, 19752]),
+        ("x,y\n24-Jan-15,1\n24-Jan-30,5\n", ["year first or last"], {"date_order": "ymd"}, [19737, 19752]),
+        ("x,y\n1970-01-03,1\n1970-01-04,1\n25570,5\n", ["days since 1970"], {"date": "x"}, [2, 3, 1]),
+        ("x,y\n1.2 K,1\n409,5\n3.5 K,2\n", ['"409" has no unit'], {"bad_rows": "skip"}, [1.2, 3.5]),
+        ("x,y\na,1\nb,2\nNorth total,3\nc,5\nd,9\ne,1\n", ["line 4", "total"], {"bad_rows": "skip"}, list("abcde")),
         ("x\n1,5\n2,5\n", ["line 2", "separator"], {"separator": ";"}, [1.5, 2.5]),
     ],
 )

@@ -29,7 +29,7 @@ def new_rows(save, readers, cells):
         ("a,b\n,1\n,2\n", {"a": "numeric"}, {"a": [None, None]}),
         ("p,x\n", {"column 2": "nominal"}, {"column 2": ["x"]}),
         ("1,2,\n", {"column 3": "numeric"}, {"column 3": [None]}),
-        ("a,b\n007,25570\n", {"a": "nominal", "b": "date"}, {"a": ["007"], "b": [1]}),
+        ("a,b\n007,44241\n", {"a": "nominal", "b": "date"}, {"a": ["007"], "b": [18672]}),
     ],
 )
 def test_small_files(new_rows, content, kinds, expected):

@@ -67,8 +67,9 @@ def test_an_archive_of_several_files_names_them(read):
         read(zipped({"train.csv": CSV, "test.csv": CSV}), "t.zip")
 
 
-def test_a_file_that_a_browser_has_unpacked_is_read(read, cells):
-    assert cells(read(ARFF, "t.arff.gz")) == CELLS
+def test_a_file_that_a_browser_has_unpacked_gets_advice(read):
+    with pytest.raises(UsageError, match=r"take \.gz off its name"):
+        read(ARFF, "t.arff.gz")
 
 
 def test_a_reader_that_claims_the_suffix_gets_the_file_as_saved(save, cells, readers, tmp_path):

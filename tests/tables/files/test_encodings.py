@@ -3,7 +3,6 @@
 import pytest
 
 from evoframe.errors import UsageError
-from tests.tables.files.test_dialects import CELLS, CLEAN
 
 
 def test_another_code_page_is_an_option_and_the_choice_is_shown(read, cells):
@@ -23,12 +22,6 @@ def test_a_guessed_code_page_is_a_warning_with_a_sample(read, city, encoding):
     assert table.notices[0].isprintable()
     assert (city in table.notices[0]) == (encoding == "cp1252")
     assert read(content, encoding=encoding).notices == read(content.decode(encoding).encode("utf-16")).notices == ()
-
-
-def test_a_stray_byte_does_not_overrule_a_byte_order_mark(read, cells):
-    with pytest.raises(UsageError, match=r'line 5 reads "1,blé.,2", with the stray byte 0x92\. Mend it\.$'):
-        read((CLEAN + "1,blé").encode("utf-8-sig") + b"\x92,2\n")
-    assert cells(read(b"\xef\xbb\xbf" + CLEAN.encode("cp1252"), encoding="cp1252")) == CELLS
 
 
 def test_an_accent_far_down_decides_the_encoding(read):
