@@ -64,7 +64,7 @@ def test_the_modules_that_todays_pickles_name_stay_or_are_listed_as_moved():
     _, copy = Watching(io.BytesIO(pickle.dumps([load("model"), rounded.fit(X, EXPECTED["amount"])]))).load()
     assert (copy.predict(X) == rounded.predict(X)).all()
     assert {module.removeprefix("evoframe.") for module in named if module.startswith("evoframe")} == {
-        *("api.trained_model", "estimators", "pipeline.single_fit", "tables.options"),
+        *("api.trained_model", "estimators", "pipeline.single_fit", "tables.notation", "tables.options"),
         *("networks.integer.input_codes", "networks.integer.network", "networks.integer.units"),
         *("networks.network", "networks.topology"),
         *("preparation.inputs", "preparation.profile", "preparation.steps", "preparation.target"),

@@ -111,7 +111,10 @@ class ColumnParser:
         numbers = _numbers_among(levels, counts)
         if numbers.all() or (numbers.any() and _words_are_strays(levels, counts, numbers)):
             return "numeric"
-        if len(levels) > 2 and 2 * counts[list(map(looks_numeric, levels))].sum() >= counts.sum():
+        if (
+            any(level[0].isdigit() for level in levels)
+            and 2 * counts[list(map(looks_numeric, levels))].sum() >= counts.sum()
+        ):
             as_gaps = ", or in `numeric` to read them as gaps" if numbers.any() else ""
             remedy = f"List it in `nominal` to confirm{as_gaps}."
             self.findings.remark(column, "values that are not plain numbers make it a column of labels.", remedy)
