@@ -1,7 +1,7 @@
 """The contents of `results.json`."""
 
 import json
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
@@ -39,6 +39,25 @@ class Generation(Record):
     mean_cost: float | None  # of this generation's genomes, without those that diverged
     connections: int  # of the best
     trainings: int  # so far
+    min_cost: float | None = None  # of this generation's genomes
+    diversity: float | None = None  # the share of their connections that two of them do not have in common
+    figures: dict[str, float | None] = {}  # the strategy's own
+
+
+class CandidateRecord(NamedTuple):
+    """One of the networks that a search has trained."""
+
+    id: int
+    parents: tuple[int, ...]
+    operators: tuple[str, ...]
+    generation: int
+    error: float | None  # None if it diverged
+    cost: float | None
+    connections: int
+    depth: int
+    over_cap: bool
+    winner: bool = False
+    kept: bool = False  # by the strategy
 
 
 class CurveRecord(Record):

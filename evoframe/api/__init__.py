@@ -2,10 +2,11 @@
 
 from evoframe import limits
 from evoframe.api.activation import ActivationFunction, AnyActivation
+from evoframe.api.candidate import Candidate, fronts
 from evoframe.api.component import Component, OneOrMore, default, hookimpl
 from evoframe.api.events import GenerationEvent, Stage
 from evoframe.api.exporter import Export, Exporter
-from evoframe.api.genome import Candidate, Genome, Space
+from evoframe.api.genome import Genome, Space
 from evoframe.api.loss import AnyLoss, Loss
 from evoframe.api.metric import Details, Metric, Outcome
 from evoframe.api.model import Context, Design, Job, Model, Predictor, Problem, Rows, Trainer
@@ -89,6 +90,7 @@ __all__ = [
     "check_size",
     "default",
     "find_layout",
+    "fronts",
     "hookimpl",
     "limits",
     "read_utf8",

@@ -1,9 +1,10 @@
 """The direct encoding of a topology, with the weights that it has learnt."""
 
+import copy
 import dataclasses
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from evoframe.networks.topology import (
     working_units,
 )
 
-_OF_THE_WIRING = {"_working", "_cells", "topology", "_size"}  # a genome's cached properties that copies can share
+_OF_THE_WIRING = {"_working", "_cells", "topology", "size"}  # a genome's cached properties that copies can share
 
 
 class Measure(Protocol):
@@ -31,6 +32,14 @@ class Measure(Protocol):
         """[input] as so many connections."""
 
     def size(self, topology: Topology) -> int: ...
+
+
+class Origin(NamedTuple):
+    """Where a genome comes from. The search keeps this up to date."""
+
+    parents: tuple[int, ...] = ()  # the ids of the candidates that it descends from
+    operators: tuple[str, ...] = ()  # the names of those that have changed it since, in their order
+    is_edited: bool = False  # whether it has a change that is not yet put down to an operator
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,7 @@ class Space:
     learning_rate: float  # where a search starts
     weight_decay: float
     curves: tuple[ActivationCurve, ...] = ()  # for the activations that are not compiled
-    _measure: Measure | None = field(default=None, repr=False, compare=False)
+    measure: Measure | None = field(default=None, repr=False, compare=False)  # None counts connections
 
     @property
     def allowed(self) -> np.ndarray:
@@ -74,6 +83,7 @@ class Genome:
     # Like `connections`: the weights that training starts from. 0 for a new connection, and where there is none.
     weights: np.ndarray | None = field(default=None, repr=False)
     biases: np.ndarray | None = field(default=None, repr=False)  # [hidden + outputs] NaN for a unit that starts afresh
+    origin: Origin = field(default=Origin(), repr=False)
     _ancestor: Sensitivity | None = field(default=None, repr=False)  # of the trained network that it descends from
 
     def __post_init__(self) -> None:
@@ -123,8 +133,9 @@ class Genome:
         return of_live_units(self.connections, self.activations, self.space.output, self.space.curves, self.live)
 
     @cached_property
-    def _size(self) -> int:
-        return self._working[1] if self.space._measure is None else self.space._measure.size(self.topology)
+    def size(self) -> int:
+        """What the search's ladder, cap and cost count: its connections, or under `max_bytes` its bytes."""
+        return self._working[1] if self.space.measure is None else self.space.measure.size(self.topology)
 
     @cached_property
     def key(self) -> tuple[str, float, float]:
@@ -147,41 +158,28 @@ class Genome:
         """A copy of `connections` without those of dead units."""
         return self._cells[:, 1:].copy()
 
-    def strengths_of(self, connections: np.ndarray) -> np.ndarray:
-        """For the true cells of `connections`. One that has not been trained yet counts as average."""
-        if self.strengths is None:
-            return np.ones(np.count_nonzero(connections))
-        return _with_average_for_zero(self.strengths[connections].astype(float))
-
     def harms_of(self, connections: np.ndarray) -> np.ndarray:
         """For the true cells of `connections`. One that has not been trained yet counts as average."""
-        return _with_average_for_zero(self.harms[connections].astype(float))
+        harms = self.harms[connections].astype(float)
+        return np.where(harms > 0, harms, harms[harms > 0].mean()) if harms.any() else np.ones(len(harms))
 
     def replace(self, **changes: Any) -> "Genome":
         """Connections that stay keep their weights."""
+        changes.setdefault("origin", self.origin._replace(is_edited=True))
         changed = dataclasses.replace(self, **changes)
         if changes.keys().isdisjoint(("space", "connections", "activations")):
             vars(changed).update((name, known) for name, known in vars(self).items() if name in _OF_THE_WIRING)
         return changed
 
+    def made_by(self, operator: str, *sources: "Genome") -> "Genome":
+        """With that operator last in its origin, unless it is just one of the genomes that the operator was given."""
+        if any(self is source for source in sources):
+            return self
+        origins = [source.origin for source in sources or [self]]
+        parents = tuple(dict.fromkeys(parent for origin in origins for parent in origin.parents))
+        return self.descending_from(Origin(parents, (*origins[0].operators, operator)))
 
-def _with_average_for_zero(values: np.ndarray) -> np.ndarray:
-    return np.where(values > 0, values, values[values > 0].mean()) if values.any() else np.ones(len(values))
-
-
-@dataclass(frozen=True, eq=False)
-class Candidate:
-    """A genome and how it fared."""
-
-    genome: Genome
-    error: float
-    cost: float  # the error with the penalty for complexity; infinite if a training diverged
-    birth: int  # breaks ties: the elder wins
-
-    @property
-    def connections(self) -> int:
-        """Under `max_bytes`, each byte that it takes counts as one, as it does in the search's sizes and its cap."""
-        return self.genome._size
-
-    def __lt__(self, other: "Candidate") -> bool:
-        return (self.cost, self.birth) < (other.cost, other.birth)
+    def descending_from(self, origin: Origin) -> "Genome":
+        """As `replace(origin=origin)`, but without checking the rest again."""
+        object.__setattr__(same := copy.copy(self), "origin", origin)
+        return same

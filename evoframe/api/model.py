@@ -2,9 +2,9 @@
 
 import dataclasses
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 
@@ -17,11 +17,13 @@ from evoframe.networks.topology import Topology, frozen
 from evoframe.preparation.inputs import RawRows
 from evoframe.preparation.steps import Affine
 from evoframe.preparation.target import Link
-from evoframe.records import Generation
+from evoframe.records import CandidateRecord, Generation
 from evoframe.tables.dataset import Task
 from evoframe.tables.roles.row_weights import relative
 
 Design = dict[str, Any]  # anything that JSON can hold
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
 _ClassWeight = str | Mapping[str, float] | None  # "balanced", or weights by class
 
 
@@ -158,7 +160,13 @@ class Context(Protocol):
     def trainer(self, rows: Rows, splits: Sequence[Split] = ()) -> Trainer:
         """With no splits, it trains on all the rows and validates on none."""
 
+    def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+        """On all cores. The function must not train, and should spend its time outside Python's lock."""
+
     def record_generation(self, generation: Generation) -> None: ...
+
+    def record_candidates(self, candidates: Sequence[CandidateRecord]) -> None:
+        """All that a search has trained."""
 
     def record_curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> None:
         """The errors after each epoch, and the epoch whose weights were kept."""
@@ -168,6 +176,9 @@ class Context(Protocol):
 
     def offer(self, predictor: Predictor, error: float) -> None:
         """A point of a front of error against size. It is scored and saved beside the model."""
+
+    def keep(self, candidate: int, network: Network) -> None:
+        """The network of the candidate with this id. It is saved beside the final model."""
 
     def notify(self, message: str) -> None:
         """Tell the user something that the scores do not."""

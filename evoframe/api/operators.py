@@ -7,8 +7,9 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
+from evoframe.api.candidate import Candidate
 from evoframe.api.component import Component
-from evoframe.api.genome import Candidate, Genome, Space
+from evoframe.api.genome import Genome, Space
 from evoframe.networks import Training
 
 
@@ -19,9 +20,15 @@ class Initializer(Component):
 
 
 class Selection(Component):
-    @abstractmethod
+    """Implement `select` if the costs are enough, and otherwise `choose`."""
+
     def select(self, costs: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
         """The indices of `count` parents, with repetition. A lower cost is better; it may be infinite."""
+        raise NotImplementedError("a selection needs a method `select` or `choose`")
+
+    def choose(self, candidates: Sequence[Candidate], count: int, rng: np.random.Generator) -> np.ndarray:
+        """As `select`, from the candidates themselves."""
+        return self.select(np.array([candidate.cost for candidate in candidates], float), count, rng)
 
 
 class Crossover(Component):
@@ -37,9 +44,6 @@ class Mutation(Component):
 
 
 class Survival(Component):
-    # Whether it ranks by error and size together. `evolution.evolve` then shows it no genome over the cap.
-    keeps_front: ClassVar[bool] = False
-
     @abstractmethod
     def survive(self, parents: Sequence[Candidate], children: Sequence[Candidate], count: int) -> list[Candidate]:
         """At most `count` of them, to be the next parents."""
@@ -52,6 +56,8 @@ class Survival(Component):
 class Fitness(Component):
     # Whether a teacher's estimate of the error on new rows may stand for `validation_error`. Otherwise real rows do.
     trusts_teacher: ClassVar[bool] = False
+    # Whether it reads `validation_error`. If not, no rows are held out, unless training stops early on them.
+    validates: ClassVar[bool] = True
     penalty: float = Field(0.04, ge=0, le=10)
     """The cost is the error times the number of connections to this power."""
 

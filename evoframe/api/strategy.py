@@ -1,13 +1,14 @@
 """Strategies propose the genomes of a search. The framework trains them, keeps the budget and fits the winner."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import ClassVar, Protocol
 
 import numpy as np
 
+from evoframe.api.candidate import Candidate
 from evoframe.api.component import Component
-from evoframe.api.genome import Candidate, Genome, Space
+from evoframe.api.genome import Genome, Space
 
 
 class SearchState(Protocol):
@@ -16,8 +17,8 @@ class SearchState(Protocol):
     space: Space
     population: int  # how many genomes a generation should have
     generation: int  # from 1
-    size: int  # a genome with more connections is cut to this many before it trains
-    max_connections: int | None  # a larger genome may be a parent, but cannot win
+    size: int  # a larger genome is cut to this before it trains
+    max_connections: int | None  # the cap on sizes: a larger genome may be a parent, but cannot win
     on_ladder: bool  # whether `size` changes from generation to generation
 
     @property
@@ -35,6 +36,12 @@ class SearchState(Protocol):
 
     def cut(self, genome: Genome, size: int) -> Genome:
         """Without the connections that do least, or if it has never been trained, without random ones."""
+
+    def record(self, **figures: float) -> None:
+        """Add numbers of your own to this generation's entry in the history."""
+
+    def keep(self, candidates: Iterable[Candidate]) -> None:
+        """Have these saved with the run, in place of those that you kept before."""
 
 
 class Strategy(Component):

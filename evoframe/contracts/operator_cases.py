@@ -14,6 +14,7 @@ from evoframe.api.faults import call
 from evoframe.contracts.cases import Case, require
 from evoframe.networks import Topology, Training
 from evoframe.networks.topology import frozen
+from evoframe.search.breeding import selected
 
 _DRAWS = 20  # so that an operator that acts by chance does act
 _PARENTS = 2000
@@ -86,21 +87,25 @@ def selection_cases(_: Selection) -> Iterator[Case]:
         yield Case(about, partial(_select, np.array(values, float)))
 
 
+def _candidate(cost: float, place: int) -> Candidate:
+    """Its errors on the judging rows lie around its cost."""
+    space, rng = next(iter(_spaces().values())), np.random.default_rng(place)
+    genome, errors = _genomes(space)["a sparse genome"], frozen(cost + rng.uniform(-0.1, 0.1, 20))
+    weights, error = rng.normal(size=genome.topology.connections).astype(np.float32), abs(cost)
+    training = Training(genome.topology, weights, error, error, 1, np.full((1, 2), error))
+    return Candidate(genome, cost, cost, place, trainings=[training], _row_errors=lambda: errors)
+
+
 def _select(costs: np.ndarray, selection: Selection, rng: np.random.Generator) -> Iterator[object]:
-    chosen = np.asarray(call(selection.select, costs.copy(), _PARENTS, rng))
-    require(
-        chosen.shape == (_PARENTS,) and chosen.dtype.kind in "iu" and 0 <= chosen.min() <= chosen.max() < len(costs),
-        f"select must return `count` whole numbers from 0 to {len(costs) - 1}.",
-    )
+    chosen = np.array(selected(selection, [_candidate(cost, place) for place, cost in enumerate(costs)], _PARENTS, rng))
     worse = np.mean(costs[chosen] > np.sort(costs)[(len(costs) - 1) // 2])
     require(worse <= _MOST_FOR_THE_WORSE, f"{worse:.0%} of its parents are of the worse half. A lower cost is better.")
     yield chosen
 
 
 def survival_cases(_: Survival) -> Iterator[Case]:
-    genome = next(iter(_spaces().values())).empty()
-    ranked = [Candidate(genome, 0.1 + birth, 0.1 + birth, birth) for birth in range(12)]
-    diverged = [Candidate(genome, np.inf, np.inf, birth) for birth in range(8)]
+    ranked = [_candidate(0.1 + place, place) for place in range(12)]
+    diverged = [_candidate(np.inf, place) for place in range(8)]
     yield Case(
         "4 parents and 8 children", partial(_survive, ranked[::3], ranked[1::3] + ranked[2::3], check_order=True)
     )
@@ -128,7 +133,7 @@ def _survive(
     )
     if check_order:
         require(min(survivors) < sorted(children)[-count], "it keeps only the worst. A lower cost is better.")
-    yield from ([survivor.birth for survivor in survivors], standing)
+    yield from ([survivor.id for survivor in survivors], standing)
 
 
 def _trainings(error: float, validated: bool = True) -> Sequence[Training]:

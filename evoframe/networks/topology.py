@@ -111,6 +111,14 @@ class Topology:
         """The number of weights, biases included."""
         return int(np.count_nonzero(self.mask)) + len(self.mask)
 
+    @property
+    def depth(self) -> int:
+        """The number of connections on the longest path from an input to an output."""
+        depth, reached = 0, np.count_nonzero(self.mask[:, : self.inputs], axis=1) > 0
+        while reached.any():
+            depth, reached = depth + 1, self.mask[:, self.inputs :] @ reached[: self.hidden]
+        return depth
+
     @cached_property
     def digest(self) -> str:
         curves = (curve.digest for curve in self.curves)

@@ -3,15 +3,18 @@
 Start at `model`, which calls the rest in this order:
 
     options, effort       what the user has set, and what suits the table
-    teacher               a large model, which labels made-up rows
-    candidate_training    the rows that candidates train on and are judged by, and for how long they train
-    generations           ask a strategy for genomes, and tell it how they fared
-        breeding              the genetic operators
-        ladder, cuts          each generation's size, and how a genome is brought down to it
-        evaluator             train the genomes, from the weights that `inheritance` supplies
+    recipe                both, settled once. It holds one of each of these:
+        judges                who judges: the teacher, held-out rows or the training rows
+            teacher               a large model, which labels made-up rows
+            candidate_training    the rows that candidates train on, and for how long
+        schedules             each generation's size: a ladder, or a fixed cap
+        measures              what size is: connections, or the bytes of `byte_budget`
         budget                when to stop
-    finalists, front      the winners, and the front of error against size
-    byte_budget           under `max_bytes`: a genome's size, and the finalists in integers
+    engine                the generations: ask a strategy for genomes, and tell it how they fared
+        state, breeding       what the strategy sees, and the genetic operators that it calls
+        cuts                  how a genome is brought down to a size
+        evaluator             train the genomes, from the weights that `inheritance` supplies
+        finalists, front      the winners, and the front of error against size
     final_fit             their last weights; a `blueprint` carries them there
 """
 

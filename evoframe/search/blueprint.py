@@ -14,7 +14,7 @@ from evoframe.networks.integer.program import WIDE, Bits
 
 @dataclass(frozen=True)
 class Blueprint:
-    birth: int
+    id: int  # of its candidate
     topology: Topology
     learning_rate: float
     weight_decay: float
@@ -25,10 +25,11 @@ class Blueprint:
     bits: Bits = WIDE  # of its weights, under `max_bytes`
 
     @classmethod
-    def of(cls, candidate: Candidate, trainings: Sequence[Training]) -> Self:
-        genome, first = candidate.genome, trainings[0]
-        settings, networks = (genome.learning_rate, genome.weight_decay), [t.network for t in trainings]
-        return cls(candidate.birth, genome.topology, *settings, candidate.error, networks, first.curve, first.epoch)
+    def of(cls, candidate: Candidate) -> Self:
+        genome, first = candidate.genome, candidate.trainings[0]
+        settings = genome.learning_rate, genome.weight_decay
+        networks = [training.network for training in candidate.trainings if not training.diverged]
+        return cls(candidate.id, genome.topology, *settings, candidate.error, networks, first.curve, first.epoch)
 
     def plain(self) -> dict[str, Any]:
         mask = self.topology.mask

@@ -1,7 +1,7 @@
 """Call the genetic operators, and check what they return."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -15,6 +15,7 @@ STEPS = ("select", "cross", "mutate")  # Each has a generator, so models that di
 
 @dataclass(frozen=True)
 class Operators:
+    initializer: Initializer
     selection: Selection
     crossover: Crossover
     mutations: Sequence[Mutation]
@@ -22,7 +23,7 @@ class Operators:
 
 
 def first_generation(initializer: Initializer, space: Space, size: int, rng: np.random.Generator) -> list[Genome]:
-    return [_genome(space, initializer.create, space, rng) for _ in range(size)]
+    return [_genome(space, initializer.create, [], space, rng) for _ in range(size)]
 
 
 def breed(
@@ -31,9 +32,9 @@ def breed(
     selecting, crossing, mutating = rngs
     parents, children = _select(operators, population, 2 * count, selecting) if count else [], []
     for a, b in zip(parents[::2], parents[1::2], strict=True):
-        child = _genome(a.space, operators.crossover.cross, a, b, crossing)
+        child = _genome(a.space, operators.crossover.cross, [a, b], crossing)
         for mutation in operators.mutations:
-            child = _genome(a.space, mutation.mutate, child, mutating)
+            child = _genome(a.space, mutation.mutate, [child], mutating)
         children.append(child)
     return children
 
@@ -49,11 +50,11 @@ def survive(
     return sorted(survivors)
 
 
-def _genome(space: Space, method: Callable[..., Genome], *arguments: Any) -> Genome:
-    genome = call(method, *arguments)
+def _genome(space: Space, method: Any, sources: Sequence[Genome], *arguments: Any) -> Genome:
+    genome = call(method, *sources, *arguments)
     if not isinstance(genome, Genome) or genome.space != space:
         raise bad_result(method, genome, "a Genome of this search, such as `genome.replace(...)` gives")
-    return genome
+    return genome.made_by(method.__self__.name, *sources)
 
 
 def _select(
@@ -62,8 +63,18 @@ def _select(
     costs = call(operators.survival.standing, tuple(population))
     if not (np.iterable(costs) and [isinstance(cost, Real) for cost in costs] == [True] * len(population)):
         raise bad_result(operators.survival.standing, costs, "one number for each candidate")
-    chosen = call(operators.selection.select, np.array(costs, float), count, rng)
+    standing = [replace(candidate, cost=float(cost)) for candidate, cost in zip(population, costs, strict=True)]
+    return [population[index].genome for index in selected(operators.selection, standing, count, rng)]
+
+
+def selected(selection: Selection, candidates: Sequence[Candidate], count: int, rng: np.random.Generator) -> list[int]:
+    """By whichever of its two methods the selection has written, so that a fault names that one."""
+    method: Any = selection.choose
+    if type(selection).choose is Selection.choose:
+        chosen = call(method := selection.select, np.array([candidate.cost for candidate in candidates]), count, rng)
+    else:
+        chosen = call(method, candidates, count, rng)
     indices = list(chosen) if isinstance(chosen, np.ndarray | list | tuple) and np.iterable(chosen) else []
-    if len(indices) != count or not all(isinstance(i, int | np.integer) and 0 <= i < len(population) for i in indices):
-        raise bad_result(operators.selection.select, chosen, f"{count} whole numbers from 0 to {len(population) - 1}")
-    return [population[index].genome for index in indices]
+    if len(indices) != count or not all(isinstance(i, int | np.integer) and 0 <= i < len(candidates) for i in indices):
+        raise bad_result(method, chosen, f"{count} whole numbers from 0 to {len(candidates) - 1}")
+    return indices

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
+from typing import Any, Self
 
 import numpy as np
 
-from evoframe.api import Backprop, Candidate, Context, Genome, Job, Rows, Training, UsageError
+from evoframe.api import Candidate, Context, Genome, Job, Rows, Training, UsageError
 from evoframe.networks import Network, Topology
 from evoframe.networks.integer import program
 from evoframe.networks.integer.network import RoundedNetwork
@@ -17,10 +18,10 @@ from evoframe.networks.integer.unit_functions import with_stand_ins
 from evoframe.networks.topology import Output
 from evoframe.preparation.inputs import Preparation
 from evoframe.search.blueprint import Blueprint
-from evoframe.search.candidate_training import Examples, taught_examples
+from evoframe.search.candidate_training import Schooling, taught_examples
 from evoframe.search.cuts import cut
-from evoframe.search.effort import Effort
 from evoframe.search.inheritance import first_weights
+from evoframe.search.judges import Judge, TeacherJudge
 from evoframe.search.teacher import Lesson
 from evoframe.search.teacher.made_up_rows import made_up_inputs
 
@@ -48,8 +49,8 @@ def _check_room(max_bytes: int, least: int) -> None:
 
 
 @dataclass(frozen=True)
-class Device:
-    """Implements `api.genome.Measure`. A genome's size is its outputs, and a connection for each further byte."""
+class Bytes:
+    """A genome's size is one for each output, and one for each byte beyond those of a network that reads nothing."""
 
     meter: Meter
     max_bytes: int
@@ -57,7 +58,7 @@ class Device:
     bits: program.Bits
 
     @classmethod
-    def of(cls, rows: Rows, output: Output, max_bytes: int, max_connections: int | None) -> "Device":
+    def of(cls, rows: Rows, output: Output, max_bytes: int, max_connections: int | None) -> Self:
         if rows._raw is None:
             raise UsageError("`max_bytes` needs the table's own columns, but a model has replaced the inputs.")
         outputs = 1 if output == "logistic" else rows.targets.shape[1]
@@ -69,6 +70,10 @@ class Device:
     @property
     def cap(self) -> int:
         return self.max_bytes - self._least + self.meter.outputs
+
+    @property
+    def of_genomes(self) -> Self:
+        return self
 
     @property
     def input_prices(self) -> np.ndarray:
@@ -85,30 +90,29 @@ class Device:
     def _least(self) -> int:
         return self.meter.footprint(self.meter.constant.topology, self.bits).flash
 
-    def finalists(
-        self, winner: Candidate, blueprints: Sequence[Blueprint], rows: Rows, examples: Examples, context: Context
-    ) -> list[Blueprint]:
-        """The winner with the width that serves it best, and then the front. `blueprints` are in that order too."""
-        first, *points = [replace(blueprint, bits=self.bits) for blueprint in blueprints]
-        rivals = self._rounded(self._widths(winner.genome, first, context), rows, examples, _OF_A_WINNER)
+    def finished(
+        self, winners: list[Candidate], front: list[Candidate], rows: Rows, judge: Judge, context: Context
+    ) -> tuple[list[Blueprint], dict[str, Any]]:
+        """The winner gets the width of weights that serves it best."""
+        first, *points = [replace(Blueprint.of(candidate), bits=self.bits) for candidate in (*winners, *front)]
+        rivals = self._rounded(self._widths(winners[0].genome, first, context), rows, judge, _OF_A_WINNER)
         best = min(rivals, key=lambda rival: rival.error)
-        points = self._rounded([point for point in points if point.birth != first.birth], rows, examples, _OF_A_POINT)
-        front: dict[int, Blueprint] = {}  # A point's file is named after its connections.
+        points = self._rounded([point for point in points if point.id != first.id], rows, judge, _OF_A_POINT)
+        kept: dict[int, Blueprint] = {}  # A point's file is named after its connections.
         for point in sorted([best, *points], key=lambda b: (self.meter.footprint(b.topology, b.bits).flash, b.error)):
-            if all(point.error < other.error for other in front.values()):
-                front[point.topology.connections] = point
-        return [best, *front.values()]
+            if all(point.error < other.error for other in kept.values()):
+                kept[point.topology.connections] = point
+        facts = {"connections": best.topology.connections, "hidden": best.topology.hidden, "bits": best.bits}
+        return [best, *kept.values()], facts | ({} if judge.audits else {"expected_error": best.error})
 
-    def refitted(
-        self, blueprint: Blueprint, rows: Rows, backprop: Backprop, effort: Effort, context: Context
-    ) -> Blueprint:
+    def refitted(self, blueprint: Blueprint, rows: Rows, schooling: Schooling, context: Context) -> Blueprint:
         """If the fit has given it new weights, these teach the rounded ones."""
         if not blueprint.networks or isinstance(teacher := blueprint.networks[0], RoundedNetwork):
             return blueprint
-        inputs, labels = made_up_inputs(rows, effort.made_up, context.rng("rounding")), teacher.predict(rows.inputs)
+        inputs, labels = made_up_inputs(rows, schooling.made_up, context.rng("rounding")), teacher.predict(rows.inputs)
         lesson = Lesson(rows.replace(targets=labels), labels, inputs, teacher.predict(inputs), 0.0)
-        examples = taught_examples(lesson, None, backprop, effort.steps, context)
-        [rounded] = self._rounded([blueprint], rows, examples, _OF_A_POINT)
+        examples = taught_examples(lesson, None, schooling, context)
+        [rounded] = self._rounded([blueprint], rows, TeacherJudge(examples, examples.validation), _OF_A_POINT)
         return replace(rounded, error=blueprint.error)
 
     def _widths(self, genome: Genome, winner: Blueprint, context: Context) -> list[Blueprint]:
@@ -120,21 +124,22 @@ class Device:
                 continue
             if device.size(genome.topology) <= device.cap:
                 return [*rivals, replace(winner, bits=bits)]
-            measured = genome.replace(space=replace(genome.space, _measure=device))
+            measured = genome.replace(space=replace(genome.space, measure=device))
             smaller = cut(measured, device.cap, context.rng("widths", bits))
             topology, weights = smaller.topology, first_weights(smaller)
             if weights is not None and topology.connections >= _LEAST_KEPT * genome.topology.connections:
                 rivals.append(replace(winner, topology=topology, networks=[Network(topology, weights)], bits=bits))
         return rivals
 
-    def _rounded(self, blueprints: Sequence[Blueprint], rows: Rows, examples: Examples, length: int) -> list[Blueprint]:
+    def _rounded(self, blueprints: Sequence[Blueprint], rows: Rows, judge: Judge, length: int) -> list[Blueprint]:
         """Each trains with its activations' stand-ins, which settles its scales, and then with the rounding too."""
+        examples = judge.examples
         backprop = replace(examples.backprop, averaging=0)
         inputs = np.hstack([sample.inputs for sample in examples.samples])[1:].T
 
         def trained(blueprints: Sequence[Blueprint], jobs: Sequence[Job]) -> list[Blueprint]:
-            results = examples.trainer.train([examples.job(job, length=length) for job in jobs])
-            return [_after(b, examples.judged(done)) for b, [done] in zip(blueprints, results, strict=True)]
+            results = examples.trainer.train([examples.timed(job, length=length) for job in jobs])
+            return [_after(b, judge.judged(done)) for b, [done] in zip(blueprints, results, strict=True)]
 
         def on_grid(blueprint: Blueprint, rounding: Rounding) -> Job:
             gentle = replace(blueprint, learning_rate=_RATE * blueprint.learning_rate)

@@ -1,4 +1,4 @@
-"""What candidates train on and are judged by: real rows, or a teacher's lesson."""
+"""What candidates train on, and for how long: real rows, or a teacher's lesson."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -6,10 +6,9 @@ from math import ceil
 
 import numpy as np
 
-from evoframe.api import Backprop, Context, Job, Rows, Split, Trainer, Training
-from evoframe.networks import Network
+from evoframe.api import Backprop, Context, Genome, Job, Model, Rows, Split, Trainer
 from evoframe.networks.sensitivity import Sample
-from evoframe.search.teacher import Lesson
+from evoframe.search.teacher import Lesson, teach
 
 LAST_TRAINING = 10  # times a child's steps
 _SAMPLES, _ROWS_IN_A_SAMPLE = 8, 512
@@ -24,27 +23,37 @@ _SMALL, _SLOWER = 100, 0.35  # Above so many connections, the learning rate fall
 
 
 @dataclass(frozen=True)
+class Schooling:
+    """The part of a recipe that says how candidates learn."""
+
+    backprop: Backprop
+    teacher: bool | Model
+    made_up: int  # rows
+    steps: int  # of a child that learns from a teacher
+    seconds: float | None  # for the teacher
+
+    def lesson(self, rows: Rows, context: Context) -> Lesson | None:
+        return teach(self.teacher, rows, self.made_up, self.seconds, context)
+
+
+@dataclass(frozen=True)
 class Examples:
-    """Training stops early on the validation rows, which also judge it."""
+    """Real rows. Training may stop early on the validation rows."""
 
     trainer: Trainer
     backprop: Backprop
-    samples: Sequence[Sample] = ()  # of the training rows, to measure sensitivities on
-    rows: int = 1  # in an epoch
-    audit: Rows | None = None  # which only the finalists meet, since the lowest of many errors is partly luck
+    samples: Sequence[Sample]  # of the training rows, to measure sensitivities on
+    rows: int  # in an epoch
+    validation: Rows
     teacher_error: float | None = None
 
-    @property
-    def is_judged_by_teacher(self) -> bool:
-        return False
+    def job_for(self, genome: Genome, replicates: range, weights: np.ndarray | None) -> Job:
+        backprop = replace(self.backprop, learning_rate=genome.learning_rate, weight_decay=genome.weight_decay)
+        return Job(genome.topology, backprop, replicates, weights)
 
-    def job(self, job: Job, *, first: bool = False, length: int = 1) -> Job:
+    def timed(self, job: Job, *, first: bool = False, length: int = 1) -> Job:
         """Settle how long it trains. `first` is for the first generation, and `length` for a last, longer training."""
         return job
-
-    def judged(self, training: Training) -> Training:
-        """With the errors that a fitness should see."""
-        return training
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,40 +62,27 @@ class TaughtExamples(Examples):
 
     steps: int
     teacher_error: float
-    real: Rows | None  # if real rows judge: those that were trained on
 
-    @property
-    def is_judged_by_teacher(self) -> bool:
-        return self.real is None
-
-    def job(self, job: Job, *, first: bool = False, length: int = 1) -> Job:
-        given, batches = job.backprop, ceil(self.rows / job.backprop.batch_size)
-        steps = self.steps * (length if job.weights is not None else _FRESH)
+    def timed(self, job: Job, *, first: bool = False, length: int = 1) -> Job:
+        given, batches, is_fresh = job.backprop, ceil(self.rows / job.backprop.batch_size), job.weights is None
+        steps = self.steps * (_FRESH if is_fresh else length)
         affordable = _MOST_WORK * self.steps / 600 / (job.topology.connections * given.batch_size)
         steps = ceil(min(steps, given.epochs * batches, affordable))
         epochs = min(steps, _POINTS_OF_A_CURVE) if length > 1 else 1
-        lasso = given.lasso * _LASSO * self.teacher_error**0.5 * self.rows if first else 0.0
+        lasso = given.lasso * _LASSO * self.teacher_error**0.5 * self.rows if first and is_fresh else 0.0
         plan = replace(given, steps=steps // epochs, epochs=epochs, patience=0, annealing=True, lasso=lasso)
         rate = given.learning_rate * min(1, _SMALL / job.topology.connections) ** _SLOWER
         return replace(job, backprop=replace(plan, learning_rate=rate))
 
-    def judged(self, training: Training) -> Training:
-        if training.diverged:
-            return training
-        if self.real is not None:
-            return replace(training, training_error=squared_error(training.network, self.real))
-        curve = training.curve + np.array([0, self.teacher_error], np.float32)
-        return replace(training, validation_error=training.validation_error + self.teacher_error, curve=curve)
+
+def real_examples(rows: Rows, split: Split, schooling: Schooling, context: Context) -> Examples:
+    training, held = split
+    samples = _samples(rows, training, context)
+    return Examples(context.trainer(rows, [split]), schooling.backprop, samples, len(training), rows.take(held))
 
 
-def real_examples(rows: Rows, split: Split, backprop: Backprop, context: Context) -> Examples:
-    return Examples(context.trainer(rows, [split]), backprop, _samples(rows, split[0], context), len(split[0]))
-
-
-def taught_examples(
-    lesson: Lesson, validation: Rows | None, backprop: Backprop, steps: int, context: Context
-) -> TaughtExamples:
-    """Without `validation` rows, a candidate's error is the teacher's plus its squared distance from the teacher."""
+def taught_examples(lesson: Lesson, validation: Rows | None, schooling: Schooling, context: Context) -> TaughtExamples:
+    """Without `validation` rows, it validates on the teacher's answers: for real rows, and for unseen made-up ones."""
     real, held = lesson.real, min(_MOST_JUDGES, len(lesson.made_up) // 4)
     made_up = lesson.made_up[held:], lesson.made_up_outputs[held:], np.ones(len(lesson.made_up) - held)
     parts = [(real.inputs, _TRUTH * real.targets + (1 - _TRUTH) * lesson.real_outputs, real.weights), made_up]
@@ -102,19 +98,13 @@ def taught_examples(
     training = np.concatenate([np.arange(len(real)).repeat(copies), np.arange(len(real), end)])
     return TaughtExamples(
         context.trainer(rows, [(training, np.arange(end, len(rows)))]),
-        backprop,
+        schooling.backprop,
         _samples(rows, training, context),
         len(training),
-        steps=steps,
+        rows.replace(inputs=inputs[end:].copy(), targets=targets[end:].copy(), weights=weights[end:].copy()),
+        steps=schooling.steps,
         teacher_error=lesson.error,
-        real=None if validation is None else real,
     )
-
-
-def squared_error(network: Network, rows: Rows) -> float:
-    with np.errstate(all="ignore"):
-        misses = np.square(network.predict(rows.inputs) - rows.targets, dtype=float).sum(1)
-        return float(np.nan_to_num(np.average(misses, weights=rows.weights), nan=np.inf, posinf=np.inf))
 
 
 def _samples(rows: Rows, training: np.ndarray, context: Context) -> list[Sample]:

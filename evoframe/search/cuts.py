@@ -1,4 +1,4 @@
-"""Bring a genome down to a number of connections."""
+"""Bring a genome down to a size."""
 
 from bisect import bisect_left
 
@@ -12,17 +12,18 @@ _MOST_UNTRAINED = 0.25  # of the connections that stay; more would wreck what wa
 
 
 def cut(genome: Genome, size: int, rng: np.random.Generator) -> Genome:
-    while genome._size > size and genome._working[1] > genome.space.outputs:
-        choose = _cut_least_harmful if genome.harms.any() else _cut_at_random
-        genome = genome.replace(connections=choose(genome, size, rng))
-    return genome
+    smaller = genome
+    while smaller.size > size and smaller.expressed().any():
+        choose = _cut_least_harmful if smaller.harms.any() else _cut_at_random
+        smaller = smaller.replace(connections=choose(smaller, size, rng))
+    return smaller.made_by("cut", genome)
 
 
 def _cut_least_harmful(genome: Genome, size: int, rng: np.random.Generator) -> np.ndarray:
     connections = genome.expressed()
     cells, harms = np.flatnonzero(connections), genome.harms_of(connections)
     harms *= rng.lognormal(0, _NOISE, len(cells))
-    if measure := genome.space._measure:  # The readers of an input share its price.
+    if measure := genome.space.measure:  # The readers of an input share its price.
         prices = np.pad(measure.input_prices, (0, genome.space.hidden)) / np.maximum(1, connections.sum(0))
         harms /= 1 + prices[cells % len(prices)]
     harms[rng.permutation(np.flatnonzero(genome.harms.flat[cells] == 0))[1 + int(_MOST_UNTRAINED * size) :]] = 0
@@ -34,7 +35,7 @@ def _cut_least_harmful(genome: Genome, size: int, rng: np.random.Generator) -> n
         return frozen(rest)
 
     # A cut may take whole units with it, so the fewest that will do are sought.
-    enough = range(1, min(len(cells), genome._size - size))
+    enough = range(1, min(len(cells), genome.size - size))
     return without(1 + bisect_left(enough, True, key=lambda count: _size(without(count), genome) <= size))
 
 
@@ -42,15 +43,15 @@ def _size(connections: np.ndarray, genome: Genome) -> int:
     """As the genome's with these connections, but quicker."""
     space = genome.space
     live, weights = working_units(connections, space.hidden)
-    if space._measure is None:
+    if space.measure is None:
         return weights
-    return space._measure.size(of_live_units(connections, genome.activations, space.output, space.curves, live))
+    return space.measure.size(of_live_units(connections, genome.activations, space.output, space.curves, live))
 
 
 def _cut_at_random(genome: Genome, size: int, rng: np.random.Generator) -> np.ndarray:
     """Units, then connections: cutting connections alone would leave little but biases and broken paths."""
-    connections, live, excess = genome.expressed(), np.flatnonzero(genome.live), genome._size - size
-    share = excess / genome._size
+    connections, live, excess = genome.expressed(), np.flatnonzero(genome.live), genome.size - size
+    share = excess / genome.size
     if len(live) > 1 and (units := int(len(live) * share / 2 + rng.random())):
         connections[:, genome.space.inputs + rng.choice(live, min(units, len(live) - 1), replace=False)] = False
     else:

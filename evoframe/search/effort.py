@@ -7,7 +7,7 @@ from evoframe.api import Rows
 
 class Effort(NamedTuple):
     hidden: int  # the most units
-    generations: int  # if there is no ladder
+    generations: int  # with neither a teacher nor inheritance
     restarts: int  # of a winner that gets fresh weights
     sample: int  # the most real rows that a teacher or a candidate trains on
     made_up: int  # rows

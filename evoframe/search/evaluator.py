@@ -1,155 +1,113 @@
-"""Turn genomes into candidates by training them, within a budget."""
+"""Turn genomes into candidates by training and judging them, within the budget."""
 
-import dataclasses
-import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from numbers import Real
-from typing import cast
 
 import numpy as np
 
-from evoframe.api import Candidate, Context, Fitness, Generation, Genome, Job, Rows, Training
+from evoframe.api import Candidate, Context, Genome, Job, Training
 from evoframe.api.faults import bad_result, call
-from evoframe.search.budget import Budget
-from evoframe.search.candidate_training import Examples, squared_error
-from evoframe.search.cuts import cut
+from evoframe.api.genome import Origin
+from evoframe.networks import Network
+from evoframe.networks.topology import frozen
+from evoframe.records import CandidateRecord
+from evoframe.search.budget import Spent
 from evoframe.search.front import front_of
 from evoframe.search.inheritance import first_weights, trained
-from evoframe.training.context import ModelContext
-
-_NO_COST = 'The fitness "{}" gave NaN or infinity for a whole generation, so it could not steer the search.'
+from evoframe.search.judges import Judge, row_errors
+from evoframe.search.recipe import Recipe
 
 
 class Evaluator:
-    def __init__(
-        self,
-        context: Context,
-        examples: Examples,
-        fitness: Fitness,
-        budget: Budget,
-        trainings: int = 1,
-        inherit: bool = False,
-    ) -> None:
-        self._context, self._examples, self._fitness = cast(ModelContext, context), examples, fitness
-        self._trainings, self._inherit, self.budget = trainings, inherit, budget
-        self._deadline = None if budget.seconds is None else time.monotonic() + budget.seconds
-        self._births, self._work = 0, 0.0
+    def __init__(self, recipe: Recipe, judge: Judge, spent: Spent, context: Context) -> None:
+        self._recipe, self._judge, self._context = recipe, judge, context
         self._known: dict[object, Candidate] = {}
-        self._best: list[int] = []  # its birth, after each generation
-        self.trainings: dict[int, Sequence[Training]] = {}  # by birth
-        self.stopped_by: str | None = None  # what ended the search
+        self.budget, self.spent = recipe.budget, spent
+        self.records: list[CandidateRecord] = []  # [id]
 
     @property
-    def candidates(self) -> list[Candidate]:
-        """Those within the cap on connections, best first."""
-        most = self.budget.connections or np.inf
-        return sorted(candidate for candidate in self._known.values() if candidate.connections <= most)
+    def ranked(self) -> list[Candidate]:
+        """Those within the cap, best first."""
+        return sorted(candidate for candidate in self._known.values() if self.is_within_cap(candidate.genome))
 
-    @property
-    def generation(self) -> int:
-        """The number of the one under way."""
-        return len(self._best) + 1
+    def is_within_cap(self, genome: Genome) -> bool:
+        return genome.size <= (self._recipe.measure.cap or np.inf)
 
-    @property
-    def spent(self) -> int:
-        return self._births * self._trainings
-
-    def score(self, genomes: Sequence[Genome]) -> list[Candidate]:
-        cap, is_measured = self.budget.connections, any(genome.space._measure for genome in genomes)
-        if cap and is_measured and not self.candidates and genomes[0]._size > cap:  # There must be a winner.
-            self.evaluate([cut(genomes[0], cap, self._context.rng("scout"))])
-        return [candidate for candidate in self.evaluate(genomes) if candidate is not None]
-
-    def evaluate(self, genomes: Sequence[Genome]) -> list[Candidate | None]:
+    def evaluate(self, genomes: Sequence[Genome], generation: int) -> list[Candidate | None]:
         """None for those that the budget no longer covers."""
-        starts = self._context.map(first_weights, genomes) if self._inherit else [None] * len(genomes)
+        examples, each = self._judge.examples, self._recipe.trainings
+        starts = self._context.map(first_weights, genomes)
         # Heirs never count as equal, and get their own random numbers: a strategy that repeats one gets all its work.
         keys = [genome.key if start is None else object() for genome, start in zip(genomes, starts, strict=True)]
         new = list({key: place for place, key in enumerate(keys) if key not in self._known}.values())
-        if self.budget.trainings is not None and (
-            room := self.budget.trainings // self._trainings - self._births
-        ) <= len(new):
-            new, self.stopped_by = new[:room], "max_trainings"
-        rounds = [0 if starts[place] is None else 2 + self._births + place for place in new]
-        jobs = [self._job(genomes[place], round_, starts[place]) for place, round_ in zip(new, rounds, strict=True)]
-        jobs = [self._examples.job(job, first=self.generation == 1) for job in jobs]
-        for place, job, trainings in zip(new, jobs, self._examples.trainer.train(jobs, self._deadline), strict=True):
+        new, jobs = new[: self.budget.room(self.spent, len(new))], []
+        for place in new:
+            first = 0 if starts[place] is None else each * (2 + self.spent.candidates + place)
+            job = examples.job_for(genomes[place], range(first, first + each), starts[place])
+            jobs.append(examples.timed(job, first=generation == 1))
+        done = examples.trainer.train(jobs, self.budget.deadline(self.spent))
+        for place, job, trainings in zip(new, jobs, done, strict=True):
             if trainings:
-                self._count_work(job, trainings)
-                self._known[keys[place]] = self._candidate(genomes[place], trainings, self._births)
-                self._births += 1
-        if self._deadline is not None and time.monotonic() >= self._deadline:
-            self.stopped_by = "max_seconds"
-        return [
-            self._with_own_dead_units(genome, self._known.get(key)) for genome, key in zip(genomes, keys, strict=True)
-        ]
+                self._known[keys[place]] = self._born(genomes[place], generation, job, trainings)
+        return [_with_dead_units_of(genome, self._known.get(key)) for genome, key in zip(genomes, keys, strict=True)]
 
-    def retrain(self, finalists: Sequence[Candidate], length: int | None) -> list[Candidate]:
-        """With other random numbers: for `length` times a child's steps, or if that is None, from fresh weights."""
-        jobs = [self._job(f.genome, 1, self.trainings[f.birth][0].weights if length else None) for f in finalists]
-        results = self._examples.trainer.train([self._examples.job(job, length=length or 1) for job in jobs])
-        return [self._candidate(f.genome, done, f.birth) for f, done in zip(finalists, results, strict=True)]
-
-    def rescore_on(self, rows: Rows, finalists: Sequence[Candidate]) -> list[Candidate]:
-        """With these rows in place of the validation rows."""
-
-        def audited(training: Training) -> Training:
-            return dataclasses.replace(training, validation_error=squared_error(training.network, rows))
-
-        return [self._candidate(f.genome, list(map(audited, self.trainings[f.birth])), f.birth) for f in finalists]
-
-    def close_generation(self, population: Sequence[Candidate]) -> None:
-        best, budget = self.candidates[0], self.budget
-        costs = [candidate.cost for candidate in population if candidate.cost < np.inf]
-        generation = Generation(
-            number=self.generation,
-            of=budget.generations,
-            best_cost=best.cost if best.cost < np.inf else None,
-            mean_cost=sum(cost / len(costs) for cost in costs) if costs else None,
-            connections=best.genome.topology.connections,
-            trainings=self.spent,
+    def scored(self, candidate: Candidate, trainings: Sequence[Training]) -> Candidate:
+        """With these judged trainings in place of its own, and the error and the cost that follow from them."""
+        fitness, genome, samples = self._recipe.fitness, candidate.genome, self._judge.examples.samples
+        error = np.inf if any(t.diverged for t in trainings) else _number(fitness.error, trainings)
+        learnt = trained(genome, trainings[0], samples[candidate.id % len(samples)], self._recipe.inherits)
+        network = None if trainings[0].diverged else trainings[0].network
+        return replace(
+            candidate,
+            genome=learnt.descending_from(Origin((candidate.id,))),
+            error=error,
+            cost=_number(fitness.cost, error, genome.size),
+            trainings=trainings,
+            _row_errors=cache(partial(_row_errors, network, self._judge)),
         )
-        if best.cost == np.inf and not any(training.diverged for training in self.trainings[best.birth]):
-            self._context.notify(_NO_COST.format(self._fitness.name))
-        self._best.append(best.birth)
-        self._context.record_generation(generation)
-        stalled = self._best.count(best.birth) - 1
-        self.stopped_by = self.stopped_by or budget._reason_to_stop(len(self._best), self._work, stalled)
 
-    def forget_all_but(self, best: int) -> None:
-        """And but the front. Genomes that inherit never come again, and their weights would fill the memory."""
-        kept = {candidate.birth for candidate in (*self.candidates[:best], *front_of(self.candidates))}
-        self._known = {key: candidate for key, candidate in self._known.items() if candidate.birth in kept}
-        self.trainings = {birth: self.trainings[birth] for birth in kept}
+    def forget_the_beaten(self) -> None:
+        """A genome with weights never comes again, so only possible finalists need keep theirs."""
+        ranked = self.ranked
+        kept = {candidate.id for candidate in (*ranked[: self._recipe.finalists], *front_of(ranked))}
+        self._known = {key: c for key, c in self._known.items() if c.id in kept or not self._recipe.inherits}
 
-    def _with_own_dead_units(self, genome: Genome, known: Candidate | None) -> Candidate | None:
-        """A genome that equals a known one but for its dead units keeps them, since its children may wake them."""
-        if known is None or self._inherit or np.array_equal(genome.connections, known.genome.connections):
-            return known
-        return dataclasses.replace(known, genome=genome)
+    def _born(self, genome: Genome, generation: int, job: Job, trainings: Sequence[Training]) -> Candidate:
+        parents, operators, _ = genome.origin
+        unscored = Candidate(genome, np.inf, np.inf, self.spent.candidates, generation, parents, operators)
+        candidate = self.scored(unscored, [self._judge.judged(training) for training in trainings])
+        rows = job.backprop.steps * job.backprop.batch_size or self._judge.examples.rows  # in an epoch
+        self.spent.work += candidate.connections * rows * sum(len(training.curve) for training in trainings)
+        self.spent.candidates += 1
+        error, cost = finite(candidate.error), finite(candidate.cost)
+        shape = candidate.connections, genome.topology.depth, not self.is_within_cap(genome)
+        self.records.append(CandidateRecord(candidate.id, parents, operators, generation, error, cost, *shape))
+        return candidate
 
-    def _job(self, genome: Genome, round_: int, weights: np.ndarray | None) -> Job:
-        """Each round has other random numbers."""
-        _, learning_rate, weight_decay = genome.key
-        backprop = dataclasses.replace(self._examples.backprop, learning_rate=learning_rate, weight_decay=weight_decay)
-        return Job(genome.topology, backprop, range(round_ * self._trainings, (round_ + 1) * self._trainings), weights)
 
-    def _count_work(self, job: Job, trainings: Sequence[Training]) -> None:
-        passes = job.backprop.steps * job.backprop.batch_size / self._examples.rows or 1
-        self._work += job.topology.connections * passes * sum(len(training.curve) for training in trainings)
+def finite(number: float) -> float | None:
+    """As a record holds it."""
+    return number if np.isfinite(number) else None
 
-    def _candidate(self, genome: Genome, trainings: Sequence[Training], birth: int) -> Candidate:
-        self.trainings[birth] = trainings = [self._examples.judged(training) for training in trainings]
-        error = np.inf if any(t.diverged for t in trainings) else call(self._fitness.error, trainings)
-        if not isinstance(error, Real):
-            raise bad_result(self._fitness.error, error, "a number")
-        error = float(error) if np.isfinite(error) else np.inf
-        samples = self._examples.samples
-        learnt = trained(genome, trainings[0], samples[birth % len(samples)] if samples else None, self._inherit)
-        return Candidate(learnt, error, self.cost(error, genome._size), birth)
 
-    def cost(self, error: float, connections: int) -> float:
-        cost = call(self._fitness.cost, error, connections)
-        if not isinstance(cost, Real):
-            raise bad_result(self._fitness.cost, cost, "a number")
-        return float(cost) if np.isfinite(cost) else np.inf
+def _number(method: Callable[..., object], *arguments: object) -> float:
+    if not isinstance(number := call(method, *arguments), Real):
+        raise bad_result(method, number, "a number")
+    return float(number) if np.isfinite(float(number)) else np.inf
+
+
+def _row_errors(network: Network | None, judge: Judge) -> np.ndarray:
+    return frozen(row_errors(network, judge.rows))
+
+
+def _with_dead_units_of(genome: Genome, known: Candidate | None) -> Candidate | None:
+    """A genome that equals a known one but for its dead units keeps them, since its children may wake them."""
+    if (
+        known is None
+        or known.genome.weights is not None
+        or np.array_equal(genome.connections, known.genome.connections)
+    ):
+        return known
+    return replace(known, genome=genome.descending_from(known.genome.origin))

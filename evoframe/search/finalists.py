@@ -5,10 +5,10 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from evoframe.api import Candidate
-from evoframe.search.candidate_training import LAST_TRAINING, Examples
 from evoframe.search.evaluator import Evaluator
 from evoframe.search.front import front_of, preferred, spread
-from evoframe.search.options import SearchOptions
+from evoframe.search.judges import Judge
+from evoframe.search.recipe import Recipe
 
 
 class Finalists(NamedTuple):
@@ -17,28 +17,24 @@ class Finalists(NamedTuple):
     facts: dict[str, Any] | None  # of the first winner
 
 
-def choose(options: SearchOptions, evaluator: Evaluator, examples: Examples) -> Finalists:
-    ranked = preferred(evaluator.candidates, options.smallest_within)
-    best = ranked[: max(options.finalists, options.ensemble)]
-    finalists = rivals = list(dict.fromkeys([*best, *spread(front_of(ranked))]))
-    if examples.audit is not None:
-        finalists = evaluator.rescore_on(examples.audit, finalists)
-        rivals = finalists[: len(best)]  # If the audit chose among many, its errors would be lucky too.
-    elif examples.is_judged_by_teacher:
-        room = len(finalists) if evaluator.stopped_by != "max_seconds" else 0
-        if options.max_trainings is not None:
-            room = min(room, (options.max_trainings - evaluator.spent) // (options.trainings or 1))
-        finalists = rivals = [*evaluator.retrain(finalists[:room], LAST_TRAINING), *finalists[room:]]
-    winners = preferred(rivals, options.smallest_within)[: options.ensemble]
-    return Finalists(winners, front_of(finalists), _facts(winners[0], ranked, evaluator) if winners else None)
+def choose(candidates: Sequence[Candidate], recipe: Recipe, judge: Judge, evaluator: Evaluator) -> Finalists:
+    ranked = preferred(candidates, recipe.smallest_within)
+    best = ranked[: recipe.finalists]
+    finalists = list(dict.fromkeys([*best, *spread(front_of(ranked))]))
+    room = evaluator.budget.room_for_finalists(evaluator.spent, len(finalists))
+    finalists = list(map(evaluator.scored, finalists, judge.second_look(finalists, room)))
+    # If an audit chose among many, its errors would be lucky too.
+    winners = preferred(finalists[: len(best)] if judge.audits else finalists, recipe.smallest_within)[: recipe.winners]
+    return Finalists(winners, front_of(finalists), _facts(winners[0], ranked) if winners else None)
 
 
-def _facts(winner: Candidate, ranked: Sequence[Candidate], evaluator: Evaluator) -> dict[str, Any]:
+def _facts(winner: Candidate, ranked: Sequence[Candidate]) -> dict[str, Any]:
     return {
-        "cost": next(candidate.cost for candidate in ranked if candidate.birth == winner.birth),
+        "id": winner.id,
+        "cost": next(candidate.cost for candidate in ranked if candidate.id == winner.id),
         "rescored_cost": winner.cost,
-        "expected_error": fmean(training.validation_error for training in evaluator.trainings[winner.birth]),
-        "connections": winner.genome.topology.connections,
+        "expected_error": fmean(training.validation_error for training in winner.trainings),
+        "connections": winner.connections,
         "hidden": winner.genome.topology.hidden,
         "learning_rate": winner.genome.learning_rate,
         "weight_decay": winner.genome.weight_decay,

@@ -1,23 +1,12 @@
 """The front of error against size, and the choice of finalists and winners."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from evoframe.api import Candidate
+from evoframe.api import Candidate, fronts
 
 _POINTS = 10  # of the front that a search returns
-
-
-def fronts(candidates: Iterable[Candidate]) -> Iterator[list[Candidate]]:
-    """First those that no other matches in both error and size, smallest first; then the same of the rest."""
-    rest = sorted(candidates, key=lambda candidate: (candidate.connections, candidate.error, candidate.birth))
-    while rest:
-        front, behind = rest[:1], list[Candidate]()
-        for candidate in rest[1:]:
-            (front if candidate.error < front[-1].error else behind).append(candidate)
-        yield front
-        rest = behind
 
 
 def front_of(candidates: Iterable[Candidate]) -> list[Candidate]:
@@ -32,13 +21,13 @@ def preferred(candidates: Sequence[Candidate], tolerance: float | None) -> list[
         return ranked
     lowest = min(candidate.error for candidate in ranked)
     close = [candidate for candidate in ranked if candidate.error <= lowest + tolerance]
-    return list(dict.fromkeys([*sorted(close, key=lambda c: (c.connections, c.error, c.birth)), *ranked]))
+    return list(dict.fromkeys([*sorted(close, key=lambda c: (c.size, c.error, c.id)), *ranked]))
 
 
 def spread(front: Sequence[Candidate]) -> list[Candidate]:
     """A few points, as evenly spaced in the logarithm of their sizes as the front allows."""
     if len(front) <= _POINTS:
         return list(front)
-    sizes = np.log([candidate.connections for candidate in front])
+    sizes = np.log([candidate.size for candidate in front])
     nearest = np.abs(sizes - np.linspace(sizes[0], sizes[-1], _POINTS)[:, None]).argmin(1)
     return [front[place] for place in np.unique(nearest)]

@@ -7,7 +7,7 @@ from evoframe.networks.sensitivity import Sample, Sensitivity
 from evoframe.networks.topology import frozen
 
 
-def trained(genome: Genome, training: Training, sample: Sample | None, inherit: bool) -> Genome:
+def trained(genome: Genome, training: Training, sample: Sample, inherit: bool) -> Genome:
     """The genome with what one training shows. Units swap roles between trainings, so a mean would show nothing."""
     if training.diverged:
         return genome
@@ -20,7 +20,7 @@ def trained(genome: Genome, training: Training, sample: Sample | None, inherit: 
         strengths=frozen(strengths),
         weights=matrix[:, 1:] if inherit else None,
         biases=np.where(cells[:, 0], matrix[:, 0], np.nan) if inherit else None,
-        _ancestor=sample and Sensitivity(training.network, sample, cells),
+        _ancestor=Sensitivity(training.network, sample, cells),
     )
 
 

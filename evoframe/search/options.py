@@ -10,6 +10,7 @@ from evoframe.api import (
     ActivationFunction,
     AnyActivation,
     Backprop,
+    Component,
     Crossover,
     Fitness,
     Initializer,
@@ -23,6 +24,7 @@ from evoframe.api import (
     UsageError,
     default,
 )
+from evoframe.api.component import settings_of
 from evoframe.api.faults import call
 from evoframe.networks.topology import Output
 from evoframe.search.byte_budget import check_budget
@@ -66,6 +68,16 @@ def _with_defaults(given: Any, defaults: Any) -> list[Any]:
     return [item for entry in listed(given) for item in (listed(defaults) if entry == "default" else [entry])]
 
 
+def _short(value: Any) -> Any:
+    """As one would write it: a component by its name and the options that are not its defaults."""
+    if isinstance(value, Component):
+        fields = type(value).model_fields
+        value = {key: own for key, own in settings_of(value).items() if key == "use" or own != fields[key].default}
+    if isinstance(value, list):
+        return [_short(item) for item in value]
+    return value["use"] if isinstance(value, dict) and list(value) == ["use"] else value
+
+
 class SearchOptions(Model):
     default_normalizer = "bins"
 
@@ -73,6 +85,10 @@ class SearchOptions(Model):
     """Proposes the genomes of each generation."""
     teacher: Annotated[bool | Model, WrapValidator(_as_teacher)] = True
     """Labels made-up rows, on which candidates train and are judged. `true` is the built-in ensemble."""
+    made_up_rows: int | None = Field(None, ge=100, le=1_000_000)
+    """How many the teacher labels. By default 10,000 to 81,000, as rows grow."""
+    child_steps: int | None = Field(None, ge=1, le=1_000_000)
+    """The batches that a child trains on under a teacher. By default 600 to 4,187, as rows grow."""
     inherit: bool = True
     """A child starts from its parent's trained weights."""
     max_connections: int | None = Field(None, ge=1)
@@ -101,7 +117,7 @@ class SearchOptions(Model):
     survival: Survival = default("plus")
     """Chooses the next parents among parents and children."""
     fitness: Fitness = default("expected_error")
-    """Under a cap, the default has a penalty of 0.005; for an ensemble, none."""
+    """Unless you give it one, `expected_error` has a penalty of 0.005 under a cap, and none for an ensemble."""
     trainings: int | None = Field(None, ge=1, le=100)
     """Of each candidate, each with other random numbers. By default 1."""
 
@@ -150,17 +166,27 @@ class SearchOptions(Model):
         if not isinstance(given, dict):
             return given
         own = {name: field.default for name, field in cls.model_fields.items()}
-        options, suited = own | given, dict[str, Any]()
-        if options["teacher"] is False:
-            suited |= _WITHOUT_TEACHER | (_WITHOUT_LADDER if options["inherit"] is False else {})
-        if options["ensemble"] != 1:
-            suited["fitness"] = {"use": "expected_error", "penalty": 0}
-        elif options["max_connections"] is not None or options["max_bytes"] is not None:
-            suited["fitness"] = {"use": "expected_error", "penalty": _PENALTY_UNDER_A_CAP}
-        # A subclass keeps the defaults that it has changed.
-        suited = {name: suited[name] for name in suited if own[name] == SearchOptions.model_fields[name].default}
+        defaults = cls._defaults(given.get("teacher", own["teacher"]), given.get("inherit", own["inherit"]))
+        suited = {name: value for name, value in defaults.items() if value is not own[name]}
         lists = (name for name in ("mutation", "activations") if name in given)
-        return suited | given | {name: _with_defaults(given[name], (own | suited)[name]) for name in lists}
+        return suited | given | {name: _with_defaults(given[name], defaults[name]) for name in lists}
+
+    @classmethod
+    def _defaults(cls, teacher: object, inherit: object) -> dict[str, Any]:
+        """A subclass keeps the defaults that it has changed."""
+        own = {name: field.default for name, field in cls.model_fields.items()}
+        suited = _WITHOUT_TEACHER | (_WITHOUT_LADDER if inherit is False else {}) if teacher is False else {}
+        return own | {name: suited[name] for name in suited if own[name] == SearchOptions.model_fields[name].default}
+
+    @field_validator("fitness")
+    @classmethod
+    def _suit_the_penalty(cls, fitness: Fitness, info: ValidationInfo) -> Fitness:
+        if fitness.name != SearchOptions.model_fields["fitness"].default or "penalty" in fitness.model_fields_set:
+            return fitness
+        if info.data.get("ensemble", 1) > 1:
+            return fitness.model_copy(update={"penalty": 0.0})
+        has_cap = info.data.get("max_connections") or info.data.get("max_bytes")
+        return fitness.model_copy(update={"penalty": _PENALTY_UNDER_A_CAP}) if has_cap else fitness
 
     @field_validator("activations")
     @classmethod
@@ -178,15 +204,15 @@ class SearchOptions(Model):
             raise UsageError('`loss` is "cross_entropy", which is for classification. Choices: squared_error.')
         limits.POPULATION.check(self.population)
         limits.HIDDEN_UNITS.check(self.hidden or 0)
-        outputs = 1 if self._output(problem.classes) == "logistic" else problem.outputs
-        if self.max_connections is not None and self.max_connections < (least := self._members * outputs):
+        outputs = 1 if self.output(problem.classes) == "logistic" else problem.outputs
+        if self.max_connections is not None and self.max_connections < (least := self.members * outputs):
             raise UsageError(f"`max_connections` is {self.max_connections}, but the outputs' biases alone are {least}.")
         if self.max_bytes is not None:
             if self.ensemble > 1:
                 raise UsageError("`max_bytes` is for one network, so it does not go with `ensemble`. Remove either.")
-            if self._output(problem.classes) == "sigmoid":
+            if self.output(problem.classes) == "sigmoid":
                 raise UsageError('`max_bytes` needs the `loss` "cross_entropy" for classes.')
-            check_budget(self.max_bytes, self._output(problem.classes), outputs)
+            check_budget(self.max_bytes, self.output(problem.classes), outputs)
         if self.max_trainings is not None and self.max_trainings < (self.trainings or 1):
             raise UsageError(f"`max_trainings` is {self.max_trainings}, but one candidate takes {self.trainings}.")
         if isinstance(self.teacher, Model):
@@ -201,16 +227,24 @@ class SearchOptions(Model):
         return ("clipped_bins", {"use": "clipped_bins", "count": 1}) if self.max_bytes else ("bins", "robust")
 
     @property
-    def _members(self) -> int:
+    def named(self) -> frozenset[str]:
+        """The options that were given other values than their defaults."""
+        defaults = self._defaults(self.teacher, self.inherit)
+        return frozenset(
+            name for name in self.model_fields_set if _short(getattr(self, name)) != _short(defaults[name])
+        )
+
+    @property
+    def members(self) -> int:
         """The networks in the result."""
         if self.ensemble == 1:
             return 1
         return self.ensemble * (self.trainings or (1 if self.teacher or self.inherit else _TRAININGS_IN_AN_ENSEMBLE))
 
-    def _output(self, classes: tuple[str, ...]) -> Output:
+    def output(self, classes: tuple[str, ...]) -> Output:
         if not classes:
             return "linear"
         return "sigmoid" if self.loss == "squared_error" else "logistic" if len(classes) == 2 else "softmax"
 
-    def _backprop(self) -> Backprop:
+    def backprop(self) -> Backprop:
         return Backprop(**{name: getattr(self, name) for name in SearchOptions.model_fields if hasattr(Backprop, name)})

@@ -10,9 +10,10 @@ import numpy as np
 from evoframe.api import Predictor, RowFacts, Rows, Splitter
 from evoframe.api.faults import bad_result, call
 from evoframe.digests import digest, generator
+from evoframe.networks import Network
 from evoframe.networks.backprop import Split
 from evoframe.networks.matrices import checked_rows
-from evoframe.records import Generation, plain
+from evoframe.records import CandidateRecord, Generation, plain
 from evoframe.training.cpu_time import MeteredPool
 from evoframe.training.resources import Resources, core_digest
 from evoframe.training.trainer import PoolTrainer
@@ -46,9 +47,11 @@ class ModelContext:
         self._trainers: list[PoolTrainer] = []
         self.teacher_trainings = 0
         self.history: list[Generation] = []
+        self.candidates: list[CandidateRecord] = []
         self.curve: tuple[np.ndarray, np.ndarray | None, int] | None = None
         self.facts: dict[str, Any] = {}
         self.front: list[tuple[Predictor, float]] = []
+        self.kept: dict[int, Network] = {}
         self.notices: list[str] = []
 
     @property
@@ -66,8 +69,6 @@ class ModelContext:
         return self._trainers[-1]
 
     def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
-        """On all cores. The function must not train, and should spend its time outside Python's lock."""
-
         def unless_stopped(item: _Item) -> _Result:
             self.check_stop()
             return function(item)
@@ -116,6 +117,9 @@ class ModelContext:
         self.history.append(generation := Generation.model_validate(generation))
         self._on_generation(generation)
 
+    def record_candidates(self, candidates: Sequence[CandidateRecord]) -> None:
+        self.candidates = list(candidates)
+
     def record_curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> None:
         training, validation = np.array(training, float), None if validation is None else np.array(validation, float)
         if training.ndim != 1 or (validation is not None and validation.shape != training.shape):
@@ -129,6 +133,9 @@ class ModelContext:
         if not callable(getattr(predictor, "predict", None)):
             raise TypeError("only an object with a method predict(inputs) can be offered")
         self.front.append((predictor, float(error)))
+
+    def keep(self, candidate: int, network: Network) -> None:
+        self.kept[int(candidate)] = network
 
     def notify(self, message: str) -> None:
         self.notices.append(str(message))

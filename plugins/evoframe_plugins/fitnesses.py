@@ -36,6 +36,7 @@ class TrainingError(Fitness):
     """The squared difference between desired and actual outputs, averaged over the training rows and the trainings."""
 
     name = "training_error"
+    validates = False
 
     def error(self, trainings: Sequence[Training]) -> float:
         return fmean(training.training_error for training in trainings)

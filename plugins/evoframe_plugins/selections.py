@@ -1,9 +1,11 @@
 """Selections choose the parents of the next generation."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from pydantic import Field
 
-from evoframe.api import Selection, hookimpl
+from evoframe.api import Candidate, Selection, hookimpl
 
 
 def _comparable(costs: np.ndarray) -> np.ndarray:
@@ -48,6 +50,29 @@ class Rank(Selection):
         return rng.choice(len(costs), count, p=shares / shares.sum())
 
 
+class Lexicase(Selection):
+    """Each parent survives a series of judging rows in random order, so a network that is best on some rows breeds."""
+
+    name = "lexicase"
+    rows: int = Field(64, ge=1)
+    """The longest series. If several candidates survive it, one is drawn."""
+
+    def choose(self, candidates: Sequence[Candidate], count: int, rng: np.random.Generator) -> np.ndarray:
+        errors = np.minimum([candidate.row_errors for candidate in candidates], 1e300).T  # [row, candidate]
+        return np.array([self._survivor(errors, rng) for _ in range(count)])
+
+    def _survivor(self, errors: np.ndarray, rng: np.random.Generator) -> int:
+        """Real numbers seldom tie, so an error within the row's median absolute deviation of the best one passes."""
+        series = errors[rng.choice(len(errors), min(self.rows, len(errors)), replace=False)]
+        margins = np.median(np.abs(series - np.median(series, axis=1, keepdims=True)), axis=1)
+        left = np.arange(errors.shape[1])
+        for row, margin in zip(series, margins, strict=True):
+            left = left[row[left] <= row[left].min() + margin * (margin < 1e299)]
+            if len(left) == 1:
+                break
+        return int(rng.choice(left))
+
+
 @hookimpl
 def evoframe_selections() -> list[type[Selection]]:
-    return [Tournament, Roulette, Rank]
+    return [Tournament, Roulette, Rank, Lexicase]

@@ -24,7 +24,7 @@ def _small_searches(monkeypatch):
     """The pages show searches at their real size. Here every step of them runs, but briefly."""
     usual, small = Effort.suiting, {"hidden": 6, "restarts": 1, "made_up": 300, "steps": 40, "top": 60}
     monkeypatch.setattr(Effort, "suiting", lambda *given: usual(*given)._replace(**small))
-    monkeypatch.setattr("evoframe.search.model.MOST_WORK", 2e6)
+    monkeypatch.setattr("evoframe.search.recipe.MOST_WORK", 2e6)
     monkeypatch.setattr(
         "evoframe.search.teacher._BUILT_IN", [Perceptron((8,), "tanh", True, 0.05, 0.0, 0.0, steps=200)]
     )

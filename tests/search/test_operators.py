@@ -9,6 +9,7 @@ SPACE = Space(6, 8, 2, "softmax", ("tanh", "relu"), (0, 0, 1, 2, 3, 4), (False, 
 EMPTY = SPACE.empty()
 FULL = EMPTY.replace(connections=SPACE.allowed, activations=("relu",) * 8)
 SEEDS = range(30)
+BY_COST = [selections.Tournament, selections.Roulette, selections.Rank]
 
 
 def generators():
@@ -28,10 +29,10 @@ def candidate(birth, error, connections=0):
 
 
 def births(candidates):
-    return [candidate.birth for candidate in candidates]
+    return [candidate.id for candidate in candidates]
 
 
-@pytest.mark.parametrize("selection", selections.evoframe_selections())
+@pytest.mark.parametrize("selection", BY_COST)
 @pytest.mark.parametrize(
     "costs", [[1, 2, 3], [-3, -2, -1], [-1, 0, np.inf], [0, 5, np.nan], [-1e308, 0, 1e308]], ids=str
 )
@@ -41,11 +42,18 @@ def test_every_selection_favours_lower_costs(selection, costs):
     assert best > middle > worst
 
 
-@pytest.mark.parametrize("selection", selections.evoframe_selections())
+@pytest.mark.parametrize("selection", BY_COST)
 @pytest.mark.parametrize("cost", [0, -1, np.inf, np.nan])
 def test_equal_costs_have_equal_chances(selection, cost):
     chosen = selection().select(np.full(3, cost, float), 3000, np.random.default_rng(0))
     assert np.bincount(chosen, minlength=3).min() > 900
+
+
+def test_lexicase_breeds_the_specialists_and_not_the_best_on_average():
+    errors = [[0, 9, 9], [9, 0, 9], [9, 9, 0], [5, 5, 5], [np.inf] * 3, *[[9, 9, 9]] * 4]
+    rivals = [Candidate(EMPTY, np.mean(e), np.mean(e), n, _row_errors=np.array(e).copy) for n, e in enumerate(errors)]
+    chosen = selections.Lexicase().choose(rivals, 300, np.random.default_rng(0))
+    assert set(chosen) == {0, 1, 2}
 
 
 @pytest.mark.parametrize(("crossover", "cuts"), [(crossovers.OnePoint, 1), (crossovers.TwoPoint, 2)])

@@ -4,7 +4,7 @@ import pytest
 from evoframe import EvolvedRegressor, Fitness, default, load
 from evoframe.kernels import descent
 from evoframe.registry import Registry
-from evoframe.search import effort, model
+from evoframe.search import effort, model, recipe
 from tests.samples import run_one, write_table
 from tests.search.records import facts, history
 
@@ -156,7 +156,7 @@ def test_max_trainings_ends_the_search(search, most):
 
 
 def test_long_trainings_shorten_a_search_unless_generations_is_given(search, monkeypatch):
-    monkeypatch.setattr(model, "MOST_WORK", 1.2e8)
+    monkeypatch.setattr(recipe, "MOST_WORK", 1.2e8)
     usual, told = search(generations=None), search(generations=8)
     assert (facts(usual)["stopped_by"], facts(told)["stopped_by"]) == ("effort", "generations")
     assert 1 < len(history(usual, "number")) < 8

@@ -17,7 +17,7 @@ def reading(*inputs, cost, birth):
 
 def told(strategy, generation, *candidates):
     strategy.tell(SimpleNamespace(generation=generation, population=10), candidates)
-    return [[member.birth for member in species.members] for species in strategy._species]
+    return [[member.id for member in species.members] for species in strategy._species]
 
 
 def test_it_grows_from_no_hidden_unit_until_it_learns_a_ring(search):

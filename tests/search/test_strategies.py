@@ -2,9 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from evoframe.search.ladder import Ladder
+from evoframe.search.schedules import Ladder
 from evoframe_plugins.strategies import Genetic, Pruning
-from tests.samples import run_one, write_table
 from tests.search.records import facts, history
 
 CLIMBER = """
@@ -22,39 +21,6 @@ class Climber(evoframe.Strategy):
 @evoframe.hookimpl
 def evoframe_strategies():
     return [Climber]
-"""
-OWN_SEARCH = """
-import evoframe
-from evoframe.evolution import Budget, Judge, Operators, evolve, first_generation, fronts
-
-class Own(evoframe.Model):
-    name = "own"
-    initializer: evoframe.Initializer = evoframe.default("layered")
-    selection: evoframe.Selection = evoframe.default("tournament")
-    crossover: evoframe.Crossover = evoframe.default("unit")
-    mutation: evoframe.Mutation = evoframe.default("prune")
-    survival: evoframe.Survival = evoframe.default("plus")
-    fitness: evoframe.Fitness = evoframe.default("validation_error")
-
-    def fit(self, design, rows, context):
-        space = evoframe.Space(len(rows.names), 8, 2, "softmax", ("tanh",), rows.columns, rows.refines, 0.03, 0.0)
-        trainer, backprop = context.trainer(rows, context.splits(rows, 4)), evoframe.Backprop(epochs=50)
-        judge = Judge(context, trainer, self.fitness, backprop, 2, Budget(generations=5, connections=25))
-        genomes = first_generation(self.initializer, space, 6, context.rng("first"))
-        over = judge.score(genomes, lenient=True)
-        evolve(genomes, Operators(self.selection, self.crossover, [self.mutation], self.survival), judge, context)
-        [best] = judge.rescore(judge.candidates[:1])
-        context.record(
-            ended=[judge.stopped_by, judge.generation],
-            largest=[max(c.connections for c in found) for found in (judge.candidates, over)],
-            front=[candidate.error for candidate in next(fronts(judge.candidates))],
-            costs=[best.cost, judge.candidates[0].cost],
-        )
-        return trainer.train([evoframe.Job(best.genome.topology, backprop)])[0][0].network
-
-@evoframe.hookimpl
-def evoframe_models():
-    return [Own]
 """
 
 
@@ -105,16 +71,6 @@ def test_only_the_genetic_strategy_adds_connections(search, monkeypatch, strateg
 
 @pytest.mark.parametrize("cap", [1, 7, 50, 51, 150, 1000])
 def test_the_ladder_falls_and_stops_on_the_cap(cap):
-    sizes = Ladder(2400, 1, cap).descent
+    sizes = Ladder(2400, 1, cap, 5000).descent
     assert cap in sizes
     assert all(lower <= higher for higher, lower in pairwise(sizes))
-
-
-def test_a_model_can_still_run_its_own_search_from_the_parts(tmp_path):
-    (plugin := tmp_path / "own.py").write_text(OWN_SEARCH)
-    found = run_one(write_table(tmp_path), {"own": {}}, plugins=[plugin], splitter="holdout")["models"]["own"]
-    recorded = found["fits"][0]["facts"]
-    assert recorded["ended"] == ["generations", 6]
-    assert recorded["largest"][0] <= 25 < recorded["largest"][1]
-    assert recorded["front"] == sorted(recorded["front"], reverse=True)
-    assert recorded["costs"][0] != recorded["costs"][1]

@@ -22,5 +22,5 @@ def test_a_fitness_that_gives_no_number_is_named(tmp_path, error, cost):
     notices = run_one(write_table(tmp_path), models, plugins=[plugin], splitter="holdout")["models"]["evolved"][
         "notices"
     ]
-    assert 'The fitness "useless" gave NaN or infinity' in notices[0]
-    assert "a constant prediction stands in" in notices[1]
+    assert 'The fitness "useless" gave NaN or infinity' in notices[-2]
+    assert "a constant prediction stands in" in notices[-1]

@@ -22,11 +22,11 @@ class Genetic(Strategy):
         if search.size > self._size and search.best:  # The ladder has ended, and returns to the best size.
             self._parents = _rivals(search, [search.best])
         # On a new rung the best is also cut unchanged, in case every mutation does harm.
-        elite = [self._parents[0].genome] if self._parents[0].connections > search.size else []
+        elite = [self._parents[0].genome] if self._parents[0].size > search.size else []
         return elite + search.breed(self._parents, search.population - len(elite))
 
     def tell(self, search: SearchState, candidates: Sequence[Candidate]) -> None:
-        children, parents = _rivals(search, candidates), [p for p in self._parents if p.connections <= search.size]
+        children, parents = _rivals(search, candidates), [p for p in self._parents if p.size <= search.size]
         if self._parents and not parents:  # The best one's cut stands in for them.
             parents, children = children[:1], children[1:]
         self._parents, self._size = search.survive(parents, children) if parents else sorted(children), search.size
@@ -63,7 +63,7 @@ class Pruning(Strategy):
         chosen = [*own, *above * search.population][: search.population]
         if search.on_ladder:
             return [candidate.genome for candidate in chosen]
-        return [search.cut(c.genome, int(c.connections * rng.uniform(0.6, 1))) for c in chosen]
+        return [search.cut(c.genome, int(c.size * rng.uniform(0.6, 1))) for c in chosen]
 
     def tell(self, search: SearchState, candidates: Sequence[Candidate]) -> None:
         self._best[search.size] = sorted([*self._best.get(search.size, []), *_rivals(search, candidates)])[:2]

@@ -109,6 +109,6 @@ def _offspring(species: Sequence[Species], count: int) -> list[int]:
 
     A fitness comes from the rank, since a cost may be negative or infinite.
     """
-    births = [member.birth for member in sorted(member for one in species for member in one.members)]
-    shared = np.array([np.mean([1 / (1 + births.index(m.birth)) for m in one.members]) for one in species])
+    ids = [member.id for member in sorted(member for one in species for member in one.members)]
+    shared = np.array([np.mean([1 / (1 + ids.index(m.id)) for m in one.members]) for one in species])
     return np.diff(np.round(count * shared.cumsum() / shared.sum()), prepend=0).astype(int).tolist()

@@ -1,0 +1,163 @@
+"""Who judges the candidates: the teacher, held-out rows, or the training rows."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from evoframe.api import Candidate, Context, Rows, Split, Training
+from evoframe.networks import Network
+from evoframe.search.candidate_training import (
+    LAST_TRAINING,
+    Examples,
+    Schooling,
+    TaughtExamples,
+    real_examples,
+    taught_examples,
+)
+
+AUDIT_PARTS, VALIDATION_PARTS = 6, 4  # One part of the rows audits, and one part of the rest validates.
+
+
+@dataclass(frozen=True)
+class Judge(ABC):
+    examples: Examples
+    rows: Rows  # those that judge
+
+    @classmethod
+    @abstractmethod
+    def of(cls, rows: Rows, schooling: Schooling, context: Context) -> Self:
+        """Share out the rows, and fit the teacher on those that it may see."""
+
+    @abstractmethod
+    def judged(self, training: Training) -> Training:
+        """With the errors that a fitness should see."""
+
+    def second_look(self, finalists: Sequence[Candidate], room: int) -> list[Sequence[Training]]:
+        """The trainings by which the winner is chosen. The budget has `room` to train so many finalists again."""
+        return [finalist.trainings for finalist in finalists]
+
+    @property
+    def held_out(self) -> int:
+        """The real rows that no candidate trains on."""
+        return 0
+
+    @property
+    def audits(self) -> bool:
+        """Whether the second look is at rows that have chosen nothing."""
+        return False
+
+
+@dataclass(frozen=True)
+class TeacherJudge(Judge):
+    """A candidate's error is the teacher's plus its distance from the teacher. All real rows train."""
+
+    examples: TaughtExamples
+
+    @classmethod
+    def of(cls, rows: Rows, schooling: Schooling, context: Context) -> Self:
+        lesson = schooling.lesson(rows, context)
+        assert lesson
+        examples = taught_examples(lesson, None, schooling, context)
+        return cls(examples, examples.validation)
+
+    def judged(self, training: Training) -> Training:
+        error = self.examples.teacher_error
+        curve = training.curve + np.array([0, error], np.float32)
+        return replace(training, validation_error=training.validation_error + error, curve=curve)
+
+    def second_look(self, finalists: Sequence[Candidate], room: int) -> list[Sequence[Training]]:
+        """They train on, for much longer."""
+        jobs = [
+            self.examples.job_for(f.genome, range(len(f.trainings), 2 * len(f.trainings)), f.trainings[0].weights)
+            for f in finalists[:room]
+        ]
+        done = self.examples.trainer.train([self.examples.timed(job, length=LAST_TRAINING) for job in jobs])
+        longer = [list(map(self.judged, trainings)) for trainings in done]
+        return [*longer, *(finalist.trainings for finalist in finalists[room:])]
+
+
+@dataclass(frozen=True)
+class HeldOutJudge(Judge):
+    """Real rows judge, and nothing trains on them. The lowest of many errors is partly luck, so others audit."""
+
+    validation: Rows
+    audit: Rows
+    taught_on: Rows | None  # the real rows within a teacher's lesson
+
+    @classmethod
+    def of(cls, rows: Rows, schooling: Schooling, context: Context) -> Self:
+        used, audit = _one_split(rows, AUDIT_PARTS, context)
+        training, held = _one_split(seen := rows.take(used), VALIDATION_PARTS, context)
+        validation = seen.take(held)
+        if len(held) and (lesson := schooling.lesson(seen.take(training), context)):
+            taught = taught_examples(lesson, validation, schooling, context)
+            return cls(taught, validation, validation, rows.take(audit), lesson.real)
+        if schooling.teacher:
+            context.notify("A search could hold no rows out to judge by, so it went without its teacher.")
+        examples = real_examples(seen, (training, held), schooling, context)
+        return cls(examples, validation if len(held) else seen, validation, rows.take(audit), None)
+
+    def judged(self, training: Training) -> Training:
+        return _with_real_training_error(training, self.taught_on)
+
+    def second_look(self, finalists: Sequence[Candidate], room: int) -> list[Sequence[Training]]:
+        if not self.audits:
+            return super().second_look(finalists, room)
+        return [
+            [replace(t, validation_error=mean_error(t.network, self.audit)) for t in f.trainings] for f in finalists
+        ]
+
+    @property
+    def held_out(self) -> int:
+        return len(self.validation) + len(self.audit)
+
+    @property
+    def audits(self) -> bool:
+        return len(self.audit) > 0
+
+
+@dataclass(frozen=True)
+class TrainingJudge(Judge):
+    """All rows train, and the same rows judge."""
+
+    taught_on: Rows | None
+
+    @classmethod
+    def of(cls, rows: Rows, schooling: Schooling, context: Context) -> Self:
+        if lesson := schooling.lesson(rows, context):
+            return cls(taught_examples(lesson, None, schooling, context), rows, rows)
+        return cls(real_examples(rows, (np.arange(len(rows)), np.arange(0)), schooling, context), rows, None)
+
+    def judged(self, training: Training) -> Training:
+        unvalidated = replace(training, validation_error=np.nan, curve=training.curve * [1, np.nan])
+        return _with_real_training_error(unvalidated, self.taught_on)
+
+
+def row_errors(network: Network | None, rows: Rows) -> np.ndarray:
+    """[row] Infinite where there is no finite prediction."""
+    if network is None:
+        return np.full(len(rows), np.inf)
+    with np.errstate(all="ignore"):
+        misses = np.square(network.predict(rows.inputs) - rows.targets, dtype=float).sum(1)
+    return np.nan_to_num(misses, nan=np.inf, posinf=np.inf)
+
+
+def mean_error(network: Network, rows: Rows) -> float:
+    with np.errstate(all="ignore"):
+        mean = np.average(row_errors(network, rows), weights=rows.weights)
+    return np.inf if np.isnan(mean) else float(mean)
+
+
+def _with_real_training_error(training: Training, real: Rows | None) -> Training:
+    """A lesson's training error is mostly that of made-up rows, which is not what a fitness asks for."""
+    if real is None or training.diverged:
+        return training
+    return replace(training, training_error=mean_error(training.network, real))
+
+
+def _one_split(rows: Rows, parts: int, context: Context) -> Split:
+    """One part is held out, unless the rows cannot be cut."""
+    return next(iter(context.splits(rows, parts)), (np.arange(len(rows)), np.arange(0)))
