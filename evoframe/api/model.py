@@ -74,6 +74,7 @@ class Rows:
     _link: Link = field(default="identity", repr=False)  # With "log", outputs are the logarithms of `targets`.
     # [row] A row's own target is this times its entry in `targets`, and `weights` includes it.
     exposures: np.ndarray | None = None
+    learnt: tuple[bool, ...] = ()  # [input] whether it was fitted to the target; if empty, none was
 
     def __len__(self) -> int:
         return len(self.inputs)
