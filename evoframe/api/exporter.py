@@ -16,7 +16,9 @@ class Export:
 
 
 class Exporter(Component):
-    # Those that it can write, with "curve" for all that plugins add. A model with another one is refused.
+    # It prints `model.lowered()`, so it can write every step, unit and link, also those of later versions.
+    any_model: ClassVar[bool] = False
+    # Otherwise, those that it can write, with "curve" for all that plugins add. Any other is refused.
     # If it does not say, anything beyond tanh, sigmoid and relu is exported with a warning.
     known_activations: ClassVar[tuple[str, ...] | None] = None
     only_graphs: ClassVar[bool] = False  # If so, RBF networks and maps are refused.

@@ -12,6 +12,7 @@ from evoframe import limits
 from evoframe.api.slices import predicted_slices, refuse_overflow
 from evoframe.errors import UsageError, unknown
 from evoframe.formulas import Latex, Text, formula_of
+from evoframe.lowering import lower
 from evoframe.networks import Codebook, Ensemble, IntegerNetwork, Network
 from evoframe.networks.integer.circuit import Circuit
 from evoframe.networks.integer.network import RoundedNetwork
@@ -19,6 +20,7 @@ from evoframe.networks.integer.number_inputs import clipping
 from evoframe.networks.integer.program import WIDE
 from evoframe.networks.integer.quantization import Rounding
 from evoframe.networks.stored import AnyNetwork, graphs_in
+from evoframe.operations import Lowered
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.target import Target
 from evoframe.tables.options import ReadOptions
@@ -69,11 +71,18 @@ class TrainedModel:
             raise UsageError("only a single graph network has a formula: not an ensemble, an RBF network or a map.")
         if not (isinstance(digits, int) and digits >= 1):
             raise UsageError(f"`digits` must be a whole number from 1, not {digits!r}.")
-        return formula_of(self.preparation, self.network, self.target, (Latex if latex else Text)(digits))
+        return formula_of(self._plain(), self.preparation, self.target, (Latex if latex else Text)(digits))
+
+    def lowered(self) -> Lowered:
+        """As a list of a few kinds of operation, for exporters to print."""
+        return lower(self.preparation, self.network, self.target, self.reading, guarded=True)
+
+    def _plain(self) -> Lowered:
+        return lower(self.preparation, self.network, self.target, self.reading, guarded=False)
 
     def in_integers(self, scaling: Mapping[str, tuple[float, float]] | None = None) -> IntegerNetwork:
         """As `c_int` exports it. `scaling` gives a scale and an offset for columns whose x is not to be chosen."""
-        network, target, kinds = self.network, self.target, self.preparation.columns
+        network, target, kinds = self.network, self.target, self.preparation.all_columns
         if not isinstance(network, Network | Ensemble):
             raise UsageError("only graph networks and their ensembles run in integers: not an RBF network or a map.")
         for name, (scale, _) in (scaling or {}).items():

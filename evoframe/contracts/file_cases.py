@@ -73,7 +73,7 @@ def exporter_cases(exporter: Exporter) -> Iterator[Case]:
     yield case("a classifier", "classification", members[0])
     yield case("a regressor with no connection", "regression", Network.linear(0 * vectors[:1], np.ones(1), "linear"))
     curve = ActivationCurve("outside", 4, tuple(np.linspace(-1, 1, SEGMENTS + 1) ** 3))
-    for known in exporter.known_activations or ():
+    for known in (*COMPILED, "curve") if exporter.any_model else exporter.known_activations or ():
         if activation := curve if known == "curve" else known if known in COMPILED else None:
             yield case(f"{known} units", "regression", _network([inputs, 2, 1], "linear", rng, activation))
     yield case("an ensemble", "classification", Ensemble(members))

@@ -1,5 +1,6 @@
 """How equations are spelled: as plain text, or as LaTeX. Users' names stay text in both."""
 
+import ast
 import keyword
 import re
 from abc import ABC, abstractmethod
@@ -8,54 +9,56 @@ from dataclasses import dataclass
 from math import floor, log10
 
 from evoframe.formulas.latex_escapes import latex_text
+from evoframe.operations import Function
 
-# The functions that are not a calculator's: as text, and as LaTeX.
-MEANINGS = {
-    "sigmoid": ("sigmoid(z) = 1 / (1 + exp(-z))", r"$\operatorname{sigmoid}(z) = 1 / (1 + e^{-z})$"),
-    "relu": ("relu(z) = max(z, 0)", r"$\operatorname{relu}(z) = \max(z, 0)$"),
-    "gaussian": ("gaussian(z) = exp(-z**2)", r"$\operatorname{gaussian}(z) = e^{-z^2}$"),
-    "signed_log": (
-        "signed_log(z) = sign(z) * log(1 + abs(z))",
-        r"$\operatorname{signed\_log}(z) = \operatorname{sign}(z) \log(1 + |z|)$",
-    ),
-    "soft_clip": (
-        "soft_clip(z, a) = z / sqrt(1 + (z / a)**2)",
-        r"$\operatorname{soft\_clip}(z, a) = z / \sqrt{1 + (z / a)^2}$",
-    ),
-    "ramp": (
-        "ramp(z, a, b) = min(max((z - a) / (b - a), 0), 1)",
-        r"$\operatorname{ramp}(z, a, b) = \min(\max((z - a) / (b - a), 0), 1)$",
-    ),
-    "missing": (
-        "missing(z) is 1 for a gap, and otherwise 0.",
-        r"$\operatorname{missing}(z)$ is 1 for a gap, and otherwise 0.",
-    ),
-}
-_RESERVED = {*MEANINGS, "P", "abs", "exp", "sin", "tanh"}
+_RAMP = Function("ramp", "zab", "min(max((z - a) / (b - a), 0), 1)")
+_CALCULATOR = {"abs", "exp", "floor", "log", "max", "min", "sign", "sin", "sqrt", "tanh"}
+_RESERVED = {*_CALCULATOR, "P", "missing", "ramp"}
 _BREAK = "\0"  # between the terms of a sum, where a line may end
+
+
+class _Unguarded(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        return self.visit(node.args[0]) if ast.unparse(node.func) == "within" else self.generic_visit(node)
 
 
 @dataclass(frozen=True)
 class Notation(ABC):
     digits: int
+    functions: frozenset[str] = frozenset()  # that a column must not be taken for
 
     def number(self, value: float, spread: float | None = None) -> str:
         """A position, such as a date, keeps the digits that tell it from its neighbours within `spread`."""
-        extra = max(0, floor(log10(abs(value) / spread))) if value and spread else 0
+        extra = max(0, floor(log10(abs(value)) - log10(min(spread, 1e308)))) if value and spread else 0
         rounded = float(f"{value:.{min(17, self.digits + extra)}g}")
         return repr(rounded + 0).removesuffix(".0")
 
-    def sum(self, constant: float, terms: Mapping[str, float]) -> str:
-        parts = [(factor, self._product(abs(factor), term)) for term, factor in terms.items()]
-        parts += [(constant, self.number(abs(constant)))] if constant or not parts else []
+    def sum(self, constant: float, terms: Mapping[str, float], spread: float, usual: Mapping[str, float]) -> str:
+        """Parts that are large beside the sum's `spread` cancel, so they get more digits. `usual` is by term."""
+
+        def product(factor: float, term: str) -> str:
+            return term if factor == 1 else self.times(self.number(factor, spread / (abs(usual[term]) or 1)), term)
+
+        parts = [(factor, product(abs(factor), term)) for term, factor in terms.items()]
+        parts += [(constant, self.number(abs(constant), spread))] if constant or not parts else []
         signed = _BREAK.join(f"{'-' if factor < 0 else '+'} {part}" for factor, part in parts)
         return signed[2:] if signed[0] == "+" else f"-{signed[2:]}"
 
     def difference(self, column: str, centre: float, spread: float) -> str:
         return f"({column} {'+' if centre < 0 else '-'} {self.number(abs(centre), spread)})"
 
-    def _product(self, factor: float, term: str) -> str:
-        return term if factor == 1 else self.times(self.number(factor), term)
+    def meaning(self, function: Function) -> str | None:
+        """Its definition, unless it is written as on a calculator."""
+        if function.name in (*_CALCULATOR, "identity", "sine", "square"):
+            return None
+        body = ast.unparse(_Unguarded().visit(ast.parse(function.definition))).replace(" ** ", "**")
+        return self.inline(f"{function.name}({', '.join(function.parameters)}) = {body}")
+
+    def own_meaning(self, name: str) -> str:
+        """Of the two functions that only formulas have."""
+        return (
+            name == "ramp" and self.meaning(_RAMP)
+        ) or f"{self.inline('missing(z)')} is 1 for a gap, and otherwise 0."
 
     def _wrapped(self, value: str, width: int) -> list[str]:
         lines = [""]
@@ -85,7 +88,7 @@ class Notation(ABC):
     @abstractmethod
     def outside_call(self, function: str, *arguments: str) -> str: ...
     @abstractmethod
-    def meaning(self, function: str) -> str: ...
+    def inline(self, python: str) -> str: ...
     @abstractmethod
     def equation(self, name: str, value: str) -> str: ...
     @abstractmethod
@@ -99,8 +102,8 @@ class Text(Notation):
         return f"{factor}*{term}"
 
     def column(self, name: str) -> str:
-        is_plain = name.isidentifier() and name.isprintable() and not keyword.iskeyword(name) and name not in _RESERVED
-        return name if is_plain else f"`{self.words(name)}`"
+        is_plain = name.isidentifier() and name.isprintable() and not keyword.iskeyword(name)
+        return name if is_plain and name not in _RESERVED | self.functions else f"`{self.words(name)}`"
 
     def words(self, text: str) -> str:
         escaped = (sign if sign.isprintable() and sign != "\\" else ascii(sign)[1:-1] for sign in text)
@@ -122,8 +125,8 @@ class Text(Notation):
     def outside_call(self, function: str, *arguments: str) -> str:
         return f"{self.column(function)}({', '.join(arguments)})"
 
-    def meaning(self, function: str) -> str:
-        return MEANINGS[function][0]
+    def inline(self, python: str) -> str:
+        return python
 
     def equation(self, name: str, value: str) -> str:
         return "\n    ".join(self._wrapped(f"{name} = {value}", 100))
@@ -167,8 +170,9 @@ class Latex(Notation):
     def outside_call(self, function: str, *arguments: str) -> str:
         return rf"\text{{{latex_text(function)}}}({', '.join(arguments)})"
 
-    def meaning(self, function: str) -> str:
-        return MEANINGS[function][1]
+    def inline(self, python: str) -> str:
+        named = re.sub(r"(\w+)\(", r"\\operatorname{\1}(", python)
+        return "$" + named.replace("_", r"\_").replace("**", "^").replace(" * ", r"\,") + "$"
 
     def equation(self, name: str, value: str) -> str:
         return f"{name} &= " + " \\\\\n&\\quad ".join(self._wrapped(value, 68 - min(self.width(name), 24)))

@@ -19,7 +19,8 @@ def exported(exporter: Exporter, model: TrainedModel, file_name: str) -> Export:
             f'the exporter "{exporter.name}" writes graph networks and their ensembles, but not an RBF network, a map '
             "or k-means. The format c writes them all."
         )
-    _check_activations(exporter, model.network)
+    if not exporter.any_model:
+        _check_activations(exporter, model.network)
     result = call(exporter.export, replace(model, network=_without_logistic(model.network)), file_name)
     files = result.files if isinstance(result, Export) and isinstance(result.files, Mapping) else {}
     if not files or not all(_is_plain_name(name) and isinstance(content, bytes) for name, content in files.items()):

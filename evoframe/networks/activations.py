@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from evoframe.digests import digest
 from evoframe.kernels import activations as kernels
+from evoframe.operations import Function, Interpolate, Operation
 
 Activation = Literal["tanh", "sigmoid", "relu"]  # those that every exporter knows
 SEGMENTS = 512
@@ -19,21 +20,25 @@ _HIGHEST = 1e9  # A curve's last segment is continued, and must not overflow.
 class Compiled(NamedTuple):
     code: int
     apply: Callable[[np.ndarray], np.ndarray]
+    definition: str  # for the exports, as that of an `operations.Function` of z
 
 
 def _bounded(sums: np.ndarray) -> np.ndarray:
     return np.clip(sums, -kernels.LARGEST_SUM, kernels.LARGEST_SUM)
 
 
+_SUM = f"within(z, {kernels.LARGEST_SUM})"
 COMPILED = {
-    "tanh": Compiled(kernels.TANH, np.tanh),
-    "sigmoid": Compiled(kernels.SIGMOID, expit),
-    "relu": Compiled(kernels.RELU, lambda x: np.maximum(x, 0)),
-    "identity": Compiled(kernels.LINEAR, np.positive),
-    "sine": Compiled(kernels.SINE, lambda x: np.sin(_bounded(x))),
-    "gaussian": Compiled(kernels.GAUSSIAN, lambda x: np.exp(-np.minimum(np.square(_bounded(x)), 30))),
-    "square": Compiled(kernels.SQUARE, lambda x: np.square(_bounded(x))),
-    "abs": Compiled(kernels.ABS, np.abs),
+    "tanh": Compiled(kernels.TANH, np.tanh, "tanh(z)"),
+    "sigmoid": Compiled(kernels.SIGMOID, expit, "1 / (1 + exp(-within(z, 30)))"),
+    "relu": Compiled(kernels.RELU, lambda x: np.maximum(x, 0), "max(z, 0)"),
+    "identity": Compiled(kernels.LINEAR, np.positive, "z"),
+    "sine": Compiled(kernels.SINE, lambda x: np.sin(_bounded(x)), f"sin({_SUM})"),
+    "gaussian": Compiled(
+        kernels.GAUSSIAN, lambda x: np.exp(-np.minimum(np.square(_bounded(x)), 30)), f"exp(-within(z, {30**0.5})**2)"
+    ),
+    "square": Compiled(kernels.SQUARE, lambda x: np.square(_bounded(x)), f"{_SUM}**2"),
+    "abs": Compiled(kernels.ABS, np.abs, "abs(z)"),
 }
 
 
@@ -69,6 +74,19 @@ class ActivationCurve:
         place, heights = _bounded(sums) * self.table[0] + SEGMENTS // 2, self.table[1:]
         segment = np.nan_to_num(place).clip(0, SEGMENTS - 1).astype(np.int32)
         return heights[segment] + (place - segment) * np.diff(heights)[segment]
+
+    @cached_property
+    def points(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """Up to the largest sum. Beyond its reach they lie twice as far out each time, which keeps a float's digits."""
+        beyond = np.unique(np.minimum(self.reach * 2.0 ** np.arange(21), kernels.LARGEST_SUM))[1:]
+        x = np.r_[-beyond[::-1], np.linspace(-self.reach, self.reach, SEGMENTS + 1), beyond]
+        return tuple(x.tolist()), tuple(self.apply(x).tolist())
+
+
+def lowered_activation(activation: str | ActivationCurve, total: Operation) -> Operation:
+    if isinstance(activation, str):
+        return Function(activation, "z", COMPILED[activation].definition)(total)
+    return Interpolate(total, *activation.points, activation.name)
 
 
 def curves_for(activations: Iterable[str], curves: Iterable[ActivationCurve]) -> tuple[ActivationCurve, ...]:

@@ -1,13 +1,15 @@
 """A fitted preparation: how raw columns become a network's inputs."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from evoframe.digests import digest
+from evoframe.operations import WITHIN, Operation
 from evoframe.preparation.profile import Profile
 from evoframe.preparation.steps import Impute, Lookup, Matrix, Source, Stored, Transform
 from evoframe.tables.table import LARGEST_INPUT, Column
@@ -31,6 +33,9 @@ class Input(Stored):
         for transform in self.transforms:
             values = transform.apply(values)
         return values
+
+    def lowered(self) -> Operation:
+        return reduce(lambda value, step: step.lowered(value), self.transforms, self.source.lowered(self.column))
 
 
 class Preparation(Stored):
@@ -59,6 +64,15 @@ class Preparation(Stored):
     def all_columns(self) -> dict[str, Kind]:
         """The table's inputs in its order, which is the same for every model of that table."""
         return self.offered | self.columns
+
+    def lowered(self, *, guarded: bool) -> list[Operation]:
+        """The inputs. If `guarded`, they are limited as `apply` limits them."""
+
+        def limited(values: Sequence[Operation]) -> list[Operation]:
+            return [WITHIN(value, LARGEST_INPUT) for value in values] if guarded else list(values)
+
+        inputs = limited([item.lowered() for item in self.inputs])
+        return limited(self.matrix.lowered(inputs)) if self.matrix else inputs
 
     def encoded_levels(self) -> dict[str, list[str]]:
         """For each nominal column, the levels that some input has a number for."""

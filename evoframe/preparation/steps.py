@@ -1,14 +1,21 @@
-"""The closed set of fitted preparation steps. They are data, computed in float64, so that any model can be exported."""
+"""The closed set of fitted preparation steps. They are data, and compute in float64.
+
+Each has `apply` for predictions, and `lowered`, the same as operations, from which every export is made.
+"""
 
 import math
-from collections.abc import Callable, Mapping
-from itertools import pairwise
+from collections.abc import Callable, Mapping, Sequence
+from itertools import compress, pairwise
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from evoframe.operations import AFFINE, Function, Interpolate, IsGap, Level, Number, Operation, Sum
 from evoframe.tables.table import Column
+
+SIGNED_LOG = Function("signed_log", "z", "sign(z) * log(1 + abs(z))")
+SOFT_CLIP = Function("soft_clip", "za", "within(z, 1e9 * a) / sqrt(1 + within(z / a, 1e9)**2)")
 
 
 class Stored(BaseModel):
@@ -43,6 +50,9 @@ class Lookup(Stored):
 
         return look_up
 
+    def lowered(self, column: str) -> Operation:
+        return Level(column, self.values, self.default)
+
 
 class IsMissing(Stored):
     """1 for a gap in a column of any kind, else 0."""
@@ -51,6 +61,9 @@ class IsMissing(Stored):
 
     def apply(self, column: Column) -> np.ndarray:
         return column.missing.astype(np.float64)
+
+    def lowered(self, column: str) -> Operation:
+        return IsGap(column)
 
 
 class Impute(Stored):
@@ -62,6 +75,9 @@ class Impute(Stored):
     def apply(self, column: Column) -> np.ndarray:
         gaps = column.missing
         return np.where(gaps, self.value, column.values) if gaps.any() else column.values
+
+    def lowered(self, column: str) -> Operation:
+        return Number(column, self.value)
 
 
 class Affine(Stored):
@@ -77,6 +93,9 @@ class Affine(Stored):
 
     def invert(self, values: np.ndarray) -> np.ndarray:
         return (values - self.offset) / self.scale + self.centre
+
+    def lowered(self, value: Operation) -> Operation:
+        return AFFINE(value, self.centre, self.scale, self.offset)
 
 
 def towards_one(size: float) -> float:
@@ -108,6 +127,9 @@ class Curve(Stored):
             return ramp
         return np.interp(values, self.x, self.y)
 
+    def lowered(self, value: Operation) -> Operation:
+        return Interpolate(value, self.x, self.y) if self.x[1:] else Sum((), (), self.y[0])
+
 
 class Log1p(Stored):
     """sign(x) * log(1 + |x|)."""
@@ -116,6 +138,9 @@ class Log1p(Stored):
 
     def apply(self, values: np.ndarray) -> np.ndarray:
         return np.copysign(np.log1p(np.abs(values)), values)
+
+    def lowered(self, value: Operation) -> Operation:
+        return SIGNED_LOG(value)
 
 
 class SoftClip(Stored):
@@ -128,6 +153,9 @@ class SoftClip(Stored):
         # Past 1e9 the result no longer changes, and the square could overflow.
         share = np.clip(values / self.limit, -1e9, 1e9)
         return self.limit * share / np.sqrt(1 + share * share)
+
+    def lowered(self, value: Operation) -> Operation:
+        return SOFT_CLIP(value, self.limit)
 
 
 class Matrix(Stored):
@@ -146,6 +174,14 @@ class Matrix(Stored):
 
     def apply(self, inputs: np.ndarray) -> np.ndarray:
         return inputs @ np.reshape(self.weights, (-1, len(self.names))) + self.offsets
+
+    def lowered(self, inputs: Sequence[Operation]) -> list[Sum]:
+        """Without its zeros, of which a selection has little else."""
+        columns = np.reshape(self.weights, (-1, len(self.names))).T.tolist()
+        return [
+            Sum(tuple(compress(inputs, weights)), tuple(filter(None, weights)), offset)
+            for weights, offset in zip(columns, self.offsets, strict=True)
+        ]
 
 
 # An input starts with a step that reads a column and leaves no gap; the others map numbers to numbers.

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.exporters.made_up_integers import extreme_rows, integer_model
@@ -29,14 +30,33 @@ def test_both_chips_give_the_exact_results_within_the_stated_flash(case, tmp_pat
         np.testing.assert_array_equal(on_atmega328p(tmp_path / "m.c", "m_predict", x, "-Wall", "-Werror"), expected)
 
 
-def test_tables_stay_in_an_avrs_flash(tmp_path):
+@pytest.mark.parametrize("build", [("avr-gcc", "-std=c99"), ("avr-gcc", "-std=gnu11"), ("avr-g++",)], ids=str)
+def test_tables_stay_in_an_avrs_flash(build, tmp_path):
     write(MODELS["costs"], tmp_path, "whole.c")
-    write_c(MODELS["regression"], tmp_path, "floats.c", float32=True)
-    tool("avr-g++", "-Os", "-mmcu=atmega328p", "-Wall", "-c", "whole.c", folder=tmp_path)
-    tool("avr-gcc", "-Os", "-mmcu=atmega328p", "-Wall", "-c", "floats.c", folder=tmp_path)
-    assert not re.findall(r"^\.(?:ro)?data +[1-9]", tool("avr-size", "-A", "whole.o", folder=tmp_path), re.MULTILINE)
-    sizes = dict(re.findall(r"^(\S+) +(\d+)", tool("avr-size", "-A", "floats.o", folder=tmp_path), re.MULTILINE))
-    assert int(sizes[".progmem.data"]) > 10 * int(sizes.get(".rodata", 0))  # Only the categories' texts are in RAM.
+    write_c(MODELS["activations"], tmp_path, "floats.c")
+    tool(*build, "-Os", "-mmcu=atmega328p", "-Wall", "-c", "whole.c", "floats.c", folder=tmp_path)
+    sizes = tool("avr-size", "-A", "whole.o", "floats.o", folder=tmp_path)
+    assert sum(map(int, re.findall(r"^\.(?:ro)?data\S* +(\d+)", sizes, re.MULTILINE))) <= 1  # the empty text
+
+
+@pytest.mark.parametrize("name", ["costs", "map"])
+def test_an_avr_reads_the_float_exports_tables(name, tmp_path):
+    model, x, regions = MODELS[name], np.arange(-6, 6), ["EU", "3", "NA", "?"]
+    write_c(model, tmp_path)
+    answer = "r.unit + 100 * *r.label" if name == "map" else "1e4 * r.probabilities[1] + 2e4 * *r.label"
+    (tmp_path / "main.c").write_text(f"""#include "m.c"
+        int32_t answer(const int16_t *x) {{
+            const char *regions[] = {{"EU", "3", "NA", "?"}};
+            m_row row = {{.x = *x, .mass = 5, .when = NAN, .region = regions[*x & 3]}};
+            m_result r;
+            m_predict(&row, &r);
+            return {answer};
+        }}""")
+    rows = model.predict(pd.DataFrame({"x": x, "mass": 5, "when": pd.NaT, "region": np.take(regions, x & 3)}))
+    letters = rows["label" if name == "map" else "prediction"].str[0].map(ord)
+    expected = rows.unit + 100 * letters if name == "map" else 1e4 * rows.probability_yes + 2e4 * letters
+    found = on_atmega328p(tmp_path / "main.c", "answer", x[:, None], "-std=c99")
+    np.testing.assert_allclose(found, expected, rtol=0, atol=0 if name == "map" else 2)
 
 
 @pytest.mark.parametrize("float32", [False, True])

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evoframe import Affine, Export, Exporter, Impute, Lookup, UsageError
+from evoframe import Affine, Export, Exporter, Impute, Log1p, Lookup, UsageError
 from evoframe.inference.export import exported
 from evoframe.networks import Network
-from evoframe.networks.activations import COMPILED
+from evoframe.operations import Function
 from evoframe.preparation.inputs import Input, Preparation
-from evoframe_plugins.exporters import C, Dot, Onnx, parts
+from evoframe_plugins.exporters import C, Dot, Onnx, dot_graphs
 from tests.exporters.runtimes import STRICT, assert_same, through_c, through_onnx, tool, write_c
 from tests.models.made_up import CLASSES, INPUTS, MODELS, QUANTITIES, TWO_CLASSES, new_rows, reading_only, with_texts
 
@@ -93,14 +93,6 @@ def test_users_text_stays_text(runtime, tmp_path):
     assert_same(runtime(model, rows, tmp_path), expected)
 
 
-def test_exporters_know_the_cores_constants():
-    from evoframe.tables.cells.gaps import GAPS_AMONG_LABELS
-    from evoframe.tables.table import LARGEST_INPUT
-
-    assert parts.LARGEST_INPUT == LARGEST_INPUT
-    assert set(parts.words_of(MODELS["graph"])["region"].gaps) == GAPS_AMONG_LABELS - {"NA"} | {""}
-
-
 @RUNTIMES
 @pytest.mark.parametrize(
     ("levels", "written"),
@@ -129,6 +121,16 @@ def test_c_refuses_a_build_that_would_ignore_gaps(flag, tmp_path):
     assert "Add -fno-finite-math-only" in refused.stderr
 
 
+@RUNTIMES
+def test_a_step_is_written_in_one_place(runtime, monkeypatch, tmp_path):
+    weekday = Function("weekday", "z", "floor(within(z, 1e3)) - 7 * floor(within(z, 1e3) / 7)")
+    monkeypatch.setattr(Log1p, "apply", lambda _, values: np.floor(values.clip(-1e3, 1e3)) % 7)
+    monkeypatch.setattr(Log1p, "lowered", lambda _, value: weekday(value))
+    model = MODELS["regression"]
+    assert_same(runtime(model, new_rows(), tmp_path), model.predict(new_rows()))
+    assert "# weekday(z) = floor(z) - 7 * floor(z / 7)" in model.formula()
+
+
 def test_no_exporter_meets_an_activation_unawares():
     class Silent(Exporter):
         name = "mine"
@@ -143,7 +145,6 @@ def test_no_exporter_meets_an_activation_unawares():
         exported(Silent(), MODELS["activations"], "m")
     with pytest.raises(UsageError, match=r"cannot write this model's activations: bent, sine\."):
         exported(Limited(), MODELS["activations"], "m")
-    assert set(parts.ACTIVATIONS) == {*COMPILED, "curve"}
 
 
 def test_c_leaves_out_what_is_unused(tmp_path):
@@ -188,9 +189,14 @@ def _drawn(model, form):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_graphviz_draws_every_weight(name):
-    model = parts.trimmed(MODELS[name])
+    model = dot_graphs.trimmed(MODELS[name])
     drawing = json.loads(_drawn(MODELS[name], "json0"))
-    weights = [weight for graph in parts.graphs_of(model) for unit in parts.units_of(graph) for weight in unit.weights]
+    weights = [
+        weight
+        for graph in dot_graphs.graphs_of(model)
+        for unit in dot_graphs.units_of(graph)
+        for weight in unit.weights
+    ]
     drawn = [float(edge["tooltip"]) for edge in drawing.get("edges", ()) if edge.get("tooltip")]
     assert sorted(drawn) == pytest.approx(sorted(weights), rel=1e-3)
     labels = {node.get("label") for node in drawing["objects"]}

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from evoframe import Affine, Curve, Impute, UsageError
+from evoframe import Affine, Curve, Impute, Log1p, TrainedModel, UsageError
 from evoframe.networks import Network, Topology
 from evoframe.preparation.inputs import Input, Preparation
 from evoframe.preparation.profile import Profile
@@ -77,13 +77,33 @@ def test_a_formula_is_in_the_tables_names_and_units():
         "h1 = sin(25*(day - 19000.1235) + 0.25)",
         "`flow rate` = -20*ramp(x1, 20, 28) + 30*h1 + 120",
         "",
-        "# day is in days since 1970.",
         "# x1 is in kg.",
         "# ramp(z, a, b) = min(max((z - a) / (b - a), 0), 1)",
+        "# day is in days since 1970.",
     ]
     assert r"\textit{flow rate} &= -20\,\operatorname{ramp}(\textit{x1}, 20, 28) + 30\,h_{1} + 120" in _pump().formula(
         latex=True
     )
+
+
+@pytest.mark.parametrize(
+    ("steps", "weights", "bias", "centre"),
+    [
+        ([Affine(centre=2**30, scale=1 / 3000)], [0.7654321, 0], 0.1234567, 1_700_012_987),  # a time as the target
+        ([], [1 / 3000, 0], -(2**30) / 3000, 0),  # a raw time
+        ([], [1 / 3000, -1 / 3000.01], 0, 0),  # two that cancel
+        ([Affine(scale=2**-10), Affine(centre=2**20, scale=1 / 3)], [0.7654321, 0], 0, 0),
+        ([Log1p(), Affine(centre=20.7944154, scale=3.3333333e5)], [0.7654321, 0], 0, 0),
+    ],
+)
+def test_large_numbers_that_cancel_keep_their_digits(steps, weights, bias, centre):
+    inputs = [Input(name=name, column=name, source=Impute(value=2**30), transforms=steps) for name in "ab"]
+    network = Network.linear([weights], [bias], "linear")
+    target = Target(task="regression", names=("y",), scales=(Affine(centre=centre, scale=1 / 777),))
+    model = TrainedModel(Preparation(columns=dict.fromkeys("ab", "numeric"), inputs=inputs), network, target)
+    times = 2.0**30 + np.arange(-3000, 3000, 700)
+    exact = target.scales[0].invert(network.matrix().astype(float) @ [times**0, *[inputs[0].transformed(times)] * 2])
+    np.testing.assert_allclose(worked_out(model.formula(), {"a": times, "b": times})["y"], exact[0], rtol=0, atol=0.1)
 
 
 def test_a_formula_says_how_to_decide():

@@ -8,9 +8,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from evoframe import operations
 from evoframe.networks.activations import ActivationCurve
 from evoframe.networks.integer import number_inputs
 from evoframe.networks.integer.input_codes import GAP, LARGEST, Coding
+from evoframe.networks.integer.number_inputs import Chain
 from evoframe.networks.integer.unit_functions import (
     EXP,
     IDENTITY,
@@ -23,8 +25,7 @@ from evoframe.networks.integer.unit_functions import (
     is_halved,
 )
 from evoframe.networks.network import Network
-from evoframe.preparation.inputs import Input, Preparation
-from evoframe.preparation.steps import Impute, IsMissing, Lookup, SoftClip
+from evoframe.preparation.inputs import Preparation
 
 _ROWS = 2048
 _MOST_CODES = 254  # in a byte, beside those of a gap
@@ -68,10 +69,12 @@ class Circuit:
 
     def __init__(self, preparation: Preparation) -> None:
         levels, columns = _levels(preparation), preparation.all_columns
-        readers: dict[str, list[Input]] = {name: [] for name in columns if name not in levels}
-        for item in preparation.inputs:
-            if isinstance(item.source, Impute):
-                readers[item.column].append(item)
+        lowered = [item.lowered() for item in preparation.inputs]
+        chains = list(map(Chain.to, lowered))
+        readers: dict[str, list[Chain]] = {name: [] for name in columns if name not in levels}
+        for chain in chains:
+            if isinstance(chain.first, operations.Number):
+                readers[chain.first.column].append(chain)
         self.codings, self._usual = dict[str, Coding](), dict[str, np.ndarray]()  # in the table's order; codes
         for name in columns:
             if name in levels:
@@ -88,11 +91,13 @@ class Circuit:
         self._places = {value: place for place, value in enumerate(self.values)}
         self.networks: Sequence[Network] = ()
         self._functions: dict[str | ActivationCurve, Function] = {}
-        self.inputs = [self._single(self._prepared(item)) for item in preparation.inputs]
-        if matrix := preparation.matrix:
-            columns = np.reshape(matrix.weights, (-1, len(matrix.names))).T.tolist()
-            terms = ([term for term in zip(column, self.inputs, strict=True) if term[0]] for column in columns)
-            self.inputs = [self._single(total(*pair)) for pair in zip(terms, matrix.offsets, strict=True)]
+        self.inputs = [self._single(self._prepared(chain)) for chain in chains]
+        if preparation.matrix:
+            old = dict(zip(lowered, self.inputs, strict=True))
+            self.inputs = [
+                self._single(total(zip(new.weights, map(old.__getitem__, new.sources), strict=True), new.bias))
+                for new in preparation.matrix.lowered(lowered)
+            ]
         self.prepared, self.scores, self.output = len(self.values), 0, "linear"
 
     def with_networks(self, networks: Sequence[Network], *, classifies: bool, has_costs: bool) -> Self:
@@ -150,27 +155,33 @@ class Circuit:
     def _single(self, sum_: Sum) -> Sum:
         return sum_ if len(sum_.weights) <= 1 else self._node(IDENTITY, sum_)
 
-    def _prepared(self, item: Input) -> Sum:
-        coding = self.codings[item.column]
-        match item.source:
-            case IsMissing():
-                return self._looked_up(item, {GAP if coding.levels is None else coding.gap: 1}, 0)
-            case Lookup(values=given, default=default):
-                codes = {level: code for code, level in enumerate(coding.levels or ())}
-                return self._looked_up(item, {codes[level]: number for level, number in given.items()}, default)
-        x, (before, step, after) = Sum({self._places[Number(item.column)]: 1.0}), number_inputs.parts_of(item)
-        if isinstance(step, SoftClip):
+    def _prepared(self, item: Chain) -> Sum:
+        match item.first:
+            case operations.IsGap(column):
+                coding = self.codings[column]
+                return self._looked_up(item, column, {GAP if coding.levels is None else coding.gap: 1}, 0)
+            case operations.Level(column, given, default):
+                codes = {level: code for code, level in enumerate(self.codings[column].levels or ())}
+                return self._looked_up(item, column, {codes[level]: number for level, number in given.items()}, default)
+            case operations.Number(column):
+                return self._of_a_number(item, self.codings[column])
+        return Sum({}, float(item.transformed(item.first.apply())))  # a constant
+
+    def _of_a_number(self, item: Chain, coding: Coding) -> Sum:
+        """A soft clip has a table. Any other step is followed by straight lines."""
+        x, (before, step, after) = Sum({self._places[Number(coding.column)]: 1.0}), item.parts()
+        if limit := number_inputs.limit_of(step):
             inner = x.times(before.scale * LARGEST / coding.scale, float(before.apply(np.array(coding.centre))))
-            clipped = self._node(SOFT_CLIP, inner.times(1 / step.limit))
-            return clipped.times(step.limit * after.scale, float(after.apply(np.array(0.0))))
+            clipped = self._node(SOFT_CLIP, inner.times(1 / limit))
+            return clipped.times(limit * after.scale, float(after.apply(np.array(0.0))))
         places, heights = number_inputs.knots_of(item, coding)
         if len(places) == 2 and np.allclose(places, [-1, 1]):
             return x.times(np.diff(heights)[0] / 2, heights.mean())
         return self._piecewise(x, places, heights)
 
-    def _looked_up(self, item: Input, given: dict[int, float], default: float) -> Sum:
+    def _looked_up(self, item: Chain, column: str, given: dict[int, float], default: float) -> Sum:
         *heights, usual = item.transformed(np.array([*given.values(), default], float)).tolist()
-        rises = {self._places[Indicator(item.column, code)]: h - usual for code, h in zip(given, heights, strict=True)}
+        rises = {self._places[Indicator(column, code)]: h - usual for code, h in zip(given, heights, strict=True)}
         return Sum({place: rise for place, rise in rises.items() if rise}, usual)
 
     def _piecewise(self, value: Sum, places: np.ndarray, heights: np.ndarray) -> Sum:

@@ -1,18 +1,18 @@
 """What the inputs of a column of numbers need: a range for its 16 bits, and their steps as straight lines."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from functools import reduce
 from statistics import median_low
 from types import EllipsisType
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from evoframe.errors import UsageError
 from evoframe.networks.integer.input_codes import LARGEST, Coding
-from evoframe.preparation.inputs import Input
+from evoframe.operations import AFFINE, Call, Interpolate, Number, Operation, in_order
 from evoframe.preparation.profile import Profile
-from evoframe.preparation.steps import Affine, Curve, Impute, SoftClip, Transform
+from evoframe.preparation.steps import SOFT_CLIP, Affine
 from evoframe.tables.messages import quoted
 
 _SPREADS = np.array([-4, -2, -1.5, -1, -0.5, -0.2, 0, 0.2, 0.5, 1, 1.5, 2, 4])  # of usual values from their middle
@@ -23,47 +23,59 @@ _MOST_STRETCHES = 1000  # the same, in usual stretches of its curves
 _TOLERANCE = 0.002  # of an input's range
 
 
-class Parts(NamedTuple):
-    """An input's steps. `step` is None if they are all affine, and Ellipsis if several are not."""
+class Chain(NamedTuple):
+    """An input's operations: one that reads a column, and then steps from number to number."""
 
-    before: Affine
-    step: Transform | EllipsisType | None
-    after: Affine
+    first: Operation
+    steps: tuple[Call | Interpolate, ...]
+
+    @classmethod
+    def to(cls, last: Operation) -> "Chain":
+        first, *steps = in_order([last])
+        return cls(first, tuple(step for step in steps if isinstance(step, Call | Interpolate)))
+
+    def transformed(self, values: np.ndarray) -> np.ndarray:
+        return reduce(lambda values, step: step.apply(values), self.steps, values)
+
+    def parts(self) -> tuple[Affine, Call | Interpolate | EllipsisType | None, Affine]:
+        """The step that is not affine, and those before and after it. It is Ellipsis if there are several."""
+        bends = [place for place, step in enumerate(self.steps) if getattr(step, "function", None) != AFFINE]
+        if len(bends) != 1:
+            return _joined(self.steps[: min(bends, default=None)]), ... if bends else None, Affine()
+        return _joined(self.steps[: bends[0]]), self.steps[bends[0]], _joined(self.steps[bends[0] + 1 :])
 
 
-def parts_of(item: Input) -> Parts:
-    steps = item.transforms
-    first = len(list(takewhile(lambda step: isinstance(step, Affine), steps)))
-    others = [step for step in steps if not isinstance(step, Affine)]
-    after = _joined(steps[first + 1 :])
-    return Parts(_joined(steps[:first]), None if not others else others[0] if len(others) == 1 else ..., after)
+def limit_of(step: object) -> float | None:
+    """If it is a soft clip."""
+    return cast(float, step.arguments[1]) if isinstance(step, Call) and step.function == SOFT_CLIP else None
 
 
-def _joined(steps: Sequence[Transform]) -> Affine:
+def _joined(affines: Sequence[Any]) -> Affine:
     joined = Affine()
-    for place, step in enumerate(step for step in steps if isinstance(step, Affine)):
-        offset = (joined.offset - step.centre) * step.scale + step.offset
-        joined = Affine(centre=joined.centre, scale=joined.scale * step.scale, offset=offset) if place else step
+    for place, (_, centre, scale, offset) in enumerate(step.arguments for step in affines):
+        if place:
+            centre, scale, offset = joined.centre, joined.scale * scale, (joined.offset - centre) * scale + offset
+        joined = Affine(centre=centre, scale=scale, offset=offset)
     return joined
 
 
-def coding_of(column: str, items: Sequence[Input], profile: Profile | None) -> tuple[Coding, np.ndarray]:
+def coding_of(column: str, items: Sequence[Chain], profile: Profile | None) -> tuple[Coding, np.ndarray]:
     """Also some usual codes, rising. The number that stands for a gap gets the code 0."""
-    centre, *others = {item.source.value for item in items if isinstance(item.source, Impute)} or {0.0}
+    centre, *others = {item.first.fill for item in items if isinstance(item.first, Number)} or {0.0}
     if others:
         raise UsageError(f'in integers a column has one value for a gap, but the inputs of "{column}" have several.')
     seen = None if profile is None or profile.range is None else np.array(profile.range)
     usual, reach, most, stretches = [np.array([centre])], 0.0, np.inf, list[float]()
     with np.errstate(over="ignore"):
         for item in items:
-            before, step, _ = parts_of(item)
+            before, step, _ = item.parts()
             if not before.scale:
                 continue
-            if isinstance(step, Curve):
+            if isinstance(step, Interpolate):
                 own = ends = before.invert(np.array(step.x))
                 stretches += np.abs(np.diff(ends)).tolist()
-            elif isinstance(step, SoftClip):
-                own, ends = before.invert(_SPREADS), before.invert(np.array([-1, 1]) * _SOFT_CLIPS * step.limit)
+            elif limit := limit_of(step):
+                own, ends = before.invert(_SPREADS), before.invert(np.array([-1, 1]) * _SOFT_CLIPS * limit)
                 most = min(most, _MOST_SPREADS / abs(before.scale))
             else:
                 # A model of format 1 does not know its ranges.
@@ -92,16 +104,16 @@ def clipping(own: Coding, fixed: Coding, profile: Profile | None) -> str | None:
     )
 
 
-def knots_of(item: Input, coding: Coding) -> tuple[np.ndarray, np.ndarray]:
+def knots_of(item: Chain, coding: Coding) -> tuple[np.ndarray, np.ndarray]:
     """Places from -1 to 1, and the input at each. Straight lines between them follow it."""
 
     def heights(places: np.ndarray) -> np.ndarray:
         return item.transformed(coding.centre + places * LARGEST / coding.scale)
 
-    before, step, _ = parts_of(item)
+    before, step, _ = item.parts()
     if step is None or not before.scale:
         places = np.array([-1.0, 1.0])
-    elif isinstance(step, Curve):
+    elif isinstance(step, Interpolate):
         places = np.unique(((before.invert(np.array(step.x)) - coding.centre) * coding.scale / LARGEST).clip(-1, 1))
     else:
         grid = np.linspace(-1, 1, LARGEST // 4)

@@ -8,11 +8,10 @@ from pydantic import field_validator
 
 from evoframe.api import Exporter, UsageError
 from evoframe_plugins.exporters.c_text import comment, identifier
-from evoframe_plugins.exporters.parts import ACTIVATIONS
 
 
 class CExporter(Exporter):
-    known_activations = ACTIVATIONS
+    any_model = True
     prefix: str | None = None
     """How every public name begins. By default it is the file's stem."""
 

@@ -13,6 +13,7 @@ import numpy as np
 from evoframe.api import UsageError
 
 _LONGEST_LITERAL = 4095  # C99 promises no more
+_ARRAY = "(const char[])"
 _LONGEST_NAME = 48
 _LINE = 116
 # The keywords of C and C++, and the lower-case macros of common compilers and headers.
@@ -25,7 +26,7 @@ _RESERVED = re.compile(
     "|stdin|stdout|struct|sun|switch|template|this|thread_local|throw|true|try|typedef|typeid|typename|typeof"
     r"|typeof_unqual|union|unix|unsigned|using|virtual|void|volatile|while|xor|xor_eq|\w+_cast|w?char\d*_t"
 )
-_BYTES = {"float": 4, "double": 8, "uint8_t": 1, "uint16_t": 2, "uint32_t": 4, "char *const": 4}
+_BYTES = {"float": 4, "double": 8, "uint8_t": 1, "uint16_t": 2, "uint32_t": 4, "const char *": 4}
 
 
 def _words(text: str) -> str:
@@ -64,7 +65,7 @@ def literal(text: str) -> str:
     """UTF-8, in ASCII source. A question mark is escaped because two could start a trigraph."""
     content = text.encode()
     if len(content) > _LONGEST_LITERAL:
-        return "(const char[]){" + "".join(f"'\\{byte:o}', " for byte in content) + "0}"
+        return _ARRAY + "{" + "".join(f"'\\{byte:o}', " for byte in content) + "0}"
     spelled = "".join(chr(byte) if 32 <= byte < 127 else f"\0{byte:03o}" for byte in content)
     return '"' + re.sub(r'["\\?]', r"\\\g<0>", spelled).replace("\0", "\\") + '"'
 
@@ -75,30 +76,40 @@ def comment(text: str) -> str:
     return re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", printable)
 
 
+def number(value: float, kind: str) -> str:
+    """As a literal of the type `double` or `float`."""
+    return repr(float(value)) if kind == "double" else _floats(value)[0]
+
+
 class Tables:
     """Collects the constant tables, and counts their bytes for a target with 32-bit pointers."""
 
     def __init__(self, real: str = "double") -> None:
         self.definitions: list[str] = []
         self.real, self.bytes = real, 0
+        self._kinds: dict[str, str] = {}
 
-    def number(self, value: float) -> str:
-        """As a literal of the type `real`."""
-        return repr(float(value)) if self.real == "double" else _floats(value)[0]
+    def read(self, name: str, place: str) -> str:
+        return f"READ({self._kinds[name]}, {name}[{place}])"
 
-    def floats(self, name: str, values: Any) -> str:
-        return self._add("float", name, _floats(values))
+    def reals(self, name: str, values: Any, kind: str) -> str:
+        return self._add(
+            kind, name, _floats(values) if kind == "float" else [number(v, kind) for v in np.ravel(values)]
+        )
 
-    def reals(self, name: str, values: Any) -> str:
-        return self._add(self.real, name, list(map(self.number, np.ravel(values))))
-
-    def counts(self, name: str, values: Sequence[int], least_bits: int = 8) -> str:
-        kind = next(f"uint{bits}_t" for bits in (8, 16, 32) if bits >= least_bits and max(values, default=0) < 2**bits)
+    def counts(self, name: str, values: Sequence[int]) -> str:
+        kind = next(f"uint{bits}_t" for bits in (8, 16, 32) if max(values) < 2**bits)
         return self._add(kind, name, list(map(str, values)))
 
     def texts(self, name: str, values: Sequence[str]) -> str:
         self.bytes += sum(len(text.encode()) + 1 for text in values)
-        return self._add("char *const", name, list(map(literal, values)))
+        return self._add("const char *", name, list(map(literal, values)))
+
+    def words(self, name: str, values: Sequence[str]) -> str:
+        """One after the other, so that on AVR they can stay in flash."""
+        self.bytes += len((text := "\0".join(values)).encode()) + 1
+        self.definitions.append(f"static const char {name}[] IN_FLASH = {literal(text).removeprefix(_ARRAY)};")
+        return name
 
     def integers(self, kind: str, name: str, rows: Sequence[Sequence[int]]) -> str:
         """Each row starts a line."""
@@ -107,9 +118,9 @@ class Tables:
         return name
 
     def _add(self, kind: str, name: str, items: list[str]) -> str:
-        items = items or ["0"]  # C has no empty arrays.
-        qualifier = "const" if "*" in kind else "const IN_PROGRAM"
-        self.definitions.append(f"static {qualifier} {kind} {name}[{len(items)}] = {{\n{_lines(items)}}};")
+        constant = f"{kind}const" if "*" in kind else f"const {kind}"
+        self.definitions.append(f"static {constant} {name}[{len(items)}] IN_FLASH = {{\n{_lines(items)}}};")
+        self._kinds[name] = kind
         self.bytes += _BYTES[kind] * len(items)
         return name
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from evoframe.api import Export, Exporter, TrainedModel
 from evoframe.networks import Codebook, Network, RbfNetwork
-from evoframe_plugins.exporters.parts import ACTIVATIONS, graphs_of, trimmed, units_of
+from evoframe_plugins.exporters.dot_graphs import graphs_of, trimmed, units_of
 
 _LONGEST_LABEL = 80
 _POSITIVE, _NEGATIVE = "#0072b2", "#d55e00"
@@ -17,7 +17,7 @@ class Dot(Exporter):
     """A drawing for Graphviz. Blue connections are positive and orange ones negative; wider ones weigh more."""
 
     name = "dot"
-    known_activations = ACTIVATIONS
+    any_model = True
 
     def export(self, model: TrainedModel, file_name: str) -> Export:
         network = model.network

@@ -3,14 +3,13 @@
 from pathlib import PurePath
 
 from evoframe.api import Export, Exporter, TrainedModel
-from evoframe_plugins.exporters.parts import ACTIVATIONS
 
 
 class Formula(Exporter):
     """A small network as equations in the table's own column names and units: as text, and beside it as LaTeX."""
 
     name = "formula"
-    known_activations = ACTIVATIONS
+    any_model = True
 
     def export(self, model: TrainedModel, file_name: str) -> Export:
         path = PurePath(file_name)

@@ -3,14 +3,13 @@
 from importlib.util import find_spec
 
 from evoframe.api import Export, Exporter, TrainedModel, UsageError
-from evoframe_plugins.exporters.parts import ACTIVATIONS
 
 
 class Onnx(Exporter):
     """An ONNX graph from raw columns to predictions, with an input for each column."""
 
     name = "onnx"
-    known_activations = ACTIVATIONS
+    any_model = True
 
     def export(self, model: TrainedModel, file_name: str) -> Export:
         if not find_spec("onnx"):
