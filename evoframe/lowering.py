@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -30,6 +30,7 @@ from evoframe.operations import (
     in_order,
 )
 from evoframe.preparation.inputs import Preparation
+from evoframe.preparation.steps import Affine
 from evoframe.preparation.target import Target
 from evoframe.tables.cells.gaps import GAPS_AMONG_LABELS
 from evoframe.tables.options import ReadOptions
@@ -117,8 +118,12 @@ def _probabilities(network: AnyNetwork, results: list[Operation]) -> list[Operat
 
 
 def _quantities(target: Target, results: list[Operation]) -> list[Operation]:
-    pairs = zip(results, target.scales, strict=True)
-    return [AFFINE(result, own.offset, 1 / own.scale, own.centre) for result, own in pairs]
+    def quantity(result: Operation, scale: Affine) -> Operation:
+        value = AFFINE(result, scale.offset, 1 / scale.scale, scale.centre)
+        value = EXP(value) if target.link == "log" else value
+        return value if target.floor is None else MAXIMUM(value, target.floor)
+
+    return list(map(quantity, results, target.scales))
 
 
 def _gap_numbers(reading: ReadOptions) -> tuple[float, ...]:
@@ -137,7 +142,9 @@ def _nominal_column(
     levels = tuple({level: None for own in readers if isinstance(own, Level) for level in own.numbers})
     codes, every = {level: code for code, level in enumerate(levels)}, set(known)
     gaps = ["", *(sorted(GAPS_AMONG_LABELS) if reading.missing is None else map(str, reading.missing))]
-    spellings = {text: level for level in known for text in _spellings(level, every, reading.letter_case)}
+    alike = Counter(level.casefold() for level in known)
+    is_clear = {level: reading.letter_case != "keep" and alike[level.casefold()] == 1 for level in levels}
+    spellings = {text: level for level in levels for text in _spellings(level, every, any_case=is_clear[level])}
     if profile := preparation.profiles.get(readers[0].column):
         spellings |= profile.spellings
     others = {text: codes[level] for text, level in spellings.items() if level in codes and text not in gaps}
@@ -146,7 +153,7 @@ def _nominal_column(
     return RawColumn("nominal", (), levels, codes | {text: code for text, code in others.items() if text not in every})
 
 
-def _spellings(level: str, levels: set[str], letter_case: str | None) -> list[str]:
+def _spellings(level: str, levels: set[str], *, any_case: bool) -> list[str]:
     """As pandas, spreadsheets and databases write it."""
     if levels <= {"true", "false"}:
         return [level.title(), level.upper(), *(("1", "1.0") if level == "true" else ("0", "0.0"))]
@@ -154,8 +161,4 @@ def _spellings(level: str, levels: set[str], letter_case: str | None) -> list[st
         return [f"{level}.0", *(("True", "TRUE", "true") if level == "1" else ("False", "FALSE", "false"))]
     if re.fullmatch(r"-?[1-9][0-9]*|0", level):
         return [f"{level}.0"]
-    return (
-        [level.title(), level.capitalize(), level.upper()]
-        if level in ("true", "false") or letter_case == "merge"
-        else []
-    )
+    return [level.lower(), level.title(), level.capitalize(), level.upper()] if any_case else []

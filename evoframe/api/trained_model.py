@@ -93,8 +93,14 @@ class TrainedModel:
         if isinstance(network, RoundedNetwork) and network.integer.can_decide(target):
             integer = network.integer
         else:
-            task = {"classifies": bool(target.classes), "has_costs": target.costs is not None}
-            integer = Rounding(Circuit(self.preparation).with_networks(graphs_in(network), **task), WIDE).network()
+            has_floor = target.floor is not None and target.link == "identity"
+            circuit = Circuit(self.preparation).with_networks(
+                graphs_in(network),
+                classifies=bool(target.classes),
+                has_costs=target.costs is not None,
+                floors=[float(scale.apply(np.array(target.floor))) for scale in target.scales] if has_floor else (),
+            )
+            integer = Rounding(circuit, WIDE).network()
         scaled = integer.with_scaling(scaling or {})
         for own, fixed in zip(integer.codings, scaled.codings, strict=True):
             if caveat := clipping(own, fixed, self.preparation.profiles.get(own.column)):

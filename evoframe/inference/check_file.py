@@ -37,5 +37,5 @@ def _distances(target: Target, misses: np.ndarray) -> Iterator[str]:
     for name, scale, own in zip(target.names, target.scales, misses.T, strict=True):
         yield (
             f'On {counted(len(own), "row")}, "{name}" differs from the float model\'s by {own.mean():.2g} on average, '
-            f"and by {own.max():.2g} at most. Its standard deviation in training was {1 / abs(scale.scale):.3g}."
-        )
+            f"and by {own.max():.2g} at most."
+        ) + f" Its standard deviation in training was {1 / abs(scale.scale):.3g}." * (target.link == "identity")

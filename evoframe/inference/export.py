@@ -11,6 +11,7 @@ from evoframe.api.faults import bad_result, call
 from evoframe.errors import UsageError
 from evoframe.networks import Activation, Ensemble, Network, RbfNetwork
 from evoframe.networks.stored import AnyNetwork, graphs_in
+from evoframe.preparation.target import Target
 
 
 def exported(exporter: Exporter, model: TrainedModel, file_name: str) -> Export:
@@ -21,6 +22,7 @@ def exported(exporter: Exporter, model: TrainedModel, file_name: str) -> Export:
         )
     if not exporter.any_model:
         _check_activations(exporter, model.network)
+        _check_target(exporter, model.target)
     result = call(exporter.export, replace(model, network=_without_logistic(model.network)), file_name)
     files = result.files if isinstance(result, Export) and isinstance(result.files, Mapping) else {}
     if not files or not all(_is_plain_name(name) and isinstance(content, bytes) for name, content in files.items()):
@@ -43,6 +45,15 @@ def _check_activations(exporter: Exporter, network: AnyNetwork) -> None:
         "Check the result against `evoframe predict`.",
         stacklevel=1,
     )
+
+
+def _check_target(exporter: Exporter, target: Target) -> None:
+    """One that reads the model's parts only undoes the target's scale."""
+    about = f'exporter "{exporter.name}" does not set `any_model`, so it'
+    if target.link != "identity":
+        raise UsageError(f"the {about} cannot write this model's {target.link} link.")
+    if target.floor is not None:
+        warnings.warn(f"The {about} leaves out the floor. Raise its results to {target.floor:g}.", stacklevel=1)
 
 
 def _without_logistic(network: AnyNetwork) -> AnyNetwork:

@@ -3,14 +3,25 @@
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from evoframe import Affine
 from evoframe_plugins.exporters import C, Onnx
+from tests.models.made_up import MODELS, QUANTITIES
 
 STRICT = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+
+
+def _linked(centre, **changes):
+    scales = (Affine(centre=centre, scale=0.5), Affine(centre=centre + 1, scale=2))
+    return replace(MODELS["regression"], target=QUANTITIES.model_copy(update={"scales": scales, **changes}))
+
+
+LINKED = {"log": _linked(3, link="log"), "floor": _linked(1e3, floor=995.0), "both": _linked(3, link="log", floor=0.2)}
 
 
 def tool(name, *arguments, folder=None, given=None):
@@ -28,13 +39,13 @@ def chips():
     return pytest.importorskip("benchmarks.devices.chips")
 
 
-def raw_columns(model, rows):
+def raw_columns(model, rows, kinds=None):
     def raw(column, kind):
         if kind == "date":
             column = (pd.to_datetime(column) - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)
         return column.fillna("").to_numpy(object) if kind == "nominal" else column.to_numpy(float)
 
-    return {name: raw(rows[name], kind) for name, kind in model.preparation.columns.items()}
+    return {name: raw(rows[name], kind) for name, kind in (kinds or model.preparation.columns).items()}
 
 
 def through_onnx(model, rows, folder):
@@ -64,7 +75,7 @@ def _c_value(value):
 def through_c(model, rows, folder, float32=False):
     header = write_c(model, folder, float32=float32).files["m.h"].decode()
     members = header[header.index("typedef") : header.index("} m_row")]
-    read = list(raw_columns(model, rows).values())
+    read = list(raw_columns(model, rows, model.preparation.all_columns).values())
     assert len(re.findall(r"^    (double|float|const char)", members, re.MULTILINE)) == len(read)
     table = ",\n".join("{" + (", ".join(_c_value(c[row]) for c in read) or "0") + "}" for row in range(len(rows)))
     target = model.target

@@ -16,7 +16,7 @@ from evoframe.networks import Network
 from evoframe.operations import Function
 from evoframe.preparation.inputs import Input, Preparation
 from evoframe_plugins.exporters import C, Dot, Onnx, dot_graphs
-from tests.exporters.runtimes import STRICT, assert_same, through_c, through_onnx, tool, write_c
+from tests.exporters.runtimes import LINKED, STRICT, assert_same, through_c, through_onnx, tool, write_c
 from tests.models.made_up import CLASSES, INPUTS, MODELS, QUANTITIES, TWO_CLASSES, new_rows, reading_only, with_texts
 
 RUNTIMES = pytest.mark.parametrize("runtime", [through_onnx, through_c])
@@ -31,6 +31,15 @@ AWKWARD = (
 def test_matches_predict(runtime, name, tmp_path):
     model, rows = MODELS[name], new_rows()
     assert_same(runtime(model, rows, tmp_path), model.predict(rows))
+
+
+@RUNTIMES
+@pytest.mark.parametrize("name", LINKED)
+def test_the_link_and_the_floor_are_applied(runtime, name, tmp_path):
+    model, rows = LINKED[name], new_rows()
+    expected = model.predict(rows)
+    assert name == "log" or 0.1 < (expected.iloc[:, 0] == model.target.floor).mean() < 0.9
+    assert_same(runtime(model, rows, tmp_path), expected)
 
 
 @pytest.mark.parametrize("name", ["logistic", "logistic_ensemble", "mixed_ensemble", "logistic_rbf"])
@@ -100,6 +109,7 @@ def test_users_text_stays_text(runtime, tmp_path):
         (("false", "true"), ["False", "True", "FALSE", "TRUE", "0", "1", "0.0", "1.0"]),
         (("0", "1"), ["0.0", "1.0", "False", "True"]),
         (("-3", "12"), ["-3.0", "12.0"]),
+        (("No", "yes"), ["no", "Yes", "NO", "YES"]),
     ],
 )
 def test_levels_may_be_written_as_pandas_writes_them(runtime, levels, written, tmp_path):
@@ -143,6 +153,10 @@ def test_no_exporter_meets_an_activation_unawares():
 
     with pytest.warns(UserWarning, match="has abs, bent, gaussian, identity, sine, square"):
         exported(Silent(), MODELS["activations"], "m")
+    with pytest.warns(UserWarning, match="leaves out the floor. Raise its results to 995"):
+        exported(Limited(), LINKED["floor"], "m")
+    with pytest.raises(UsageError, match="cannot write this model's log link"):
+        exported(Limited(), LINKED["log"], "m")
     with pytest.raises(UsageError, match=r"cannot write this model's activations: bent, sine\."):
         exported(Limited(), MODELS["activations"], "m")
 

@@ -15,7 +15,7 @@ from evoframe.preparation.inputs import Input, Preparation
 from evoframe.preparation.profile import Profile
 from evoframe.preparation.target import Target
 from evoframe_plugins.exporters import Formula
-from tests.exporters.runtimes import raw_columns
+from tests.exporters.runtimes import LINKED, raw_columns
 from tests.exporters.test_exports import AWKWARD
 from tests.models.made_up import MODELS, new_rows, with_texts
 from tests.networks.reference import BENT
@@ -51,10 +51,11 @@ def assert_predicts(model, rows, text, tolerance=1e-4):
         np.testing.assert_allclose(found[left] + 0 * wanted, wanted, rtol=tolerance, atol=tolerance)
 
 
-@pytest.mark.parametrize("name", sorted(set(GRAPHS) - {"own_gaps"}))
+@pytest.mark.parametrize("name", sorted({*GRAPHS, *LINKED} - {"own_gaps"}))
 def test_the_equations_give_the_predictions(name):
     rows = new_rows().replace(1e300, 1e30)
-    assert_predicts(MODELS[name], rows, MODELS[name].formula())
+    model = (MODELS | LINKED)[name]
+    assert_predicts(model, rows, model.formula())
 
 
 def _pump():

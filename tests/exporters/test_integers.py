@@ -20,7 +20,7 @@ from evoframe.preparation.profile import Profile
 from evoframe.store.models import model_bytes
 from evoframe_plugins.exporters import CInt
 from tests.exporters.made_up_integers import extreme_rows, integer_model
-from tests.exporters.runtimes import STRICT, tool
+from tests.exporters.runtimes import LINKED, STRICT, tool
 from tests.models.made_up import MODELS, new_rows, reading_only, with_texts
 
 GRAPHS = [name for name, model in MODELS.items() if isinstance(model.network, Network | Ensemble)]
@@ -123,6 +123,21 @@ def test_the_header_states_how_x_is_made_and_the_score_read(tmp_path):
         }}""")
     tool("cc", *STRICT, "main.c", "m.c", "-o", "m.exe", folder=tmp_path)
     assert float(tool(str(tmp_path / "m.exe"))) == pytest.approx(model.predict(rows).iloc[0, 0], abs=0.3)
+
+
+@pytest.mark.parametrize("name", LINKED)
+def test_the_headers_value_has_the_link_and_the_floor(name, tmp_path):
+    model, rows = LINKED[name], usual_rows(40)
+    header = write(model, tmp_path).files["m.h"].decode()
+    table = ",".join(f"{{{','.join(map(str, row))}}}" for row in x_of(model, model.in_integers(), rows))
+    value = "m_predict(x[row]) * M_STEP_0 + M_OFFSET_0" if name == "floor" else "M_VALUE_0(m_predict(x[row]))"
+    (tmp_path / "main.c").write_text(f"""#include <math.h>\n#include <stdio.h>\n#include "m.h"
+        static const int16_t x[][M_COLUMNS] = {{{table}}};
+        int main(void) {{ for (int row = 0; row < 40; row++) printf("%f ", {value}); }}""")
+    tool("cc", *STRICT, "main.c", "m.c", "-lm", "-o", "m.exe", folder=tmp_path)
+    found, expected = np.array(tool(str(tmp_path / "m.exe")).split(), float), model.predict(rows).iloc[:, 0]
+    np.testing.assert_allclose(np.log(found), np.log(expected), rtol=0, atol=1e-4 if name == "floor" else 0.1)
+    assert ("M_STEP" in header) == (name == "floor")  # Code that knows no link must not compile.
 
 
 @pytest.mark.parametrize("scaling", [(1000, 0), (-250, 512)])

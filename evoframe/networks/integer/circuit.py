@@ -90,6 +90,7 @@ class Circuit:
             ]
         self._places = {value: place for place, value in enumerate(self.values)}
         self.networks: Sequence[Network] = ()
+        self.floors: Sequence[float] = ()
         self._functions: dict[str | ActivationCurve, Function] = {}
         self.inputs = [self._single(self._prepared(chain)) for chain in chains]
         if preparation.matrix:
@@ -100,10 +101,12 @@ class Circuit:
             ]
         self.prepared, self.scores, self.output = len(self.values), 0, "linear"
 
-    def with_networks(self, networks: Sequence[Network], *, classifies: bool, has_costs: bool) -> Self:
-        """A single network's scores are its sums, unless a decision needs its probabilities."""
+    def with_networks(
+        self, networks: Sequence[Network], *, classifies: bool, has_costs: bool, floors: Sequence[float] = ()
+    ) -> Self:
+        """A single network's scores are its sums, unless a decision needs its probabilities. `floors` is by score."""
         new = copy.copy(self)
-        new.values, new.networks = list(self.values), networks
+        new.values, new.networks, new.floors = list(self.values), networks, floors
         sums, output = [new._sums(network) for network in networks], networks[0].topology.output
         is_pair = output == "logistic" or (output == "softmax" and len(sums[0]) == 2)
         if classifies and len(networks) == 1 and (is_pair or (output != "linear" and not has_costs)):

@@ -143,7 +143,9 @@ class Rounding:
             return 0, self._widened(max(high, (high - low) / 8), nodes)
         middle = (low + high) / 2 if function is IDENTITY else 0
         width = self._widened(2 * max(high - middle, middle - low), nodes)
-        return middle - width / 2, middle + width / 2
+        # A score stops at 0 anyway, so a floor costs no code.
+        floor = dict(zip(self._scores, self._circuit.floors, strict=False)).get(place, -np.inf)
+        return (low := max(middle - width / 2, floor)), low + width
 
     def _plan(self, place: int, node: Node) -> tuple[Plan, Scale]:
         function, (low, high) = node.function, self._window(place, node)

@@ -82,7 +82,7 @@ def _tables(network: IntegerNetwork, model: TrainedModel, prefix: str) -> dict[s
 
 
 def _scales(network: IntegerNetwork, model: TrainedModel) -> list[tuple[float, float]]:
-    """A step and an offset for each score; a target's are in its own units."""
+    """A step and an offset for each score; a target's are in its own units, on its link's scale."""
     if model.target.task != "regression":
         return list(network.scales)
     return [
