@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from evoframe.results import Results as Results
     from evoframe.results import open_run as open_run
     from evoframe.results import run as run
+    from evoframe.stepping import Search as Search
     from evoframe.store.models import load as load
 
 _pickles.register_moved_modules()
@@ -26,6 +27,7 @@ _HOMES = {
     "EvolvedClassifier": "estimators",
     "EvolvedRegressor": "estimators",
     "Results": "results",
+    "Search": "stepping",
     "load": "store.models",
     "open_run": "results",
     "run": "results",

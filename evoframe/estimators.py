@@ -1,5 +1,6 @@
 """scikit-learn estimators. They build what a run builds as its final model, with no run folder."""
 
+import copy
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -15,13 +16,14 @@ from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from evoframe.api import Predictor
 from evoframe.api.slices import outputs_of, refuse_overflow
 from evoframe.api.trained_model import TrainedModel, read_new_rows
 from evoframe.errors import UsageError
 from evoframe.evaluation.leaks import leak_warnings
 from evoframe.frames import as_frame, class_target, dataset_of, group_numbers, quantity_targets, with_names
 from evoframe.networks.stored import AnyNetwork
-from evoframe.pipeline.single_fit import fit_on_all_rows
+from evoframe.pipeline.single_fit import SingleFit
 from evoframe.store.files import write_atomically
 from evoframe.store.models import model_bytes
 from evoframe.tables.dataset import Task
@@ -30,6 +32,10 @@ from evoframe.tables.table import Column
 from evoframe.training.resources import available_cores
 
 _NOT_MODEL_OPTIONS = ("random_state", "n_jobs", "options", "pos_label", "interval_folds")
+
+
+class _NoNetwork(UsageError, AttributeError):
+    """scikit-learn and notebooks try every attribute, and pass over those that raise AttributeError."""
 
 
 class _Evolved(BaseEstimator):
@@ -49,13 +55,33 @@ class _Evolved(BaseEstimator):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "connections_")
 
-    def save(self, path: str | Path) -> None:
-        """Write a model file, for `evoframe predict`, `evoframe export` and `evoframe.load`."""
+    @property
+    def model_(self) -> TrainedModel:
+        """The fitted model, to export, explain or draw."""
         check_is_fitted(self)
         preparation, predictor, target, *_ = self._fitted
         if not isinstance(predictor, AnyNetwork):
-            raise UsageError("only evoframe's networks can be saved, and `options` chose another kind of model.")
-        write_atomically(Path(path), model_bytes(TrainedModel(preparation, predictor, target, self._reading)))
+            raise _NoNetwork("only evoframe's networks can be saved, and `options` chose another kind of model.")
+        return TrainedModel(preparation, predictor, target, self._reading)
+
+    @property
+    def front_(self) -> pd.DataFrame:
+        """Smallest first: `connections`, the search's `error`, and a fitted `estimator` with that network."""
+        check_is_fitted(self)
+        points = [(self._with_network(network), error) for network, error in self._fitted.front]
+        rows = [(estimator.connections_, error, estimator) for estimator, error in points]
+        return pd.DataFrame(rows, columns=["connections", "error", "estimator"])
+
+    def _with_network(self, network: Predictor) -> Self:
+        """The intervals were measured for the winner, so another network has none."""
+        other, target = copy.copy(self), self._fitted.target.model_copy(update={"residuals": ()})
+        other._fitted = self._fitted._replace(predictor=network, target=target)
+        other.connections_ = getattr(network, "connections", None)
+        return other
+
+    def save(self, path: str | Path) -> None:
+        """Write a model file, for `evoframe predict`, `evoframe export` and `evoframe.load`."""
+        write_atomically(Path(path), model_bytes(self.model_))
 
     def _frame(self, X: Any, *, reset: bool) -> pd.DataFrame:
         """Columns count by their place, as everywhere in scikit-learn."""
@@ -83,9 +109,8 @@ class _Evolved(BaseEstimator):
         dataset = replace(dataset_of(self._frame(X, reset=True), task, targets, sample_weight), positive=positive)
         groups = group_numbers(groups, len(targets[0].values), dataset)
         options = self._model_options(translated)
-        self._fitted = fit_on_all_rows(
-            dataset, options, type(self).__name__, self._seed(), self._workers(), self._interval_folds(), groups
-        )
+        single = SingleFit(dataset, groups, options, type(self).__name__, self._seed(), self._workers())
+        self._fitted = single.fitted(self._interval_folds())
         self._reading = dataset.reading
         for notice in (*dataset.notices, *leak_warnings(dataset), *self._fitted.notices):
             warnings.warn(notice, stacklevel=3)

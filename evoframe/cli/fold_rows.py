@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from evoframe.api import Encoder, Model, Normalizer
-from evoframe.config.plan import ModelPlan, Plan
+from evoframe.config.model_plan import ModelPlan
+from evoframe.config.plan import Plan
 from evoframe.config.schema import DEFAULT_ENCODER
 from evoframe.digests import generator
 from evoframe.errors import UsageError, unknown

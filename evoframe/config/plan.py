@@ -2,42 +2,23 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from evoframe import limits
-from evoframe.api import Encoder, Model, Normalizer, Reducer
 from evoframe.config.experiment_file import merged, read_document
 from evoframe.config.grid import Variant, variants
 from evoframe.config.mistakes import KeyPath, Mistakes, as_toml
-from evoframe.config.schema import DEFAULT_ENCODER, ExperimentOptions, FileOptions, InheritedOptions
+from evoframe.config.model_plan import ModelPlan, Planner
+from evoframe.config.schema import ExperimentOptions, FileOptions, InheritedOptions
 from evoframe.errors import UsageError, unknown
-from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
 from evoframe.registry import PluginFile, Registry
-from evoframe.tables.dataset import Dataset
 
 _Options = TypeVar("_Options", bound=Options)
-_MOST_NUMBERS_WITH_BINS = 150  # columns. Beyond them, bins would take the room of rows.
-
-
-@dataclass(frozen=True)
-class ModelPlan:
-    label: str
-    path: KeyPath  # where it is written
-    model: Model
-    encoder: Encoder
-    normalizer: Normalizer
-    reducer: Reducer | None
-    threshold: float | ThresholdGoal | None = None
-    wide_normalizer: Normalizer | None = None  # takes the place of a default one, on a wide table
-
-    def for_table(self, dataset: Dataset) -> "ModelPlan":
-        is_wide = sum(not column.has_levels for column in dataset.inputs) > _MOST_NUMBERS_WITH_BINS
-        return replace(self, normalizer=self.wide_normalizer) if is_wide and self.wide_normalizer else self
 
 
 @dataclass(frozen=True)
@@ -58,7 +39,7 @@ def _without(table: dict[str, Any], wrong: list[KeyPath]) -> dict[str, Any]:
     return kept
 
 
-class Plan:
+class Plan(Planner):
     """What could be understood of the file. `mistakes` holds the rest, and grows when the tables are checked."""
 
     def __init__(self, source: str | Path | Mapping[str, Any]) -> None:
@@ -68,7 +49,7 @@ class Plan:
         self.mistakes = Mistakes(str(self.file or "the settings"), document)
         top = self._valid_part(FileOptions, document, (), None) or FileOptions()
         self.title, self.seed = top.title, top.seed
-        self.registry = self._load_plugins(top.plugins)
+        super().__init__(self._load_plugins(top.plugins), self.mistakes)
         if not document.get("experiments"):
             self.mistakes.add(("experiments",), "there is none. Add a table [experiments.NAME] with `data`.")
         self.names = tuple(top.experiments)
@@ -123,29 +104,6 @@ class Plan:
         if isinstance(baseline, str) and baseline not in labels:
             message = unknown("model of this experiment", baseline, labels)
             self.mistakes.add(("experiments", experiment, "baseline"), message)
-
-    def model(self, variant: Variant, inherited: InheritedOptions, path: KeyPath) -> ModelPlan | None:
-        options = dict(variant.options)
-        overrides = {key: options.pop(key) for key in InheritedOptions.model_fields if key in options}
-        own = model = None
-        with self.mistakes.at(*path, given=overrides, moved=variant.moved):
-            own = InheritedOptions.model_validate(overrides, context=self.registry.build)
-        with self.mistakes.at(*path, given=options, moved=variant.moved):
-            model = self.component(Model, options)
-        if path and path[-1] == options["use"] and path[-1] not in self.registry.components("model"):
-            self.mistakes.add(path, 'A label of your own needs `use` beside it, as in use = "mlp".')
-        if own is None or model is None:
-            return None
-        encoder = own.encoder or inherited.encoder or self.component(Encoder, DEFAULT_ENCODER)
-        reducer = own.reducer if "reducer" in overrides else inherited.reducer
-        # A model's own default may make several inputs of one column, which a reducer would take for separate ones.
-        usual = [Model.default_normalizer] * 2 if reducer else model._usual_normalizers
-        normalizer, wide = (own.normalizer or inherited.normalizer or self.component(Normalizer, one) for one in usual)
-        threshold = own.threshold or inherited.threshold
-        return ModelPlan(variant.label, path, model, encoder, normalizer, reducer, threshold, wide)
-
-    def component(self, base: type[Options], choice: Any) -> Any:
-        return base.model_validate(choice, context=self.registry.build)
 
     def _check_distinct(self, names: tuple[str, ...], path: KeyPath) -> None:
         seen = set()

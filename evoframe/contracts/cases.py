@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from evoframe.config.plan import ModelPlan, Plan
+from evoframe.config.model_plan import ModelPlan
+from evoframe.config.plan import Plan
 from evoframe.pipeline.folds import row_facts
 from evoframe.pipeline.prepared_rows import Prepared, TaskData, prepare
 from evoframe.tables.builder import table_from_frame

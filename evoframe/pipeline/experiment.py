@@ -7,7 +7,7 @@ import numpy as np
 
 from evoframe.api import Fold, Metric
 from evoframe.api.component import settings_of
-from evoframe.config.plan import ModelPlan
+from evoframe.config.model_plan import ModelPlan
 from evoframe.config.schema import ColumnOptions, ExperimentOptions, InheritedOptions
 from evoframe.pipeline.prepared_rows import TaskData
 

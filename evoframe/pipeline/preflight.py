@@ -10,7 +10,8 @@ from evoframe.api import Metric, Model, Problem
 from evoframe.api.faults import call
 from evoframe.config.grid import Variant
 from evoframe.config.mistakes import Mistakes
-from evoframe.config.plan import ExperimentPlan, ModelPlan, Plan
+from evoframe.config.model_plan import ModelPlan
+from evoframe.config.plan import ExperimentPlan, Plan
 from evoframe.config.schema import DEFAULT_METRICS, DEFAULT_MODELS, ColumnOptions
 from evoframe.errors import UsageError
 from evoframe.evaluation.leaks import refuse_restatements

@@ -8,7 +8,7 @@ import numpy as np
 from evoframe import limits
 from evoframe.api import Encoder, Model, Normalizer, RowFacts, Rows
 from evoframe.api.faults import bad_result, call
-from evoframe.config.plan import ModelPlan
+from evoframe.config.model_plan import ModelPlan
 from evoframe.config.schema import ColumnOptions
 from evoframe.networks.topology import frozen
 from evoframe.preparation.inputs import Input, Preparation, RawRows

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from evoframe.api import Component, Exporter, Reader
-from evoframe.config.plan import ModelPlan
+from evoframe.config.model_plan import ModelPlan
 from evoframe.digests import digest
 from evoframe.executors import library_versions
 from evoframe.options import Options

@@ -84,8 +84,11 @@ class SearchStages:
         self.notices += notices
         return design, SearchRecord(folds=[fit.fold for fit in task.fits if fit.fold], **record)
 
+    def design_context(self) -> ModelContext:
+        return self._context("design", self._task.search)
+
     def _new_design(self, rows: Rows) -> list[Any]:
-        context = self._context("design", self._task.search)
+        context = self.design_context()
         # A copy, so that `fit` finds the model the same whether the design was made or replayed.
         method = copy.deepcopy(self._model).design
         design = call(method, rows, context)
@@ -116,14 +119,14 @@ class SearchStages:
         counts = {name: getattr(result.record, name) + count for name, count in (self._spent - spent).items()}
         return result.model_copy(update={"record": result.record.model_copy(update={"threshold": threshold, **counts})})
 
-    def build(self) -> tuple[Prepared, Predictor]:
-        """Design and fit on the search rows."""
+    def build(self) -> tuple[Prepared, Predictor, ModelContext]:
+        """Design and fit on the search rows. The context is that of the fit."""
         prepared = self.prepare()
         design, record = self.design(rows := prepared.rows(self._task.search))
         predictor, context = self.fit(design, rows, self._task.search)
         for work in (record, context):
             self._spent.update(trainings=work.trainings, teacher_trainings=work.teacher_trainings)
-        return prepared, predictor
+        return prepared, predictor, context
 
     def cross_validate(self, positions: np.ndarray, folds: int) -> list[Outcome]:
         """Predict each of these rows by a model that is prepared, designed and fitted on others of them."""
@@ -133,7 +136,7 @@ class SearchStages:
             if len(held):
                 inner = dataclasses.replace(task, search=np.sort(positions[training]), fits=[])
                 search = SearchStages(inner, self._data, self._resources, lambda hook, event: None)
-                prepared, predictor = search.build()
+                prepared, predictor, _ = search.build()
                 outcomes.append(Scorer(prepared, (), search._model).outcome(predictor, positions[held]))
                 self._spent += search._spent
         return outcomes

@@ -1,15 +1,17 @@
 """Build one model on all rows, as a run builds its final one, with no folds and no run folder."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from evoframe.api import Outcome, Predictor, Stage
+from evoframe.api import Outcome, Predictor, Splitter, Stage
 from evoframe.api.faults import call
 from evoframe.config.grid import Variant
 from evoframe.config.mistakes import Mistakes
-from evoframe.config.plan import Plan
+from evoframe.config.model_plan import ModelPlan, Planner
+from evoframe.config.schema import InheritedOptions
 from evoframe.errors import UsageError
 from evoframe.evaluation.scores import joined_weights
 from evoframe.pipeline.folds import row_facts
@@ -20,6 +22,7 @@ from evoframe.pipeline.tasks import SearchTask, search_seed
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.intervals import Residuals, ranked_residuals
 from evoframe.preparation.target import Target
+from evoframe.registry import Registry
 from evoframe.tables.dataset import Dataset
 from evoframe.training.libraries import restrain_libraries
 from evoframe.training.resources import NoJournal, Resources
@@ -31,27 +34,43 @@ class Fitted(NamedTuple):
     target: Target
     notices: list[str]
     threshold: float | None = None
+    front: Sequence[tuple[Predictor, float]] = ()  # each with its error
 
 
-def fit_on_all_rows(
-    dataset: Dataset,
-    options: Mapping[str, Any],
-    source: str,
-    seed: int,
-    workers: int,
-    interval_folds: int | None = None,
-    groups: np.ndarray | None = None,
-) -> Fitted:
-    """`options` is a model's table. Its mistakes are reported under the name `source`."""
-    task = _search_task(dataset, options, source, seed)
-    with restrain_libraries(), Resources(workers, NoJournal()) as resources:
-        search = SearchStages(task, TaskData(dataset, row_facts(dataset, groups)), resources, lambda hook, event: None)
-        prepared, predictor = search.build()
-        prepared, threshold = search.with_threshold(prepared, task.search)
-        target = prepared.target
-        if interval_folds and (held_out := search.cross_validate(task.search, interval_folds)):
-            target = target.model_copy(update={"residuals": _residuals(held_out)})
-    return Fitted(prepared.preparation, predictor, target, search.notices, threshold)
+class SingleFit:
+    def __init__(
+        self,
+        dataset: Dataset,
+        groups: np.ndarray | None,
+        options: Mapping[str, Any],
+        source: str,
+        seed: int,
+        workers: int,
+    ) -> None:
+        """`options` is a model's table. Its mistakes are reported under the name `source`."""
+        planner = Planner(Registry(), Mistakes(source, options))
+        plan = _checked_plan(planner, Variant(source, dict(options), {}), dataset)
+        self.positions = np.arange(len(dataset))
+        splitter = planner.component(Splitter, "kfold")  # for the inner splits
+        task = SearchTask(Stage("search"), search_seed(seed, 1), "", plan, {}, splitter, [], self.positions, [])
+        self.model, self._resources = plan.model, Resources(workers, NoJournal())
+        data = TaskData(dataset, row_facts(dataset, groups))
+        self.stages = SearchStages(task, data, self._resources, lambda hook, event: None)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """The stages may be used within this. Leaving it, as by Ctrl-C, stops their trainings."""
+        with restrain_libraries(), self._resources:
+            yield
+
+    def fitted(self, interval_folds: int | None = None) -> Fitted:
+        with self.working():
+            prepared, predictor, context = self.stages.build()
+            prepared, threshold = self.stages.with_threshold(prepared, self.positions)
+            target = prepared.target
+            if interval_folds and (held_out := self.stages.cross_validate(self.positions, interval_folds)):
+                target = target.model_copy(update={"residuals": _residuals(held_out)})
+        return Fitted(prepared.preparation, predictor, target, self.stages.notices, threshold, context.front)
 
 
 def _residuals(held_out: Sequence[Outcome]) -> Residuals:
@@ -59,20 +78,14 @@ def _residuals(held_out: Sequence[Outcome]) -> Residuals:
     return ranked_residuals(errors, np.arange(len(errors)), joined_weights(held_out))
 
 
-def _search_task(dataset: Dataset, options: Mapping[str, Any], source: str, seed: int) -> SearchTask:
-    # An experiment that sets nothing supplies the default splitter, encoder and normalizer.
-    plan = Plan({"experiments": {source: {"data": {"path": source}}}})
-    defaults = plan.experiments[0].options
-    plan.mistakes = Mistakes(source, options)
-    chosen = plan.model(Variant(source, dict(options), {}), defaults, ())
-    if chosen:
-        with plan.mistakes.at():
-            if dataset.task not in chosen.model.tasks:
-                raise UsageError(f'"{chosen.model.name}" is not for {dataset.task}.')
-            call(chosen.model.check, problem := problem_of(dataset, len(dataset)))
-            if chosen.threshold:
+def _checked_plan(planner: Planner, variant: Variant, dataset: Dataset) -> ModelPlan:
+    if plan := planner.model(variant, InheritedOptions(), ()):
+        with planner.mistakes.at():
+            if dataset.task not in plan.model.tasks:
+                raise UsageError(f'"{plan.model.name}" is not for {dataset.task}.')
+            call(plan.model.check, problem := problem_of(dataset, len(dataset)))
+            if plan.threshold:
                 check_threshold(problem)
-    plan.mistakes.raise_any()
-    assert chosen
-    chosen, everything = chosen.for_table(dataset), np.arange(len(dataset))
-    return SearchTask(Stage("search"), search_seed(seed, 1), "", chosen, {}, defaults.splitter, [], everything, [])
+    planner.mistakes.raise_any()
+    assert plan
+    return plan.for_table(dataset)

@@ -12,7 +12,7 @@ from pydantic import PlainSerializer, PlainValidator
 
 from evoframe.api import Details, Metric, Splitter, Stage
 from evoframe.api.component import settings_of
-from evoframe.config.plan import ModelPlan
+from evoframe.config.model_plan import ModelPlan
 from evoframe.config.schema import ColumnOptions
 from evoframe.digests import digest
 from evoframe.pipeline.experiment import Experiment

@@ -69,6 +69,9 @@ class Engine:
         kept = {candidate.id for candidate in self.kept}
         return [r._replace(winner=r.id in self._winners, kept=r.id in kept) for r in self._evaluator.records]
 
+    def has_bred(self, candidate: Candidate) -> bool:
+        return candidate.genome.space is self._recipe.space
+
     def design(self, point: Candidate | None = None) -> Design:
         """Choose the winners among the candidates so far, or make this one the winner. The search can still go on."""
         recipe, judge, evaluator = self._recipe, self._judge, self._evaluator

@@ -1,13 +1,17 @@
 """The results as tidy tables: the run folder's CSV files, and the pandas views."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from evoframe.records import ExperimentRecord, ModelRecord, ResultsRecord
+from evoframe.records import CandidateRecord, ExperimentRecord, Generation, ModelRecord, ResultsRecord
 from evoframe.store.files import as_text
+
+_OF_A_GENERATION = ("best_cost", "mean_cost", "connections", "trainings", "min_cost", "diversity")
 
 
 def _models(results: ResultsRecord) -> Iterator[tuple[tuple[str, str], ExperimentRecord, ModelRecord]]:
@@ -51,12 +55,30 @@ def comparisons(results: ResultsRecord) -> pd.DataFrame:
 
 def history(results: ResultsRecord) -> pd.DataFrame:
     rows = [
-        (*who, str(number), step.number, step.best_cost, step.mean_cost, step.connections, step.trainings)
-        for who, _, model in _models(results)
+        {"experiment": name, "model": label, "search": str(number), **_generation(step)}
+        for (name, label), _, model in _models(results)
         for number, search in [*enumerate(model.searches, 1), *([("final", model.final.search)] if model.final else [])]
         for step in search.history
     ]
-    return _frame(rows, "search generation best_cost mean_cost connections trainings")
+    return pd.DataFrame(rows) if rows else _frame([], f"search generation {' '.join(_OF_A_GENERATION)}")
+
+
+def history_of(generations: Sequence[Generation]) -> pd.DataFrame:
+    """Of one search."""
+    rows = list(map(_generation, generations))
+    return pd.DataFrame(rows, columns=None if rows else ["generation", *_OF_A_GENERATION])
+
+
+def _generation(step: Generation) -> dict[str, Any]:
+    """A strategy's figures follow the usual ones."""
+    usual = {"generation": step.number} | {name: getattr(step, name) for name in _OF_A_GENERATION}
+    return usual | {f"figure_{name}": figure for name, figure in step.figures.items()}
+
+
+def candidates_of(records: Sequence[CandidateRecord]) -> pd.DataFrame:
+    """Of one search. A candidate that diverged has an infinite error."""
+    frame = pd.DataFrame(records, columns=CandidateRecord._fields)
+    return frame.astype({"error": float, "cost": float}).fillna({"error": np.inf, "cost": np.inf})
 
 
 def curves(results: ResultsRecord) -> pd.DataFrame:

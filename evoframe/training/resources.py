@@ -54,6 +54,9 @@ class Resources:
         self._stopped = False
 
     def __enter__(self) -> Self:
+        """Also after an earlier block has ended, so that no thread outlives a step of a search."""
+        if self._stopped:
+            self.pool, self._stopped = MeteredPool(self.workers, "evoframe-kernel"), False
         return self
 
     def __exit__(self, *_: object) -> None:
