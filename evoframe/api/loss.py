@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from pydantic import ValidationInfo, WrapValidator
@@ -12,12 +12,13 @@ from evoframe.api.faults import described, place_of
 from evoframe.api.model import Rows
 from evoframe.api.row_loss import RowLoss
 from evoframe.errors import PluginError, UsageError
-from evoframe.networks import Network
+from evoframe.networks import Ensemble, Network
 from evoframe.networks.backprop import COMPILED_LOSSES
 from evoframe.networks.compiled_loss import CompiledLoss, compiled_loss
 from evoframe.options import complaint
 from evoframe.preparation.target import Link
 
+_Graph = TypeVar("_Graph", Network, Ensemble)
 _WHAT_COMPILES = (
     "A loss returns one number. It may use arithmetic, `if`, its options, its own helpers, "
     "and what `math` and NumPy do with single numbers."
@@ -33,7 +34,7 @@ class Loss(Component):
     def value(self, prediction: float, target: float) -> float:
         """For one row, in the target's own units."""
 
-    def calibrated(self, network: Network, rows: Rows) -> Network:
+    def calibrated(self, network: _Graph, rows: Rows) -> _Graph:
         """With the output biases that suit these rows best. If the loss is for the mean, their total is met."""
         own = self._on(rows)
         return network.shifted(own.calibration(network.predict(rows.inputs)))

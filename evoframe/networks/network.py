@@ -80,5 +80,8 @@ class Ensemble:
     def connections(self) -> int:
         return sum(member.connections for member in self.members)
 
+    def shifted(self, shifts: np.ndarray) -> "Ensemble":
+        return Ensemble(tuple(member.shifted(shifts) for member in self.members))
+
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         return np.divide(sum(member.predict(inputs) for member in self.members), len(self.members), dtype=np.float32)

@@ -6,7 +6,8 @@ from math import ceil
 
 import numpy as np
 
-from evoframe.api import Backprop, Context, Genome, Job, Model, Rows, Split, Trainer
+from evoframe.api import Backprop, Context, Genome, Job, Loss, Model, Rows, Split, Trainer
+from evoframe.api.row_loss import RowLoss
 from evoframe.networks.sensitivity import Sample
 from evoframe.search.teacher import Lesson, teach
 
@@ -32,8 +33,16 @@ class Schooling:
     steps: int  # of a child that learns from a teacher
     seconds: float | None  # for the teacher
 
+    @property
+    def loss(self) -> Loss | None:
+        """If it is a plugin's."""
+        return self.backprop.loss if isinstance(self.backprop.loss, Loss) else None
+
+    def loss_on(self, rows: Rows) -> RowLoss | None:
+        return self.loss._on(rows) if self.loss else None
+
     def lesson(self, rows: Rows, context: Context) -> Lesson | None:
-        return teach(self.teacher, rows, self.made_up, self.seconds, context)
+        return teach(self.teacher, rows, self.made_up, self.seconds, context, self.loss)
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,7 @@ class TaughtExamples(Examples):
 
     steps: int
     teacher_error: float
+    curvature: float = 1.0  # the error that a unit of squared distance from the teacher adds
 
     def timed(self, job: Job, *, first: bool = False, length: int = 1) -> Job:
         given, batches, is_fresh = job.backprop, ceil(self.rows / job.backprop.batch_size), job.weights is None
@@ -69,7 +79,11 @@ class TaughtExamples(Examples):
         affordable = _MOST_WORK * self.steps / 600 / (job.topology.connections * given.batch_size)
         steps = ceil(min(steps, given.epochs * batches, affordable))
         epochs = min(steps, _POINTS_OF_A_CURVE) if length > 1 else 1
-        lasso = given.lasso * _LASSO * self.teacher_error**0.5 * self.rows if first and is_fresh else 0.0
+        lasso = (
+            given.lasso * _LASSO * (max(0, self.teacher_error) / self.curvature) ** 0.5 * self.rows
+            if first and is_fresh
+            else 0.0
+        )
         plan = replace(given, steps=steps // epochs, epochs=epochs, patience=0, annealing=True, lasso=lasso)
         rate = given.learning_rate * min(1, _SMALL / job.topology.connections) ** _SLOWER
         return replace(job, backprop=replace(plan, learning_rate=rate))
@@ -77,39 +91,52 @@ class TaughtExamples(Examples):
 
 def real_examples(rows: Rows, split: Split, schooling: Schooling, context: Context) -> Examples:
     training, held = split
-    samples = _samples(rows, training, context)
+    samples = _samples(rows, training, context, schooling.loss_on(rows))
     return Examples(context.trainer(rows, [split]), schooling.backprop, samples, len(training), rows.take(held))
 
 
 def taught_examples(lesson: Lesson, validation: Rows | None, schooling: Schooling, context: Context) -> TaughtExamples:
     """Without `validation` rows, it validates on the teacher's answers: for real rows, and for unseen made-up ones."""
     real, held = lesson.real, min(_MOST_JUDGES, len(lesson.made_up) // 4)
-    made_up = lesson.made_up[held:], lesson.made_up_outputs[held:], np.ones(len(lesson.made_up) - held)
-    parts = [(real.inputs, _TRUTH * real.targets + (1 - _TRUTH) * lesson.real_outputs, real.weights), made_up]
+    if lesson.curvatures is None:
+        wanted, steep = _TRUTH * real.targets + (1 - _TRUTH) * lesson.real_outputs, np.ones(len(lesson.made_up))
+        own = real.weights
+    else:  # A true target is no estimate of a quantile, and may have no logarithm.
+        wanted, steep = lesson.real_outputs, lesson.curvatures[len(real) :]
+        own = real.weights * lesson.curvatures[: len(real)]
+    made_up = lesson.made_up[held:], lesson.made_up_outputs[held:], steep[held:]
+    parts = [(real.inputs, wanted, own), made_up]
     if validation is None:
         some = slice(None, None, ceil(len(real) / _MOST_JUDGES))
-        parts.append((real.inputs[some], lesson.real_outputs[some], real.weights[some] / real.weights[some].sum()))
-        parts.append((lesson.made_up[:held], lesson.made_up_outputs[:held], np.full(held, 1 / held)))
+        parts.append((real.inputs[some], lesson.real_outputs[some], own[some] / real.weights[some].sum()))
+        parts.append((lesson.made_up[:held], lesson.made_up_outputs[:held], steep[:held] / held))
     else:
         parts.append((validation.inputs, validation.targets, validation.weights))
     inputs, targets, weights = (np.concatenate(arrays, dtype=np.float32) for arrays in zip(*parts, strict=True))
-    rows, end = real.replace(inputs=inputs, targets=targets, weights=weights), len(real) + len(made_up[0])
+    rows, end = (
+        real.replace(inputs=inputs, targets=targets, weights=weights, exposures=None),
+        len(real) + len(made_up[0]),
+    )
     copies = max(1, round(len(made_up[0]) / len(real) * _REAL_SHARE / (1 - _REAL_SHARE)))
     training = np.concatenate([np.arange(len(real)).repeat(copies), np.arange(len(real), end)])
     return TaughtExamples(
         context.trainer(rows, [(training, np.arange(end, len(rows)))]),
-        schooling.backprop,
+        replace(schooling.backprop, loss=None) if schooling.loss else schooling.backprop,
         _samples(rows, training, context),
         len(training),
         rows.replace(inputs=inputs[end:].copy(), targets=targets[end:].copy(), weights=weights[end:].copy()),
         steps=schooling.steps,
         teacher_error=lesson.error,
+        curvature=1.0 if lesson.curvatures is None else float(weights[end:].sum() / 2),
     )
 
 
-def _samples(rows: Rows, training: np.ndarray, context: Context) -> list[Sample]:
+def _samples(rows: Rows, training: np.ndarray, context: Context, loss: RowLoss | None = None) -> list[Sample]:
     """Several, so that a search cannot grow to fit the noise of one."""
     rng = context.rng("samples")
     chosen = rng.permutation(training)[: _SAMPLES * _ROWS_IN_A_SAMPLE]
     parts = np.array_split(chosen, ceil(len(chosen) / _ROWS_IN_A_SAMPLE))
-    return [Sample.of(rows.inputs[part], rows.targets[part], rows.weights[part], rng) for part in parts]
+    return [
+        Sample.of(rows.inputs[part], rows.targets[part], rows.weights[part], rng, loss and loss.on(rows.take(part)))
+        for part in parts
+    ]

@@ -16,7 +16,7 @@ from evoframe.records import CandidateRecord
 from evoframe.search.budget import Spent
 from evoframe.search.front import front_of
 from evoframe.search.inheritance import first_weights, trained
-from evoframe.search.judges import Judge, row_errors
+from evoframe.search.judges import Judge
 from evoframe.search.recipe import Recipe
 
 
@@ -99,7 +99,7 @@ def _number(method: Callable[..., object], *arguments: object) -> float:
 
 
 def _row_errors(network: Network | None, judge: Judge) -> np.ndarray:
-    return frozen(row_errors(network, judge.rows))
+    return frozen(judge.row_errors(network))
 
 
 def _with_dead_units_of(genome: Genome, known: Candidate | None) -> Candidate | None:

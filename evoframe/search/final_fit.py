@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -45,16 +46,21 @@ def fit(design: Design, rows: Rows, recipe: Recipe, context: Context) -> Network
     last_fit, sample = recipe.last_fit if are_same else "afresh", recipe.sample(rows, context)
     done = _with_last_weights(distinct, count, last_fit, rows, sample, recipe, context) if count else []
     fitted = {blueprint.id: recipe.measure.refitted(blueprint, sample, recipe.schooling, context) for blueprint in done}
+
+    def calibrated(network: Any) -> Any:
+        return loss.calibrated(network, rows) if (loss := recipe.schooling.loss) else network
+
     for point in blueprints[count:]:
         for network in fitted[point.id].networks[:1]:
-            context.offer(network, point.error)
+            context.offer(calibrated(network), point.error)
     for kept in map(Blueprint.read, design["kept"] if are_same else []):
         context.keep(kept.id, kept.networks[0])
     if not (winners := [fitted[winner.id] for winner in blueprints[:count] if fitted[winner.id].networks]):
         context.notify(_DIVERGED)
-        return rows.weighted(recipe.class_weight).constant_network()
+        return calibrated(rows.weighted(recipe.class_weight).constant_network())
     winners[0].record_curve(context)
-    return winners[0].networks[0] if recipe.winners == 1 else Ensemble(tuple(n for w in winners for n in w.networks))
+    networks = tuple(network for winner in winners for network in winner.networks)
+    return calibrated(networks[0] if recipe.winners == 1 else Ensemble(networks))
 
 
 def _with_last_weights(

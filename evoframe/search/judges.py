@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
 
 from evoframe.api import Candidate, Context, Rows, Split, Training
+from evoframe.api.row_loss import RowLoss
 from evoframe.networks import Network
 from evoframe.search.candidate_training import (
     LAST_TRAINING,
@@ -25,6 +26,7 @@ AUDIT_PARTS, VALIDATION_PARTS = 6, 4  # One part of the rows audits, and one par
 class Judge(ABC):
     examples: Examples
     rows: Rows  # those that judge
+    loss: RowLoss | None = field(default=None, kw_only=True)  # a plugin's, where real rows judge
 
     @classmethod
     @abstractmethod
@@ -34,6 +36,27 @@ class Judge(ABC):
     @abstractmethod
     def judged(self, training: Training) -> Training:
         """With the errors that a fitness should see."""
+
+    def row_errors(self, network: Network | None) -> np.ndarray:
+        """[judging row] Infinite where there is no finite prediction."""
+        return np.full(len(self.rows), np.inf) if network is None else self._errors(network, self.rows)
+
+    def _errors(self, network: Network, rows: Rows) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            outputs = network.predict(rows.inputs)
+            errors = self.loss.on(rows).errors(outputs) if self.loss else np.square(outputs - rows.targets, dtype=float)
+        return np.nan_to_num(errors.sum(1), nan=np.inf, posinf=np.inf)
+
+    def _mean_error(self, network: Network, rows: Rows) -> float:
+        with np.errstate(all="ignore"):
+            mean = np.average(self._errors(network, rows), weights=rows.weights)
+        return np.inf if np.isnan(mean) else float(mean)
+
+    def _with_real_training_error(self, training: Training, real: Rows | None) -> Training:
+        """A lesson's training error is mostly that of made-up rows, which is not what a fitness asks for."""
+        if real is None or training.diverged:
+            return training
+        return replace(training, training_error=self._mean_error(training.network, real))
 
     def second_look(self, finalists: Sequence[Candidate], room: int) -> list[Sequence[Training]]:
         """The trainings by which the winner is chosen. The budget has `room` to train so many finalists again."""
@@ -64,9 +87,9 @@ class TeacherJudge(Judge):
         return cls(examples, examples.validation)
 
     def judged(self, training: Training) -> Training:
-        error = self.examples.teacher_error
-        curve = training.curve + np.array([0, error], np.float32)
-        return replace(training, validation_error=training.validation_error + error, curve=curve)
+        error, curvature = self.examples.teacher_error, self.examples.curvature
+        curve = curvature * training.curve + np.array([0, error], np.float32)
+        return replace(training, validation_error=curvature * training.validation_error + error, curve=curve)
 
     def second_look(self, finalists: Sequence[Candidate], room: int) -> list[Sequence[Training]]:
         """They train on, for much longer."""
@@ -91,23 +114,27 @@ class HeldOutJudge(Judge):
     def of(cls, rows: Rows, schooling: Schooling, context: Context) -> Self:
         used, audit = _one_split(rows, AUDIT_PARTS, context)
         training, held = _one_split(seen := rows.take(used), VALIDATION_PARTS, context)
-        validation = seen.take(held)
+        validation, loss = seen.take(held), schooling.loss_on(seen)
         if len(held) and (lesson := schooling.lesson(seen.take(training), context)):
-            taught = taught_examples(lesson, validation, schooling, context)
-            return cls(taught, validation, validation, rows.take(audit), lesson.real)
+            taught = taught_examples(lesson, None if loss else validation, schooling, context)
+            return cls(taught, validation, validation, rows.take(audit), lesson.real, loss=loss)
         if schooling.teacher:
             context.notify("A search could hold no rows out to judge by, so it went without its teacher.")
         examples = real_examples(seen, (training, held), schooling, context)
-        return cls(examples, validation if len(held) else seen, validation, rows.take(audit), None)
+        return cls(examples, validation if len(held) else seen, validation, rows.take(audit), None, loss=loss)
 
     def judged(self, training: Training) -> Training:
-        return _with_real_training_error(training, self.taught_on)
+        if self.loss and self.taught_on is not None and not training.diverged:  # A lesson is not measured by the loss.
+            error = self._mean_error(training.network, self.validation)
+            training = replace(training, validation_error=error, curve=training.curve * [1, np.nan])
+        return self._with_real_training_error(training, self.taught_on)
 
     def second_look(self, finalists: Sequence[Candidate], room: int) -> list[Sequence[Training]]:
         if not self.audits:
             return super().second_look(finalists, room)
         return [
-            [replace(t, validation_error=mean_error(t.network, self.audit)) for t in f.trainings] for f in finalists
+            [replace(t, validation_error=self._mean_error(t.network, self.audit)) for t in f.trainings]
+            for f in finalists
         ]
 
     @property
@@ -127,35 +154,14 @@ class TrainingJudge(Judge):
 
     @classmethod
     def of(cls, rows: Rows, schooling: Schooling, context: Context) -> Self:
+        loss = schooling.loss_on(rows)
         if lesson := schooling.lesson(rows, context):
-            return cls(taught_examples(lesson, None, schooling, context), rows, rows)
-        return cls(real_examples(rows, (np.arange(len(rows)), np.arange(0)), schooling, context), rows, None)
+            return cls(taught_examples(lesson, None, schooling, context), rows, rows, loss=loss)
+        return cls(real_examples(rows, (np.arange(len(rows)), np.arange(0)), schooling, context), rows, None, loss=loss)
 
     def judged(self, training: Training) -> Training:
         unvalidated = replace(training, validation_error=np.nan, curve=training.curve * [1, np.nan])
-        return _with_real_training_error(unvalidated, self.taught_on)
-
-
-def row_errors(network: Network | None, rows: Rows) -> np.ndarray:
-    """[row] Infinite where there is no finite prediction."""
-    if network is None:
-        return np.full(len(rows), np.inf)
-    with np.errstate(all="ignore"):
-        misses = np.square(network.predict(rows.inputs) - rows.targets, dtype=float).sum(1)
-    return np.nan_to_num(misses, nan=np.inf, posinf=np.inf)
-
-
-def mean_error(network: Network, rows: Rows) -> float:
-    with np.errstate(all="ignore"):
-        mean = np.average(row_errors(network, rows), weights=rows.weights)
-    return np.inf if np.isnan(mean) else float(mean)
-
-
-def _with_real_training_error(training: Training, real: Rows | None) -> Training:
-    """A lesson's training error is mostly that of made-up rows, which is not what a fitness asks for."""
-    if real is None or training.diverged:
-        return training
-    return replace(training, training_error=mean_error(training.network, real))
+        return self._with_real_training_error(unvalidated, self.taught_on)
 
 
 def _one_split(rows: Rows, parts: int, context: Context) -> Split:

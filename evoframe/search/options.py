@@ -9,6 +9,8 @@ from evoframe import limits
 from evoframe.api import (
     ActivationFunction,
     AnyActivation,
+    AnyLoss,
+    AnyOptimizer,
     Backprop,
     Component,
     Crossover,
@@ -137,10 +139,10 @@ class SearchOptions(Model):
     stall: int | None = Field(None, ge=1)
     """End the search after this many generations without a lower cost."""
 
-    loss: Literal["cross_entropy", "squared_error"] | None = None
-    """By default cross-entropy for classes. With squared error, each class gets a sigmoid output."""
-    optimizer: Literal["adam", "sgd"] = "adam"
-    """AdamW, or stochastic gradient descent with momentum."""
+    loss: AnyLoss | None = None
+    """By default `cross_entropy` for classes, and `squared_error` in regression. The teacher follows it too."""
+    optimizer: AnyOptimizer = "adam"
+    """Trains the candidates' weights."""
     learning_rate: float = Field(0.06, gt=0)
     """The size of a step. Without a teacher, the default is 0.01."""
     momentum: float = Field(0.9, ge=0, lt=1)
@@ -200,8 +202,7 @@ class SearchOptions(Model):
 
     def check(self, problem: Problem) -> None:
         problem.check_class_weight(self.class_weight)
-        if self.loss == "cross_entropy" and not problem.classes:
-            raise UsageError('`loss` is "cross_entropy", which is for classification. Choices: squared_error.')
+        problem.check_loss(self.loss)
         limits.POPULATION.check(self.population)
         limits.HIDDEN_UNITS.check(self.hidden or 0)
         outputs = 1 if self.output(problem.classes) == "logistic" else problem.outputs

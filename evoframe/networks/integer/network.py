@@ -215,6 +215,14 @@ class RoundedNetwork(Network):
         plain = super().without_logistic()
         return RoundedNetwork(plain.topology, plain.weights, self.integer)
 
+    def shifted(self, shifts: np.ndarray) -> "RoundedNetwork":
+        scales = tuple(
+            (step, offset + shift) for (step, offset), shift in zip(self.integer.scales, shifts.tolist(), strict=True)
+        )
+        return RoundedNetwork(
+            self.topology, super().shifted(shifts).weights, self.integer.model_copy(update={"scales": scales})
+        )
+
     def predict_columns(self, columns: Iterable[Column], rows: np.ndarray) -> np.ndarray:
         read = {coding.column for coding in self.integer.read}
         x = self.integer.encode((column for column in columns if column.name in read), rows)

@@ -12,8 +12,10 @@ from threadpoolctl import threadpool_limits
 
 from evoframe.api import Affine, Context, Design, Model, Predictor, Problem, Rows, Split, UsageError, unknown
 from evoframe.api.faults import bad_result, call, call_for, described
+from evoframe.networks.compiled_loss import LARGEST_LOG
+from evoframe.preparation.target import Link
 from evoframe.records import plain
-from evoframe.search.teacher.mixture import Fitted
+from evoframe.search.teacher.mixture import Fitted, Predict
 from evoframe.training.context import ModelContext
 
 
@@ -27,6 +29,7 @@ class CustomMember:
         read = np.flatnonzero(~np.array(rows.refines) | (self.model.default_normalizer == "bins"))
         facts = {name: tuple(getattr(rows, name)[place] for place in read) for name in ("names", "columns", "refines")}
         own = rows if len(read) == len(rows.names) else rows.replace(inputs=rows.inputs[:, read], **facts)
+        own, back = _for_the_link(own, self.model._loss_link or "identity")
         predictors = []
         for number, (training, _) in enumerate(splits):
             context.check_stop()
@@ -35,10 +38,12 @@ class CustomMember:
             context.absorb(aside)
             if not callable(getattr(predictor, "predict", None)):
                 raise bad_result(model.fit, predictor, "an object with a method predict(inputs)")
-            predictors.append(partial(self._outputs, predictor, read, rows))
+            predictors.append(partial(self._outputs, predictor, back, read, rows))
         return Fitted.averaging(predictors, rows, splits)
 
-    def _outputs(self, predictor: Predictor, read: np.ndarray, rows: Rows, inputs: np.ndarray) -> np.ndarray:
+    def _outputs(
+        self, predictor: Predictor, back: Predict, read: np.ndarray, rows: Rows, inputs: np.ndarray
+    ) -> np.ndarray:
         given = call_for(self.model, predictor.predict, np.ascontiguousarray(inputs[:, read]))
         outputs, shape = np.asarray(given), (len(inputs), rows.targets.shape[1])
         outputs = outputs[:, None] if outputs.ndim == 1 else outputs
@@ -46,7 +51,24 @@ class CustomMember:
             raise bad_result(self.model.fit, given, f"a predictor that gives finite numbers of shape {shape}")
         if rows.classes and (outputs.min() < 0 or not outputs.any(1).all()):
             raise bad_result(self.model.fit, given, "a predictor that gives no negative score, and no row all zero")
-        return outputs / outputs.sum(1, keepdims=True) if rows.classes else outputs.astype(float)
+        return outputs / outputs.sum(1, keepdims=True) if rows.classes else back(outputs.astype(float))
+
+
+def _for_the_link(rows: Rows, link: Link) -> tuple[Rows, Predict]:
+    """The rows as a model with this link needs them, and the way from its outputs to the scale of the given targets."""
+    if link == "identity":
+        return rows.replace(_link=link), np.asarray
+    values = rows._in_own_units(rows.targets)
+    if values.min() < 0:
+        raise UsageError("the teacher's loss has the log link, which predicts nothing below 0, but a target is.")
+    means = np.where(values.any(0), values.mean(0), 1)
+    scales = tuple(Affine(scale=1 / mean) for mean in means)
+
+    def back(outputs: np.ndarray) -> np.ndarray:
+        pairs = zip(rows._target_scales, (np.exp(outputs.clip(max=LARGEST_LOG)) * means).T, strict=True)
+        return np.column_stack([scale.apply(own) for scale, own in pairs])
+
+    return rows.replace(targets=(values / means).astype(np.float32), _scales=scales, _link=link), back
 
 
 def is_estimator(given: Any) -> bool:
@@ -85,8 +107,8 @@ class Estimator(Model):
             train = train.take(rng.choice(len(train), len(train), p=train.weights / train.weights.sum(dtype=float)))
         present, labels = np.unique(train.labels, return_inverse=True)
         _number_the_classes(estimator, train.classes, present)
-        scales = train._scales or (Affine(),) * train.targets.shape[1]
-        targets = [labels] if train.classes else list(map(_in_own_units, train.targets.T, scales))
+        # Settings such as a Poisson loss mean the user's units.
+        targets, scales = [labels] if train.classes else train._in_own_units(train.targets).T, train._target_scales
         try:
             with threadpool_limits(1, "openmp"):  # The folds already fill the cores.
                 fitted = [clone(estimator).fit(train.inputs, target, **weights) for target in targets]
@@ -109,12 +131,6 @@ def _class_named(key: object, classes: tuple[str, ...]) -> str:
     if (name := next((str(same) for same in alike if same == key and str(same) in classes), None)) is None:
         raise UsageError(f"the teacher's class weights: {unknown('class', str(key), classes)}")
     return name
-
-
-def _in_own_units(standardised: np.ndarray, scale: Affine) -> np.ndarray:
-    """Settings such as a Poisson loss mean the user's units, in which rounding must not turn a 0 negative."""
-    values = scale.invert(standardised.astype(float))
-    return np.where(np.abs(values) < 1e-6 * abs(scale.centre), 0, values)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """The teacher's multilayer perceptrons."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from math import ceil
 
 import numpy as np
 
-from evoframe.api import Backprop, Job, Rows, Split
+from evoframe.api import Backprop, Job, Loss, Rows, Split
 from evoframe.networks import Topology
 from evoframe.networks.topology import Output
 from evoframe.search.teacher.mixture import Fitted
@@ -27,11 +27,12 @@ class Perceptron:
     weight_decay: float
     lasso: float
     steps: int = 0  # for 1,000 rows, with a falling rate; with 0 it stops early instead
+    loss: Loss | None = field(default=None, compare=False)
 
     def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
         topology = self._topology(rows)
-        backprop = self._backprop(len(rows), _MOST_WORK / topology.connections)
-        jobs = [Job(topology, backprop, [number]) for number in range(len(splits))]
+        backprop = replace(self._backprop(len(rows), _MOST_WORK / topology.connections), loss=self.loss)
+        jobs = [Job(topology, backprop, [number], self._start(topology)) for number in range(len(splits))]
         trainings = [training for (training,) in context.trainer(rows, splits).train(jobs)]
         if any(training.diverged for training in trainings):
             return None
@@ -49,6 +50,9 @@ class Perceptron:
             mask[:, np.flatnonzero(rows.refines)] = False
         return Topology(mask, dense.activations, output)
 
+    def _start(self, topology: Topology) -> np.ndarray | None:
+        return None
+
     def _backprop(self, rows: int, most_visits: float) -> Backprop:
         rate, decay, lasso = self.learning_rate, self.weight_decay, self.lasso
         if self.steps:
@@ -58,3 +62,21 @@ class Perceptron:
             )
         epochs = ceil(min(300, most_visits / rows))
         return Backprop(learning_rate=rate, weight_decay=decay, lasso=lasso, epochs=epochs, patience=25, averaging=0.2)
+
+
+@dataclass(frozen=True)
+class Correction(Perceptron):
+    """Its last inputs are another model's outputs. It starts by passing those on, and learns only what they miss."""
+
+    def _topology(self, rows: Rows) -> Topology:
+        layered = super()._topology(rows)
+        mask, inputs, outputs = layered.mask.copy(), layered.inputs, layered.outputs
+        mask[-outputs:, inputs - outputs : inputs] = np.eye(outputs, dtype=bool)
+        return replace(layered, mask=mask)
+
+    def _start(self, topology: Topology) -> np.ndarray:
+        cells, inputs, outputs = topology.with_biases(), topology.inputs, topology.outputs
+        weights = np.full(cells.shape, np.nan)
+        weights[-outputs:] = 0
+        weights[-outputs:, 1 + inputs - outputs : 1 + inputs] = np.eye(outputs)
+        return weights[cells]
