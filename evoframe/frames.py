@@ -1,7 +1,8 @@
 """The rows, targets and weights that Python users pass: frames of any library, and dense, sparse or masked arrays."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Real
+from os import PathLike
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -17,7 +18,7 @@ from evoframe.tables.builder import table_from_frame
 from evoframe.tables.columns.categories import with_plain_levels
 from evoframe.tables.dataset import Dataset, Task
 from evoframe.tables.layout.column_names import distinct_names
-from evoframe.tables.messages import columns_named
+from evoframe.tables.messages import columns_named, counted
 from evoframe.tables.options import ReadOptions
 from evoframe.tables.remembered_options import remembered_options
 from evoframe.tables.roles.gap_codes import gap_code_warnings
@@ -57,6 +58,25 @@ def with_names(frame: pd.DataFrame) -> pd.DataFrame:
     has_names = any(isinstance(label, str) for label in frame.columns)
     names = map(str, frame.columns) if has_names else (f"x{place}" for place in range(frame.shape[1]))
     return frame.set_axis(distinct_names(names), axis="columns")
+
+
+def with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """An index of dates, or one with a name of its own, is a column that pandas has set aside."""
+    index = frame.index
+    is_column = isinstance(index, pd.DatetimeIndex) or any(index.names)
+    return frame.reset_index(allow_duplicates=True) if is_column and not {*index.names} <= {*frame.columns} else frame
+
+
+class GivenFrame:
+    """An experiment's `frame`. Its settings are recorded by their repr, which must show no cell."""
+
+    def __init__(self, given: Any) -> None:
+        if isinstance(given, str | PathLike | Mapping):
+            raise UsageError(f"`frame` takes a data frame, not {type(given).__name__}. For a file, set `path`.")
+        self.cells = with_index(with_names(as_frame(given)))
+
+    def __repr__(self) -> str:
+        return f"{counted(len(self.cells), 'row')} and {counted(self.cells.shape[1], 'column')}"
 
 
 def _polars_values(column: Any) -> Any:

@@ -54,16 +54,16 @@ class TrainedModel:
 
         In regression, `interval=0.9` adds `lower` and `upper`, between which 90% of new rows' targets lie.
         """
-        from evoframe.frames import as_frame, with_names
+        from evoframe.frames import as_frame, with_index, with_names
 
         frame = as_frame(rows)
         # pandas numbers the columns of a file whose header is 0, 1, 2 as it does an array's.
         is_named = set(self.preparation.columns) <= set(map(str, frame.columns))
-        rows = frame if is_named else with_names(frame)
+        rows = frame if is_named else with_index(with_names(frame))
         table = read_new_rows(rows, self.preparation, self.reading, stacklevel=3)
         for caveat in self.target.caveats:
             warnings.warn(caveat, stacklevel=2)
-        return self._predict_table(table, interval).set_axis(rows.index)
+        return self._predict_table(table, interval).set_axis(frame.index)
 
     def formula(self, *, latex: bool = False, digits: int = 6) -> str:
         """The model as equations in the table's own column names and units, with this many significant digits."""

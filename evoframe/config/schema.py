@@ -77,7 +77,13 @@ class ExperimentOptions(InheritedOptions):
 
     @field_validator("data", mode="before")
     @classmethod
-    def _show_form(cls, given: Any) -> Any:
+    def _take_data(cls, given: Any) -> Any:
         if isinstance(given, str):
             raise ValueError(f'give a table, as in data = {{ path = {literal(given)}, target = "COLUMN" }}')
+        if hasattr(given, "columns"):
+            raise ValueError('give a dict, as in {"frame": frame, "target": "COLUMN"}')
+        if isinstance(given, dict) and given.get("frame") is not None:
+            from evoframe.frames import GivenFrame
+
+            return given | {"frame": GivenFrame(given["frame"])}
         return given

@@ -30,6 +30,8 @@ def read_table(options: DataOptions, readers: Readers, folder: Path) -> Table:
     """`options.path` is relative to `folder`."""
     if options.builtin:
         return table_from_sheet(builtin_sheet(options.builtin), options, options.builtin)
+    if options.frame is not None:
+        return table_from_sheet(Sheet(options.frame.cells), options, "the data frame")
     source = str(options.path)
     return table_from_sheet(read_sheet(folder / Path(source).expanduser(), source, options, readers), options, source)
 

@@ -89,6 +89,8 @@ class DataOptions(ReadOptions):
     """The table's file, relative to the experiment file."""
     builtin: Literal["iris", "wine", "breast_cancer", "digits", "diabetes"] | None = None
     """One of scikit-learn's bundled tables, in place of `path`."""
+    frame: Any = None
+    """In Python, a data frame in place of `path`."""
     target: ColumnNames = ()
     """The column to predict, or several for regression. For clustering, labels that only name the groups."""
     task: Literal["classification", "regression", "clustering"] | None = None
@@ -104,6 +106,6 @@ class DataOptions(ReadOptions):
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        if (self.path is None) == (self.builtin is None):
-            raise ValueError("give either `path` or `builtin`")
+        if sum(source is not None for source in (self.path, self.builtin, self.frame)) != 1:
+            raise ValueError("give either `path` or `builtin` or, in Python, `frame`")
         return self
