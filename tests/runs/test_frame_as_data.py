@@ -27,18 +27,23 @@ def test_scores_and_models_are_those_of_the_file(tmp_path):
         np.testing.assert_array_equal(predicted, expected.model("e", "linear").predict(FRAME))
 
 
-def test_the_journal_goes_by_the_content_and_the_folder_holds_no_cell(tmp_path, monkeypatch):
+def test_the_journal_goes_by_the_content_and_the_folder_holds_no_cell(tmp_path):
     run(tmp_path, frame=FRAME)
     assert "40 rows and 4 columns" in (tmp_path / "report.html").read_text()
     assert "314159" not in (tmp_path / "results.json").read_text()
 
-    def refuse(*arguments):
-        raise evoframe.UsageError("trained again")
+    def journal():
+        return {
+            file: file.read_bytes()
+            for file in tmp_path.rglob("*")
+            if "journal" in str(file.relative_to(tmp_path)) and file.is_file()
+        }
 
-    monkeypatch.setattr("evoframe_plugins.models.baselines.Linear.fit", refuse)
-    assert not run(tmp_path, frame=FRAME.copy()).failures
-    with pytest.warns(UserWarning, match="trained again"):
-        assert run(tmp_path, frame=FRAME.assign(x=FRAME["x"].mask(FRAME.index == 0, 9))).failures
+    first = journal()
+    run(tmp_path, frame=FRAME.copy())
+    assert journal() == first
+    run(tmp_path, frame=FRAME.assign(x=FRAME["x"].mask(FRAME.index == 0, 9)))
+    assert journal() != first
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,9 @@ _CLOCK = re.compile(
     r"(?:(?P<days>-?\d+) days?,? )?(?P<sign>[-+]?)(?P<first>\d{1,4}):(?P<second>[0-5]\d)(?::(?P<third>[0-5]\d))?"
     r"(?P<fraction>[.,]\d+)?Z?"
 )
-_TWELVE_HOURS = re.compile(r"(0?[1-9]|1[0-2])(?:[:.]([0-5]\d))?(?::([0-5]\d(?:\.\d+)?))? ?([ap])\.?m\.?", re.IGNORECASE)
+_TWELVE_HOURS = re.compile(
+    r"(0?[1-9]|1[0-2])(?:[:.]([0-5]\d))?(?:[:.]([0-5]\d(?:\.\d+)?))? ?([ap])\.?m\.?", re.IGNORECASE
+)
 _PART = re.compile(rf"(\d+(?:\.\d+)?) ?({'|'.join(SECONDS_IN)})(?![a-z]),? ?")
 _PARTS = re.compile(rf"(?:{_PART.pattern})+")
 _ISO = re.compile(r"P(?:\d+D)?T(?=\d)(?:\d+H)?(?:\d+M)?(?:\d+(?:\.\d+)?S)?")

@@ -16,10 +16,12 @@ def _number(decimal: str, grouping: str) -> re.Pattern[str]:
 NUMBER = {".": _number(".", ","), ",": _number(",", ".")}
 CURRENCIES = "$€£¥₹"
 _DIGITS = r"[-+\u2212]?[.,]?\d(?:[\d.,' ]*\d)?(?:[eE][-+]\d+)?"
-_WITH_UNIT = re.compile(rf"([-+\u2212]?)([{CURRENCIES}]?) ?({_DIGITS})( ?[^\d\s.,+-][^\d\s]{{0,11}})?")
-# Such as 12 m2, 12.4[1], 12.4 ± 0.3, 5 ft 11 in, 5'11" and USD 12.50.
+_WITH_UNIT = re.compile(
+    rf"([-+\u2212]?)([{CURRENCIES}]?) ?({_DIGITS})( ?[^\d\s.,+-][^\d\s]{{0,11}}| [a-z/]{{1,5}}[23])?"
+)
+# Such as 12.4[1], 12.4 ± 0.3, 5 ft 11 in, 5'11" and USD 12.50.
 _ANNOTATED = re.compile(
-    rf"{_DIGITS}(?: [^\d\s]\S{{0,7}}| ?[\[(].{{1,12}}| ?(?:±|\+/-).{{1,12}}|(?: [a-z]+ |' ?)[\d.]+\D{{0,4}})"
+    rf"{_DIGITS}(?: ?[\[(].{{1,12}}| ?(?:±|\+/-).{{1,12}}|(?: [a-z]+ |' ?)[\d.]+\D{{0,4}})"
     r"|[A-Za-z]{1,3}(?:\.? |\$ ?)[\d.,]+[.,]\d+"
 )
 _TO_PYTHON = {
@@ -46,7 +48,7 @@ def looks_numeric(text: str) -> bool:
 
 def split_unit(text: str) -> tuple[str, str]:
     """The number, and its currency or unit. A text that is no number stays whole."""
-    if text[0].isdigit() and text[-1].isdigit():
+    if text[0].isdecimal() and text[-1].isdecimal() and " " not in text:
         return text, ""
     text = _minus_first(text) if text[-1] in ")-" else text
     if (match := _WITH_UNIT.fullmatch(text)) and is_number(number := match[1] + match[3]):

@@ -52,7 +52,8 @@ def read_dates(
 
 def _choose_order(column: Column, texts: Mapping[str, str], years: _Years, findings: Findings) -> Any:
     firsts, lasts = ({int(places[end][0]) for places in years.values()} for end in (0, 1))
-    if 28 <= max(lasts, default=0) <= 31 and len(lasts) > len(firsts):  # They run as the days of a month do.
+    # The last numbers run as the days of a month do, and the first ones do not.
+    if 28 <= max(lasts, default=0) <= 31 and (len(lasts) > len(firsts) or max(firsts) > 31):
         remedy = 'Set date_order = "ymd" if it is first, or else "dmy" or "mdy".'
         raise findings.question(column, next(iter(years)), "could have the year first or last.", remedy)
     dates = {level: date for level, text in texts.items() if (date := UNORDERED_DATE.fullmatch(text))}

@@ -1,5 +1,6 @@
 """What a column is: numbers, dates, categories or free text. Every format and data frame comes through here."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -36,6 +37,7 @@ _LEVELS_SAMPLED = 2000
 _FEW_VALUES = 10
 _DIGITS_IN_A_FLOAT = 16
 _MOST_GAP_WORDS = 8
+_DECIMALS = re.compile(r"-?\d*[.,]\d+")
 _INFINITIES = ("inf", "infinity", "∞")
 
 
@@ -220,6 +222,7 @@ def _words_are_strays(levels: tuple[str, ...], counts: np.ndarray, numbers: np.n
     share = word_rows / counts.sum()
     if numbers.sum() <= _FEW_VALUES and word_rows >= 5 and share >= 0.05:
         return False  # 1, 2, 3, "more"
-    if share > 0.15 and sum(not looks_numeric(word) for word in words) > 3:
+    are_measured = sum(map(bool, map(_DECIMALS.fullmatch, levels))) > max(_FEW_VALUES, len(words))
+    if not are_measured and share > 0.15 and sum(not looks_numeric(word) for word in words) > 3:
         return False  # ticket numbers, some with letters
-    return bool(share <= 0.5 or (numbers.sum() > _FEW_VALUES and len(words) <= 3))
+    return bool(are_measured or share <= 0.5 or (numbers.sum() > _FEW_VALUES and len(words) <= 3))

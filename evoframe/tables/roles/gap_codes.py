@@ -56,7 +56,7 @@ def _others_beside_code(values: np.ndarray, end: float) -> tuple[float, float] |
     if not end or is_near.all():
         return None
     low, high = float(values.min(where=~is_near, initial=np.inf)), float(values.max(where=~is_near, initial=-np.inf))
-    is_remote = max(low - end, end - high) > 20 * (high - low) and not 0 < end < low
+    is_remote = max(low - end, end - high) > (3 if end < 0 <= low else 20) * (high - low) and not 0 < end < low
     if low == high or not (is_remote or is_gap_code(end, low, high)) or len(np.unique(values[is_near])) > 3:
         return None
     recurs = np.count_nonzero(values == end) > 1 and len(np.unique(values)) > _FEWEST_VALUES

@@ -24,7 +24,7 @@ def settings_that_settle(load, content, cause):
 @pytest.mark.parametrize(
     ("values", "code", "rows"),
     [(WARMTH, code, 1) for code in (-9999, -99, 999, -999.25, -32768, 1e20, 9.96921e36)]
-    + [(WARMTH * 200, -999, 1), (WARMTH, -5000, 2), (NOISE > 0, 99, 5)],
+    + [(WARMTH * 200, -999, 1), (WARMTH, -200, 2), (NOISE > 0, 99, 5)],
 )
 def test_a_code_for_a_gap(load, values, code, rows):
     content = csv([code] * rows + [*values[rows:].astype(float)])
@@ -58,8 +58,13 @@ def test_numbers_that_count_the_rows_in_any_order_are_an_identifier(load):
     assert load(csv(RNG.permutation(60), "Order no"), target="y").left_out == {"Order no": "identifier"}
 
 
-@pytest.mark.parametrize("dressed", ["<{}", "≥ {}", "{} p", "{}*", "{}[1]", "{} ± 0.3", "{}K", "USD {}", "{} g"])
+@pytest.mark.parametrize("dressed", ["<{}", "≥ {}", "{} p", "{}*", "{}[1]", "{} ± 0.3", "{}K", "USD {}", "{} m2"])
 @pytest.mark.parametrize("rows", [10, 45])
 def test_numbers_that_are_partly_dressed_up_are_neither_labels_nor_taken_bare(load, dressed, rows):
     with pytest.raises(UsageError, match='column "x"'):
         load(csv([*map(dressed.format, WARMTH[:rows]), *WARMTH[rows:]]), target="y")
+
+
+def test_measurements_with_many_words_for_no_result_are_no_labels(load):
+    with pytest.raises(UsageError, match='"ND" is not a number'):
+        load(csv([*["ND", "trace", "BDL", "n.d.", "<LOD"] * 7, *WARMTH[35:]]), target="y")
