@@ -1,5 +1,8 @@
 """An experiment on a data frame is the experiment on the same table as a file."""
 
+import sqlite3
+from contextlib import closing
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -33,11 +36,8 @@ def test_the_journal_goes_by_the_content_and_the_folder_holds_no_cell(tmp_path):
     assert "314159" not in (tmp_path / "results.json").read_text()
 
     def journal():
-        return {
-            file: file.read_bytes()
-            for file in tmp_path.rglob("*")
-            if "journal" in str(file.relative_to(tmp_path)) and file.is_file()
-        }
+        with closing(sqlite3.connect(tmp_path / "journal.sqlite")) as connection:
+            return set(connection.iterdump())
 
     first = journal()
     run(tmp_path, frame=FRAME.copy())

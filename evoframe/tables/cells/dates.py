@@ -26,7 +26,7 @@ UNORDERED_DATE = re.compile(
 )
 _NAMED_MONTH_DATE = re.compile(
     rf"(?:[a-z]{{3,9}},? )??(?:(?:{_DAY}[- /]?{_MONTH}|{_MONTH}[- /]{_DAY}),?[- /]?(?:[12]\d)?\d\d"
-    rf"|{_MONTH}[- /][12]\d{{3}}|[12]\d{{3}}[- /.]?{_MONTH}[- /]?\d\d?){_TIME}",
+    rf"|{_MONTH}[- /][12]\d{{3}}|[12]\d{{3}}[- /.]{_MONTH}[- /]?\d\d?){_TIME}",
     re.IGNORECASE,
 )
 # As logs, databases and cameras write them: 2021-03-01-00.30.00, 20210301T003000, 01/Mar/2021:00:30:00 +0100.
