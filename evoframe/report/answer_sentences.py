@@ -1,4 +1,4 @@
-"""What an experiment found, in a few plain sentences. The page opens with them, and the terminal ends with them."""
+"""What an experiment found, in a few plain sentences. The page opens with them, and the terminal gives the gist."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -41,7 +41,7 @@ class Answer:
         experiment, metric, count = self.experiment, self.experiment.metric, len(self.experiment.record.models)
         if not (best := experiment.best(metric)):
             return f"No model has a defined {metric or 'score'}."
-        score, ties = number(self._model.test[metric].mean), [label for label in best if label != self.label]
+        score, ties = number(self.model.test[metric].mean), [label for label in best if label != self.label]
         unseen = f"on rows that it had not seen{self._other_scores()}."
         if count == 1:
             return f"{self.label} scores {score} in {experiment.metric_with_direction} {unseen}"
@@ -50,7 +50,7 @@ class Answer:
         return f"{self.label} has {best_of}{tied}: {score} {unseen}"
 
     def _other_scores(self) -> str:
-        means = {metric: summary.mean for metric, summary in self._model.test.items() if summary.mean is not None}
+        means = {metric: summary.mean for metric, summary in self.model.test.items() if summary.mean is not None}
         others = [
             f"{'AUC' if metric == 'roc_auc' else metric} {number(mean)}"
             for metric, mean in means.items()
@@ -87,28 +87,37 @@ class Answer:
         with suppress(EvoframeError):
             if saved := self.experiment.model(self.label):
                 read = dict.fromkeys(columns_read(saved.preparation, saved.network))
-                return [name for name in dict.fromkeys([*self._model.importance, *read]) if name in read]
+                return [name for name in dict.fromkeys([*self.model.importance, *read]) if name in read]
         return []
 
     @property
-    def _model(self) -> ModelRecord:
+    def model(self) -> ModelRecord:
         return self.experiment.record.models[self.label]
 
     def _certainty(self) -> list[str]:
-        record, metric = self.experiment.record, self.experiment.metric
-        if not self.experiment.best(metric):
-            return [self._model.verdict.text]
-        verdict = self._model.verdict
-        doubt = "There is no evidence that it is better than guessing." if verdict.beats is False else ""
-        if verdict.beats_by_auc:
-            doubt = "It ranks the rows better than guessing, but its probabilities are not clearly better."
-        rivals = standing(self.experiment.standings(metric), self.label) if len(record.folds) > 1 else ""
-        return [doubt, self._spread(), rivals, verdict.text]
+        experiment, verdict = self.experiment, self.model.verdict
+        if not experiment.best(experiment.metric):
+            return [verdict.text]
+        rivals = standing(experiment.standings(experiment.metric), self.label, self.beaten_guesses)
+        return [self.doubt, self.spread, rivals * (len(experiment.record.folds) > 1), verdict.text]
 
-    def _spread(self) -> str:
+    @property
+    def beaten_guesses(self) -> list[str]:
+        """Baselines that the verdict has dealt with. A few folds may not tell it from them, though the rows do."""
+        models = self.experiment.record.models if self.model.verdict.beats and not self.doubt else {}
+        return [label for label, model in models.items() if model.use in ("majority", "mean")]
+
+    @property
+    def doubt(self) -> str:
+        if self.model.verdict.beats_by_auc:
+            return "It ranks the rows better than guessing, but its probabilities are not clearly better."
+        return "There is no evidence that it is better than guessing." * (self.model.verdict.beats is False)
+
+    @property
+    def spread(self) -> str:
         record, metric = self.experiment.record, self.experiment.metric
-        scores = once_per_fold(self._model.test[metric].folds, record.folds)
-        rows = standard_error(self._model.jackknife.get(metric, ()))
+        scores = once_per_fold(self.model.test[metric].folds, record.folds)
+        rows = standard_error(self.model.jackknife.get(metric, ()))
         test = corrected_t_test(scores, [0] * len(scores), overlap(record.folds), rows)
         if test.interval:
             reach = (test.interval[1] - test.interval[0]) / 2
@@ -136,7 +145,7 @@ class Answer:
         return [f"On this split only, over {seeds} seeds, it is {', and '.join(closest)}."] * bool(closest)
 
     def _decision(self) -> list[str]:
-        model, record = self._model, self.experiment.record
+        model, record = self.model, self.experiment.record
         settled = [fit.threshold for fit in model.fits if fit.threshold is not None]
         if not settled:
             decides = any(metric.get("decide") for metric in record.settings.get("metrics", ()))
@@ -155,7 +164,7 @@ class Answer:
             return []
         yes, weights = experiment.positive, experiment.weights(label)
         counts = experiment.confusion(label, weights)
-        if not self._model.verdict.beats or counts[:, yes].sum() >= counts[yes].sum() / 2:
+        if not self.model.verdict.beats or counts[:, yes].sum() >= counts[yes].sum() / 2:
             return []
         given, positive = experiment.probabilities(label)[:, yes], quoted(experiment.record.classes[yes])
         is_likely = given >= np.quantile(given, 0.9, weights=weights, method="inverted_cdf")
@@ -167,7 +176,7 @@ class Answer:
         ]
 
     def _size(self) -> list[str]:
-        model = self._model
+        model = self.model
         if not (model.final and (saved := self.experiment.model(self.label))):
             size = f"It has {model.size:,.0f} connections, as a mean over the folds." if model.size else ""
             return [size, "It is not saved, as " + ("it is no network." if model.final else "`final` is false.")]
@@ -203,7 +212,7 @@ class Answer:
         ]
 
     def _most_important(self) -> list[str]:
-        losses = {name: found.mean for name, found in self._model.importance.items() if (found.mean or 0) > 0}
+        losses = {name: found.mean for name, found in self.model.importance.items() if (found.mean or 0) > 0}
         if not (losses and self.experiment.metric):
             return []
         (first, loss), *others = list(losses.items())[:_MOST_NAMED_AS_IMPORTANT]

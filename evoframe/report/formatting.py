@@ -68,12 +68,12 @@ def percent(share: float | None) -> str:
     return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
 
 
-def standing(standings: Standings, best: str) -> str:
-    """What the tests say of the best model against the others."""
+def standing(standings: Standings, best: str, settled: Collection[str] = ()) -> str:
+    """What the tests say of the best model against the others. It casts no doubt on those that are `settled`."""
     others = [label for label in standings.order if label != best]
     beaten = [label for label in others if standings.differ(best, label)]
     rivals = {
         "It is significantly better than": beaten,
-        "There is too little evidence to tell it from": [label for label in others if label not in beaten],
+        "There is too little evidence to tell it from": [label for label in others if label not in (*beaten, *settled)],
     }
     return " ".join(f"{opening} {some(names)}." for opening, names in rivals.items() if names)

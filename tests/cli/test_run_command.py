@@ -62,38 +62,25 @@ def test_json_prints_the_results_and_nothing_else(command, write, tmp_path):
     assert amount["models"]["linear-ridge=1"]["final"] is None
 
 
-def test_the_summary_gives_scores_rotations_verdicts_comparisons_and_ranks(command, write):
-    out = command("run", write(STUDY), "--workers", 1).out
-    for words in (
-        "ring: classification, 150 rows, three_partition with 12 folds",
-        "log_loss, designed on",
-        "linear-ridge=1000: By log_loss",
-        "linear-ridge=1 against linear-ridge=1000, rmse: ",
-        "actual \\ predicted",
-        "Too little evidence: these tests need 6 experiments to show a difference, and have 2.",
-    ):
-        assert words in out
+def test_the_summary_gives_a_few_lines_for_each_experiment_and_the_ranks(command, write, tmp_path):
+    ring, amount, across, _ = command("run", write(STUDY), "--workers", 1).out.strip().split("\n\n")
+    best, other = (m["test"] for m in results(tmp_path / "runs/study")["experiments"]["amount"]["models"].values())
+    best, other = sorted((best, other), key=lambda scores: scores["rmse"]["mean"])
+    assert ring.startswith("ring: classification, 150 rows, three_partition with 12 folds\n")
+    assert [len(text.splitlines()) for text in (ring, amount)] == [6, 6]
+    found = re.search(r"(?s): (\S+) on rows .* mae (\S+) and r2 (\S+)\.\n.*Others: \S+ (\S+) ", amount).groups()
+    expected = [score["mean"] for score in (*best.values(), other["rmse"])]
+    assert list(map(float, found)) == pytest.approx(expected, rel=0.01)
+    assert "Too little evidence: these tests need 6 experiments to show a difference, and have 2." in across
 
 
-@pytest.mark.parametrize(
-    ("table", "words"),
-    [
-        ("breast_cancer", r"class_accuracy +benign +malignant\s+─+\s+majority +100.0% +0.0%"),
-        ("digits", "With 10 classes, see the report for class_accuracy."),
-    ],
-)
-def test_the_summary_gives_each_classs_hit_rate(command, write, table, words):
-    file = write(f'experiments.a = {{ data.builtin = "{table}", metrics = "class_accuracy", models.majority = {{}} }}')
-    assert re.search(words, command("run", file, "--workers", 1).out)
-
-
-def test_the_summary_gives_the_training_score_and_then_the_test_scores(command, write, tmp_path):
-    out = command("run", write(STUDY), "--only", "amount", "--workers", 1).out
-    model = results(tmp_path / "runs/study")["experiments"]["amount"]["models"]["linear-ridge=1"]
-    train, test = model["train"], model["test"]
-    expected = [train["rmse"]["mean"], test["rmse"]["mean"], test["mae"]["mean"], test["r2"]["mean"]]
-    cells = re.search(r"^linear-ridge=1 +(\S+) +(\S+) ±\S+ +(\S+) +(\S+)", out, re.MULTILINE).groups()
-    assert list(map(float, cells)) == pytest.approx(expected, rel=1e-3)
+def test_a_large_grid_or_no_single_score_leaves_the_summary_short(command, write):
+    grid = "models.linear.grid.ridge = [1, 2, 3, 4, 5, 6, 7]\nmodels.majority = {}\nbaseline = 'majority'"
+    file = f'[experiments.a]\ndata.builtin = "iris"\nsplitter = "holdout"\n{grid}\n'
+    out = command("run", write(file), "--workers", 1).out
+    assert re.search(r"Others: .*, majority 1.10 and 3 more.\n", out)
+    out = command("run", write(file + 'metrics = "confusion"'), "--workers", 1).out
+    assert "How sure: Accuracy" in out
 
 
 def test_the_time_that_is_printed_includes_the_report(command, write, monkeypatch):

@@ -59,7 +59,11 @@ def test_the_page_and_the_terminal_answer_before_any_figure(command, tmp_path):
         'It reads every input column. "level" matters most',
     ):
         assert words in opening
-        assert words in out
+    title, headline, *lines = out.strip().partition("\n\n")[0].splitlines()
+    assert (title, headline in opening) == ("clinic: classification, 600 rows, kfold with 3 folds", True)
+    assert [line.partition(":")[0].strip() for line in lines] == ["How sure", "Others", "Errors", "Decision", "Model"]
+    assert re.fullmatch(r"  Others: majority [\d.]+ \(worse\)\.", lines[1])
+    assert lines[-1].startswith('  Model: 4 connections, saved as models/clinic/linear.json. "level" matters most')
     assert opening.startswith("Who is <sick> & why?: evoframe report")
     assert numbers_of(folder, "clinic/importance-linear")["column"].tolist() == ["level", "age"]
     assert len(Page(folder).values("open")) == 1  # the experiment, and nothing that is for specialists

@@ -135,3 +135,26 @@ def test_a_plane_is_in_its_columns_units(finished):
     for transform in amount.transforms:
         values = transform.apply(values)
     assert values == pytest.approx(plane["prepared"].to_numpy(), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "span", [(0, 4e6), (-3e9, 3e9), (0.001, 0.00104), (1.7e9, 1.7e9 + 40), (-0.0004, 0.0016), (0, 1)], ids=str
+)
+def test_numbers_along_an_axis_never_collide(span):
+    with canvas.styled():
+        (axes := canvas.panel(canvas.new_figure(), 2.1)).set_xlim(span)
+        canvas.to_svg(axes.figure)
+        shown = [label for label in axes.get_xticklabels() if span[0] <= label.get_position()[0] <= span[1]]
+        sides = np.ravel([label.get_window_extent().intervalx for label in shown])
+    assert len(shown) >= 2
+    assert (np.diff(sides) > 0).all()
+    values = [float(label.get_text().replace(",", "").replace("\N{MINUS SIGN}", "-")) for label in shown]
+    assert values == pytest.approx([label.get_position()[0] for label in shown], rel=1e-12)
+
+
+def test_names_that_would_collide_are_slanted():
+    with canvas.styled():
+        (axes := canvas.panel(canvas.new_figure(), 1.5)).set_xticks(range(3), ["setosa", "versicolor", "virginica"])
+        axes.set_xlim(-0.5, 2.5)
+        canvas.to_svg(axes.figure)
+    assert [label.get_rotation() for label in axes.get_xticklabels()] == [45] * 3

@@ -1,6 +1,7 @@
 """What the figures share: one style, panels of a fixed size, and the way to SVG."""
 
 import io
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,7 +17,7 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullLocator, ScalarFormatter
 
 from evoframe.report.experiment_view import ExperimentView
 from evoframe.report.formatting import shortened_apart
@@ -27,6 +28,7 @@ BLUE, ORANGE = "#0072b2", "#d55e00"
 _COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#8c6d31", "#882255", "#555555")
 _MARKERS = "osD^vPX"
 MOST_VECTOR_SHAPES = 1000  # more become one image inside the SVG
+_LABEL_GAP = 6  # points between the labels along an axis, which leaves room for a viewer's wider font
 
 _STYLE = {
     "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
@@ -40,7 +42,7 @@ _STYLE = {
     "axes.titlesize": 9,
     "axes.titley": 1.0,
     "axes.formatter.useoffset": False,
-    "axes.formatter.limits": (-5, 7),
+    "axes.formatter.limits": (-5, 10),
     "grid.color": PALE,
     "legend.frameon": False,
     "lines.linewidth": 1.5,
@@ -58,6 +60,12 @@ class Drawing(NamedTuple):
     caption: str
     figure: Figure
     numbers: pd.DataFrame
+
+
+class _Thousands(ScalarFormatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        text = super().__call__(x, pos)
+        return re.sub(r"^(\D?)(\d{4,})", lambda found: f"{found[1]}{int(found[2]):,}", text)
 
 
 @contextmanager
@@ -82,6 +90,7 @@ def panel(figure: Figure, width: float = 3.2, height: float = 2.1, left: float =
     axes = figure.add_axes((left, bottom, width, height))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(5, min_n_ticks=3, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(_Thousands())
     return axes
 
 
@@ -136,8 +145,29 @@ def log_if_wide(axes: Axes, which: str, values: Iterable[float]) -> None:
     axis.set_minor_locator(NullLocator())
 
 
+def _keep_labels_apart(axes: Axes) -> None:
+    """Along the bottom. Names are slanted, and numbers are thinned out."""
+    low, high = sorted(axes.get_xlim())
+    labels = [label for label in axes.get_xticklabels() if low <= label.get_position()[0] <= high]
+    if len(labels) < 2 or labels[0].get_rotation():
+        return
+    sides = np.array([label.get_window_extent().intervalx for label in labels])
+    fitting = (step for step in range(1, len(labels)) if (sides[step:, 0] - sides[:-step, 1]).min() >= _LABEL_GAP)
+    if (step := next(fitting, len(labels))) == 1:
+        return
+    if isinstance(axes.xaxis.get_major_locator(), FixedLocator):
+        for label in labels:
+            label.set(rotation=45, ha="right", rotation_mode="anchor")
+    else:
+        places = [label.get_position()[0] for label in labels]
+        axes.set_xticks(places[places.index(0) % step if 0 in places else 0 :: step])
+
+
 def to_svg(figure: Figure) -> tuple[bytes, float, float]:
     """With its width and height in inches."""
+    for axes in figure.axes:
+        if axes.axison:
+            _keep_labels_apart(axes)
     bounds, file = figure.get_tightbbox().padded(0.06), io.BytesIO()
     anonymous = dict.fromkeys(["Creator", "Date", "Format", "Type"])
     figure.savefig(file, format="svg", bbox_inches=bounds, dpi=200, metadata=anonymous)

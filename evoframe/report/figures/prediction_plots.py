@@ -9,7 +9,7 @@ from matplotlib.colors import Normalize
 from evoframe.report.experiment_view import ExperimentView
 from evoframe.report.figures import canvas
 from evoframe.report.figures.canvas import BLUE, GREY, INK, MOST_VECTOR_SHAPES, Drawing, Look
-from evoframe.report.formatting import shortened, shortened_apart
+from evoframe.report.formatting import percent, shortened, shortened_apart
 
 _MOST_NAMED_CLASSES = 40
 _MOST_TARGETS = 9
@@ -51,9 +51,7 @@ def confusion(experiment: ExperimentView, label: str) -> Drawing | None:
 def _write_on(axes: Axes, names: list[str], counts: np.ndarray, shares: np.ndarray, size: int) -> None:
     """The classes, the counts and the hit rates, in type of this size."""
     side = axes.get_position().width
-    fits = max(map(len, names)) * size / 72 * 0.55 < side / len(names)
-    slant: Look = {} if fits else {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(len(names)), names, **slant)
+    axes.set_xticks(range(len(names)), names)
     axes.set_yticks(range(len(names)), names)
     axes.tick_params(length=0, labelsize=size)
     for row, column in np.argwhere(counts):
@@ -62,7 +60,7 @@ def _write_on(axes: Axes, names: list[str], counts: np.ndarray, shares: np.ndarr
     beside: Look = {"x": 1 + 0.06 / side, "transform": axes.get_yaxis_transform(), "size": size, "color": GREY}
     axes.text(y=-0.5, s="hit rate", va="bottom", **beside)
     for row in np.flatnonzero(counts.sum(1)).tolist():
-        axes.text(y=row, s=f"{shares[row, row]:.1%}", va="center", **beside)
+        axes.text(y=row, s=percent(shares[row, row]), va="center", **beside)
 
 
 def predicted(experiment: ExperimentView, label: str) -> Drawing | None:
@@ -83,11 +81,13 @@ def predicted(experiment: ExperimentView, label: str) -> Drawing | None:
     }
     for place, target in enumerate(targets[:_MOST_TARGETS]):
         actual, said = values = experiment.actual_and_predicted(label, target)[:, rows.index]
-        axes = canvas.panel(figure, 2.1, 2.1, left=place % 3 * 2.9, bottom=place // 3 * -2.9)
+        axes = canvas.panel(figure, 2.1, 2.1, bottom=place // 3 * -2.9)
         axes.plot(actual, said, ".", color=BLUE, markeredgewidth=0, **dots)
         axes.plot(*[[values.min(), values.max()]] * 2, color=INK, linewidth=0.8)
         axes.set(title=shortened(target), xlabel="actual", ylabel="predicted")
-        if np.abs(values).max() >= 1e4:  # long numbers need room
-            axes.locator_params(nbins=3)
         parts.append(pd.DataFrame({"target": target, "row": rows["row"], "actual": actual, "predicted": said}))
+    # Long numbers beside a panel need room.
+    pitch = 2.4 - min(axes.yaxis.get_tightbbox().x0 for axes in figure.axes) / figure.dpi
+    for place, axes in enumerate(figure.axes):
+        axes.set_position(axes.get_position().translated(place % 3 * pitch, 0))
     return Drawing("Predicted against actual", caption, figure, pd.concat(parts))
