@@ -69,9 +69,10 @@ def _folds(splitter: Splitter, facts: RowFacts, rng: np.random.Generator) -> lis
 
 def _copy_notices(folds: list[Fold], copied: np.ndarray) -> Iterator[str]:
     if learnt := sum(int(np.isin(copied[fold.test], copied[fold.train], kind="table").sum()) for fold in folds):
+        tested = sum(len(fold.test) for fold in folds)
         yield (
-            f"With this splitter, {learnt / sum(len(fold.test) for fold in folds):.1%} of the test rows are copies of "
-            "training rows, which flatters a model that memorises."
+            f"With this splitter, test rows are copies of training rows ({learnt:,} of {tested:,}), "
+            "which flatters a model that memorises."
         )
     elif copies := int((copied != np.arange(len(copied))).sum()):
         yield f"Each copy of a row stays with its original in every fold ({counted(copies, 'row')})."

@@ -1,6 +1,6 @@
 """Printing on which users' text stays text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from rich import box
@@ -32,11 +32,9 @@ def console(stderr: bool = False) -> Console:
     return plain
 
 
-def table(texts: list[str], numbers: Sequence[str | tuple[str, str]]) -> Table:
-    """A pair is a header of two lines."""
+def table(texts: list[str], numbers: list[str]) -> Table:
     columns = [Column(name, overflow="fold") for name in texts]
-    headers = (name if isinstance(name, str) else Text("\n".join(map(one_line, name))) for name in numbers)
-    columns += [Column(header, justify="right", overflow="fold") for header in headers]
+    columns += [Column(name, justify="right", overflow="fold") for name in numbers]
     return Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
 
 
