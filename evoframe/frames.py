@@ -118,6 +118,7 @@ def quantity_targets(y: Any) -> tuple[list[Column], tuple[int, ...]]:
     if np.ma.is_masked(y):
         _refuse_gaps(_unmasked(y))
     y = check_array(_unmasked(y), dtype=np.float64, ensure_2d=False, input_name="y")
+    limits.TARGETS.check(y[0].size, "y")
     return [Column(f"y{place}", "numeric", values) for place, values in enumerate(y.reshape(len(y), -1).T)], y.shape[1:]
 
 

@@ -25,10 +25,13 @@ CELLS = Limit(
 )
 INPUTS = Limit(20_000, "inputs after encoding", '`drop` columns, or choose a narrower encoder such as "binary".')
 REDUCER_WEIGHTS = Limit(10_000_000, "weights in a reducer (inputs times those kept)", "Keep fewer, or `drop` columns.")
-OUTPUT_CELLS = Limit(500_000_000, "outputs (rows times classes)", "Take a sample of the rows, or merge rare classes.")
+OUTPUT_CELLS = Limit(500_000_000, "outputs (rows times classes or targets)", "Take fewer rows, or merge rare classes.")
 CLASSES = Limit(1_000, "classes", 'Merge rare classes or, if the target is a quantity, set task = "regression".')
+TARGETS = Limit(10_000, "targets", "Split them among several experiments.")
 HIDDEN_UNITS = Limit(4_096, "hidden units", "Use fewer.")
 MAP_UNITS = Limit(40_000, "units in a map", "Use a smaller `shape`.")
+MAP_WEIGHTS = Limit(500_000_000, "weights in a map (units times inputs)", "Use a smaller `shape`, or add a reducer.")
+RBF_CELLS = Limit(500_000_000, "distances (rows times centres)", "Use fewer `centres`, or take a sample of the rows.")
 POPULATION = Limit(10_000, "genomes in a population", "Use a smaller `population` and more `generations`.")
 GENES = Limit(500_000_000, "possible connections in a population", "Lower `population` or `hidden`, or add a reducer.")
 EPOCHS = Limit(1_000_000, "epochs", "Use fewer.")
@@ -36,6 +39,12 @@ REPLICATES = Limit(1_000, "trainings of one topology", "Use fewer.")
 MODELS = Limit(1_000, "models in one experiment", "Give the `grid` fewer values, or split the experiment.")
 FOLDS = Limit(10_000, "folds in one experiment", "Use fewer folds or `repeats`.")
 FOLD_ROWS = Limit(500_000_000, "rows in all folds together", "Use fewer folds or `repeats`.")
+SEARCHES = Limit(250_000, "searches in one run", "Give the `grid` fewer values, or use fewer folds or `repeats`.")
+PREDICTIONS = Limit(
+    500_000_000,
+    "predictions (models times test rows times outputs)",
+    "Split the models among several runs, or use fewer `repeats`.",
+)
 
 
 def check_folds(folds: int, rows: int) -> None:

@@ -35,6 +35,7 @@ class Problem:
     classes: tuple[str, ...]
     outputs: int
     rows: int  # the fewest that a model is given
+    most_rows: int = 0  # those of the whole table
 
     def check_class_weight(self, class_weight: _ClassWeight) -> None:
         """Raise `UsageError` unless `Rows.weighted` can take it."""

@@ -68,7 +68,7 @@ class StoredGraph(Stored):
         hidden = len(self.activations)
         limits.INPUTS.check(self.inputs)
         limits.HIDDEN_UNITS.check(hidden)
-        limits.CLASSES.check(len(self.units) - hidden)
+        limits.TARGETS.check(len(self.units) - hidden)
         mask = np.zeros((len(self.units), self.inputs + hidden), bool)
         for reads, unit in zip(mask, self.units, strict=True):
             reads[[source for source in unit.sources if 0 <= source < len(reads)]] = True

@@ -57,7 +57,7 @@ def checked_experiment(
 
 def problem_of(dataset: Dataset, rows: int) -> Problem:
     classes = dataset.classes if dataset.task == "classification" else ()
-    return Problem(dataset.task, classes, len(classes) or len(dataset.targets), rows)
+    return Problem(dataset.task, classes, len(classes) or len(dataset.targets), rows, len(dataset))
 
 
 def check_threshold(problem: Problem, metrics: Sequence[Metric] = ()) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from evoframe import limits
 from evoframe.api import Stage
 from evoframe.config.plan import ExperimentPlan, Plan
 from evoframe.errors import printable
@@ -13,14 +14,14 @@ from evoframe.executors import Emit
 from evoframe.pipeline.default_splitter import with_default_splitter
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.folds import split
-from evoframe.pipeline.preflight import checked_experiment
+from evoframe.pipeline.preflight import checked_experiment, problem_of
 from evoframe.pipeline.prepared_rows import TaskData
 from evoframe.pipeline.run_code import RunCode
 from evoframe.pipeline.run_output import RunOutput
 from evoframe.pipeline.scheduler import Scheduler, open_executor, worker_count
 from evoframe.pipeline.search_stages import SearchStages
 from evoframe.pipeline.table_loader import load_dataset
-from evoframe.pipeline.tasks import SearchResult, SearchTask
+from evoframe.pipeline.tasks import SearchResult, SearchTask, searches_of
 from evoframe.records import ResultsRecord
 from evoframe.training.cpu_time import metered
 from evoframe.training.libraries import restrain_libraries
@@ -63,15 +64,22 @@ def run_plan(
 
 def read_and_split(plan: Plan, only: Sequence[str] = ()) -> list[Experiment]:
     """Raises every mistake in the file at once."""
-    experiments = [_read_and_split(plan, planned) for planned in plan.chosen(only)]
+    experiments = list(filter(None, (_read_and_split(plan, planned) for planned in plan.chosen(only))))
+    for experiment in experiments:
+        tested, dataset = sum(len(fold.test) for _, fold in experiment.folds), experiment.data.dataset
+        with plan.mistakes.at("experiments", experiment.name):
+            limits.PREDICTIONS.check(len(experiment.models) * tested * (problem_of(dataset, 0).outputs or 1))
+    with plan.mistakes.at("experiments"):
+        limits.SEARCHES.check(sum(len(experiment.models) * len(searches_of(experiment)) for experiment in experiments))
     plan.mistakes.raise_any()
-    return list(filter(None, experiments))
+    return experiments
 
 
 def _read_and_split(plan: Plan, planned: ExperimentPlan) -> Experiment | None:
     name, options, registry = planned.name, planned.options, plan.registry
     dataset = splitting = None
     with plan.mistakes.at("experiments", name, "data"), registry.announcing(Stage("read", name)):
+        limits.TARGETS.check(len(options.data.target))
         key, is_input = getattr(options.splitter, "column", None), options.splitter.column_is_input
         dataset = load_dataset(options.data, registry.components("reader"), plan.folder, key, is_input)
     if dataset is None:

@@ -21,6 +21,8 @@ class Pca(Reducer):
         from sklearn.decomposition import PCA
 
         count = self.components and min(self.components, *rows.inputs.shape)
+        if len(rows.names) * min(rows.inputs.shape) > limits.REDUCER_WEIGHTS.most:
+            limits.REDUCER_WEIGHTS.check(len(rows.names) * (count or _fewest_components(rows.inputs, self.variance)))
         with np.errstate(invalid="ignore", divide="ignore"):  # constant inputs have no shares of variance
             pca = PCA(count, random_state=int(rng.integers(2**32))).fit(rows.inputs.astype(float))
         held = np.cumsum(np.nan_to_num(pca.explained_variance_))
@@ -28,6 +30,15 @@ class Pca(Reducer):
         limits.REDUCER_WEIGHTS.check(weights.size)
         names = tuple(f"component {number}" for number in range(1, weights.shape[1] + 1))
         return Matrix(names=names, weights=weights.tolist(), offsets=(-pca.mean_ @ weights).tolist())
+
+
+def _fewest_components(inputs: np.ndarray, share: float) -> int:
+    """A bound that needs no decomposition: k eigenvalues sum to at most the root of k times the sum of all squares."""
+    centred = inputs - inputs.mean(0)
+    centred /= max(centred.max(), -centred.min()) or 1
+    products = centred.T @ centred if len(centred) > centred.shape[1] else centred @ centred.T
+    squares = np.einsum("ij,ij", products, products, dtype=float)
+    return int((share * products.trace(dtype=float)) ** 2 / squares) if squares else 1
 
 
 def _binned(values: np.ndarray) -> np.ndarray:

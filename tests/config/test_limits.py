@@ -4,12 +4,16 @@ import json
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from evoframe import limits
+import evoframe
+from evoframe import UsageError, limits
+from evoframe_plugins.models.clusterings import Kohonen
+from evoframe_plugins.reducers import Pca
 
 # One process tries every file, with 1 GB of address space beyond what the libraries take.
 UNDER_A_CAP = """
@@ -47,6 +51,11 @@ TOO_LARGE = {
     + 'reducer = { use = "select", inputs = 4000 }',
     "OUTPUT_CELLS": 'data = { path = "classes.csv", target = "y", task = "classification" }\nmodels.majority = {}',
     "CLASSES": 'data = { path = "small.csv", target = "x", task = "classification" }',
+    "TARGETS": f'data = {{ path = "small.csv", target = {[f"y{n}" for n in range(10_001)]} }}\nsplitter = "holdout"',
+    "RBF_CELLS": 'data = { path = "classes.csv", target = "x", task = "regression" }\nmodels.rbf.centres = 1001',
+    "SEARCHES": SMALL + f"repeats = 1000\nmodels.linear.grid.ridge = {list(range(1, 300))}",
+    "PREDICTIONS": 'data = { path = "cities.csv", target = "y", nominal = ["city"] }\n'
+    + f"repeats = 5\nmodels.linear.grid.ridge = {list(range(1, 500))}",
     "HIDDEN_UNITS": SMALL + "models.mlp.hidden = [100000, 100000]",
     "MAP_UNITS": MAP,
     "POPULATION": SMALL + "models.evolved.population = 1_000_000_000",
@@ -86,13 +95,41 @@ def answers(tmp_path_factory):
 
 
 def test_every_limit_has_a_case():
-    assert {name for name, limit in vars(limits).items() if isinstance(limit, limits.Limit)} == {*TOO_LARGE, *BOUNDED}
+    assert {name for name, limit in vars(limits).items() if isinstance(limit, limits.Limit)} == {
+        *TOO_LARGE,
+        *BOUNDED,
+        "MAP_WEIGHTS",
+    }
 
 
 @pytest.mark.parametrize("name", TOO_LARGE)
 def test_a_refusal_names_the_limit_and_the_remedy(answers, name):
     limit = getattr(limits, name)
     assert f"{limit.what} are over the limit of {limit.most:,}. {limit.remedy}" in answers[name]
+
+
+def test_a_map_that_is_too_wide_names_its_shape():
+    with pytest.raises(UsageError, match="smaller `shape`"):
+        Kohonen(shape=(200, 200)).fit(None, SimpleNamespace(names=range(12_501)), None)
+
+
+@pytest.mark.parametrize("options", [{"components": 30}, {"variance": 0.99}])
+def test_pca_is_refused_before_the_decomposition(options, monkeypatch):
+    monkeypatch.setattr(limits, "REDUCER_WEIGHTS", limits.REDUCER_WEIGHTS._replace(most=40 * 25))
+    rng = np.random.default_rng(0)
+    rows = SimpleNamespace(names=range(40), inputs=rng.normal(size=(400, 40)).astype(np.float32))
+    with monkeypatch.context() as patch:
+        patch.setattr("sklearn.decomposition.PCA", None)
+        with pytest.raises(UsageError, match="weights in a reducer"):
+            Pca(**options).reduce(rows, rng)
+    assert len(Pca(variance=0.6).reduce(rows, rng).names) <= 25
+
+
+def test_more_targets_than_a_model_may_have_classes_are_saved(tmp_path):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(8, 1)), rng.normal(size=(8, limits.CLASSES.most + 1))
+    evoframe.EvolvedRegressor(options={"use": "mean"}).fit(X, y).save(tmp_path / "m.json")
+    assert evoframe.load(tmp_path / "m.json").target.outputs == y.shape[1]
 
 
 @pytest.mark.parametrize("name", BOUNDED)

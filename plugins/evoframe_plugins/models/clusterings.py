@@ -40,7 +40,7 @@ class Kohonen(Model):
 
     def fit(self, design: Design, train: Rows, context: Context) -> Codebook:
         lattice, errors = Lattice(self.shape, self.lattice), []
-        limits.CELLS.check(lattice.units * len(train.names))
+        limits.MAP_WEIGHTS.check(lattice.units * len(train.names))
         if sample_weight(train) is not None:
             train = _drawn_by_weight(train, context.rng("rows"))
         sample = train.inputs[:: -(-len(train) // _ROWS_FOR_THE_CURVE)].copy()

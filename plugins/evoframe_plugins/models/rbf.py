@@ -26,11 +26,11 @@ class Rbf(Weighted):
     def check(self, problem: Problem) -> None:
         super().check(problem)
         limits.HIDDEN_UNITS.check(self.centres)
+        limits.RBF_CELLS.check(problem.most_rows * self.centres)
 
     def fit(self, design: Design, train: Rows, context: Context) -> RbfNetwork:
         from scipy.spatial.distance import cdist
 
-        limits.CELLS.check(len(train) * self.centres)
         centres = cluster_centres(train.inputs, self.centres, context.rng("centres"), 1, sample_weight(train))
         others = np.sort(cdist(centres, centres))[:, 1 : 1 + self.neighbours] if len(centres) > 1 else np.ones((1, 1))
         layer = RadialLayer(centres, self.spread * others.mean(1).clip(1e-9, 1e15))
