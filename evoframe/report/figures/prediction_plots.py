@@ -87,7 +87,7 @@ def predicted(experiment: ExperimentView, label: str) -> Drawing | None:
         axes.set(title=shortened(target), xlabel="actual", ylabel="predicted")
         parts.append(pd.DataFrame({"target": target, "row": rows["row"], "actual": actual, "predicted": said}))
     # Long numbers beside a panel need room.
-    pitch = 2.4 - min(axes.yaxis.get_tightbbox().x0 for axes in figure.axes) / figure.dpi
+    pitch = 2.4 - min(box.x0 for axes in figure.axes if (box := axes.yaxis.get_tightbbox())) / figure.dpi
     for place, axes in enumerate(figure.axes):
         axes.set_position(axes.get_position().translated(place % 3 * pitch, 0))
     return Drawing("Predicted against actual", caption, figure, pd.concat(parts))
