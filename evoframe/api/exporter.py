@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from evoframe.api.component import Component
@@ -11,7 +11,7 @@ from evoframe.api.trained_model import TrainedModel
 
 @dataclass(frozen=True)
 class Export:
-    files: Mapping[str, bytes]  # by name; they are written to one folder
+    files: Mapping[str, bytes] = field(repr=False)  # by name; they are written to one folder
     summary: str = ""  # shown to the user
 
 

@@ -4,6 +4,9 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -54,16 +57,38 @@ class TrainedModel:
 
         In regression, `interval=0.9` adds `lower` and `upper`, between which 90% of new rows' targets lie.
         """
-        from evoframe.frames import as_frame, with_index, with_names
-
-        frame = as_frame(rows)
-        # pandas numbers the columns of a file whose header is 0, 1, 2 as it does an array's.
-        is_named = set(self.preparation.columns) <= set(map(str, frame.columns))
-        rows = frame if is_named else with_index(with_names(frame))
-        table = read_new_rows(rows, self.preparation, self.reading, stacklevel=3)
+        table, index = self._read(rows)
         for caveat in self.target.caveats:
             warnings.warn(caveat, stacklevel=2)
-        return self._predict_table(table, interval).set_axis(frame.index)
+        return self._predict_table(table, interval).set_axis(index)
+
+    def transform(self, rows: Any) -> "pd.DataFrame":
+        """Raw rows as the network's inputs, after the preparation."""
+        import pandas as pd
+
+        table, index = self._read(rows)
+        limits.OUTPUT_CELLS.check(len(table) * len(self.preparation.names), table.source)
+        return pd.DataFrame(inputs_of(table, self.preparation), index, self.preparation.names)
+
+    def export(self, path: str | Path, format: Any = None, *, check: Any = None, **options: Any) -> Any:
+        """Write what `evoframe export` writes, with its flags as keywords, and return the `Export`.
+
+        `format` is a name or an `Exporter`; by default the path's suffix decides. `check` is a file or a frame.
+        """
+        return _above("inference.export").write_export(self, Path(path).expanduser(), format, options, check)
+
+    def to_sympy(self) -> dict[str, Any]:
+        """A SymPy expression for each of `predict`'s columns of numbers."""
+        if isinstance(self.network, Codebook):
+            raise UsageError("a map or k-means has no expression: a row belongs to its nearest unit.")
+        if not find_spec("sympy"):
+            raise UsageError("`to_sympy` needs the package sympy: pip install 'evoframe[sympy]'")
+        from evoframe.formulas.symbolic import expressions_of
+
+        return dict(zip(_output_names(self.target), expressions_of(self._plain()), strict=True))
+
+    def _repr_svg_(self) -> str:
+        return _above("report.portrait").portrait(self)
 
     def formula(self, *, latex: bool = False, digits: int = 6) -> str:
         """The model as equations in the table's own column names and units, with this many significant digits."""
@@ -107,6 +132,15 @@ class TrainedModel:
                 warnings.warn(caveat, stacklevel=1)
         return scaled
 
+    def _read(self, rows: Any) -> tuple[Table, "pd.Index"]:
+        from evoframe.frames import as_frame, with_names
+
+        frame = as_frame(rows)
+        # pandas numbers the columns of a file whose header is 0, 1, 2 as it does an array's.
+        is_named = set(self.preparation.columns) <= set(map(str, frame.columns))
+        frame = frame if is_named else with_names(frame)
+        return read_new_rows(frame, self.preparation, self.reading, stacklevel=4), frame.index
+
     def _predict_table(self, table: Table, interval: float | None = None) -> "pd.DataFrame":
         import pandas as pd
 
@@ -121,6 +155,11 @@ class TrainedModel:
                 predictions[name.replace("prediction", "upper", 1)] = predictions[name] + margin
         refuse_overflow(table, predictions.select_dtypes("number").to_numpy())
         return predictions
+
+
+def _above(module: str) -> Any:
+    """Exporting and drawing need the plugins and the report, which are built on this module. They load when asked."""
+    return import_module(f"evoframe.{module}")
 
 
 def read_new_rows(frame: "pd.DataFrame", preparation: Preparation, reading: ReadOptions, stacklevel: int) -> Table:
@@ -142,15 +181,20 @@ def inputs_of(table: Table, preparation: Preparation) -> np.ndarray:
     return inputs
 
 
+def _output_names(target: Target) -> list[str]:
+    if target.task == "classification":
+        return [f"probability_{name}" for name in target.classes]
+    return [f"prediction_{name}" for name in target.names] if len(target.names) > 1 else ["prediction"]
+
+
 def prediction_columns(target: Target, predictor: Any, inputs: np.ndarray, outputs: np.ndarray) -> dict[str, Any]:
     """The columns that users get for a predictor's outputs."""
     predicted, probabilities = target.decode(outputs)
     if probabilities is not None:
-        shares = {f"probability_{name}": share for name, share in zip(target.classes, probabilities.T, strict=True)}
+        shares = dict(zip(_output_names(target), probabilities.T, strict=True))
         return {"prediction": np.array(target.classes, object)[predicted], **shares}
     if target.task == "regression":
-        names = [f"prediction_{name}" for name in target.names] if len(target.names) > 1 else ["prediction"]
-        return dict(zip(names, predicted.T, strict=True))
+        return dict(zip(_output_names(target), predicted.T, strict=True))
     if not isinstance(predictor, Codebook):
         return {"cluster": predicted}
     unit = predictor.nearest(inputs).unit

@@ -25,8 +25,8 @@ def predict(
     **flags: Any,
 ) -> None:
     """Predict a table's rows, and write CSV."""
-    from evoframe.cli.output_files import Destination
     from evoframe.inference.predictions import predict_file
+    from evoframe.store.destination import Destination
     from evoframe.store.models import load
     from evoframe.tables.messages import counted
     from evoframe.tables.options import ReadOptions

@@ -21,8 +21,8 @@ def prepare(
     """Write a fold's encoded, normalised rows, with their row numbers and roles."""
     from evoframe.cli.display.progress import progress_display
     from evoframe.cli.fold_rows import fold_rows
-    from evoframe.cli.output_files import Destination
     from evoframe.config.plan import Plan
+    from evoframe.store.destination import Destination
     from evoframe.store.files import csv_bytes
 
     with progress_display() as display:

@@ -1,17 +1,92 @@
-"""Run an exporter, and check what it returns."""
+"""Export a model, for `evoframe export` and for `TrainedModel.export`."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import PurePath
-from typing import get_args
+from pathlib import Path, PurePath
+from typing import Any, get_args
+
+from pydantic import ValidationError
 
 from evoframe.api import Export, Exporter, TrainedModel
 from evoframe.api.faults import bad_result, call
-from evoframe.errors import UsageError
+from evoframe.errors import UsageError, unknown
+from evoframe.inference.check_file import check_rows
+from evoframe.inference.new_file import read_new_file
 from evoframe.networks import Activation, Ensemble, Network, RbfNetwork
+from evoframe.networks.integer.network import RoundedNetwork
 from evoframe.networks.stored import AnyNetwork, graphs_in
 from evoframe.preparation.target import Target
+from evoframe.registry import Registry
+from evoframe.store.destination import Destination
+from evoframe.store.files import csv_bytes
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=4)  # at the line that asked for the export
+
+
+def write_export(
+    model: TrainedModel,
+    path: Path,
+    format: str | Exporter | None,
+    options: Mapping[str, Any],
+    check: Any,
+    *,
+    registry: Registry | None = None,
+    source: Path | None = None,
+    tell: Callable[[str], None] = _warn,
+) -> Export:
+    """`check` is a file or a frame of rows, or None. The command gives its model's `source`, and is told of flags."""
+    registry, flag = registry or Registry(), "--" if source else ""
+    check = Path(check).expanduser() if isinstance(check, str | PurePath) else check
+    destination = Destination(*(file for file in (source, check) if isinstance(file, Path)))
+    destination.check(path)
+    exporter = _exporter(format, path, options, registry.components("exporter"), flag)
+    if check is not None and exporter.name != "c_int":
+        raise UsageError(f"{flag}check is for {flag}format c_int, not {exporter.name}.")
+    result = exported(exporter, model, path.name)
+    files, summaries = dict(result.files), [result.summary]
+    if exporter.name == "c" and isinstance(model.network, RoundedNetwork):
+        tell(f"This is in floats. The export that fits the model's `max_bytes` is {flag}format c_int.")
+    for caveat in model.target.caveats:
+        tell(caveat)
+    if check is not None:
+        if isinstance(check, Path):
+            table, _ = read_new_file(model, check, {}, registry.components("reader"))
+            for notice in table.notices:
+                tell(notice)
+        else:
+            table, _ = model._read(check)
+        with warnings.catch_warnings(action="ignore"):  # The exporter has given them.
+            network = model.in_integers(getattr(exporter, "scaling", None))
+        rows, sentences = check_rows(model, network, table)
+        files[f"{path.stem}_check.csv"] = csv_bytes(rows)
+        summaries += sentences
+    destination.write({path.with_name(name): content for name, content in files.items()})
+    return Export(files, "\n".join(filter(None, summaries)))
+
+
+def _exporter(
+    format: str | Exporter | None, path: Path, options: Mapping[str, Any], known: Mapping[str, Any], flag: str
+) -> Exporter:
+    if isinstance(format, Exporter):
+        if options:
+            raise UsageError(f"give `{next(iter(options))}` to the exporter itself.")
+        return format
+    if not isinstance(name := format or path.suffix.removeprefix(".").lower(), str):
+        raise UsageError(f"a format is a name, or an instance of an Exporter, not {format!r}.")
+    if name not in known:
+        choices = f"the suffix of {path} names no format. Give {flag}format: {', '.join(sorted(known))}."
+        raise UsageError(unknown("format", name, known) if format else choices)
+    if wrong := [option for option in options if option not in known[name].model_fields]:
+        raise UsageError(f"{flag}{wrong[0]}: the format {name} has no {wrong[0]}.")
+    try:
+        return known[name](**options)
+    except ValidationError as error:
+        first = error.errors()[0]
+        option = "".join(f"{flag}{option}: " for option in first["loc"][:1])
+        raise UsageError(f"{option}{first['msg'].removeprefix('Value error, ')}.") from None
 
 
 def exported(exporter: Exporter, model: TrainedModel, file_name: str) -> Export:

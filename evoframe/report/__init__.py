@@ -9,7 +9,7 @@ from evoframe.store.file_names import RESULTS
 from evoframe.store.run_folder import RunFolder
 from evoframe.tables.messages import quoted, some
 
-_drawing = threading.Lock()  # matplotlib's settings are the whole process's
+drawing_lock = threading.Lock()  # matplotlib's settings are the whole process's
 
 
 def write_report(
@@ -23,7 +23,7 @@ def write_report(
     try:
         from evoframe.report.page import build_report
 
-        with _drawing:
+        with drawing_lock:
             report = build_report(results, folder.path, labels, map_)
         folder.write(report.files)
     except Exception as error:

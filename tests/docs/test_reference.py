@@ -4,7 +4,7 @@ import re
 import runpy
 
 import evoframe
-from evoframe import contracts, evolution, networks, search
+from evoframe import contracts, networks, operations, search
 from tests.docs.pages import ROOT
 
 
@@ -16,5 +16,5 @@ def test_the_component_reference_is_current():
 def test_the_public_names_are_listed():
     section = (ROOT / "docs/python.md").read_text("utf-8").partition("## Public names")[2]
     listed = set(re.findall(r"`(\w+)`", section))
-    packages = evoframe, contracts, evolution, networks, search
+    packages = evoframe, contracts, networks, operations, search
     assert listed == {name for package in packages for name in package.__all__}

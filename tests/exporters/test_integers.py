@@ -182,7 +182,8 @@ def test_the_summary_gives_the_price_of_scalings_and_names_an_idle_one():
     price = model.in_integers(scaling).flash(model.target) - model.in_integers().flash(model.target)
     assert f"Fixed scalings take {price} of" in CInt(scaling=scaling).export(model, "m.c").summary
     constant = replace(model, network=Network.linear(np.zeros((2, len(model.preparation.names))), [0, 0], "linear"))
-    assert '"x", so that scaling has no effect' in CInt(scaling=scaling).export(constant, "m.c").summary
+    with pytest.warns(UserWarning, match='"x", so that scaling has no effect'):
+        CInt(scaling=scaling).export(constant, "m.c")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """The exporter `c_int`."""
 
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -57,7 +58,9 @@ class CInt(CExporter):
             yield f"Fixed scalings take {price:,} of the bytes of flash, which `max_bytes` does not count."
         for name in self.scaling:
             if name not in fixed:
-                yield f'It does not read the value of "{name}", so that scaling has no effect.'
+                warnings.warn(
+                    f'The model does not read the value of "{name}", so that scaling has no effect.', stacklevel=1
+                )
 
 
 def _tables(network: IntegerNetwork, model: TrainedModel, prefix: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""The files that `--out` names."""
+"""Files that users name, outside a run folder."""
 
 import os
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ class Destination:
 
     def check(self, path: Path) -> None:
         if os.path.isdir(path):  # noqa: PTH112  (unlike Path's, it does not raise for an impossible name)
-            raise UsageError(f"{path} is a folder. Give --out the name of a file.")
+            raise UsageError(f"{path} is a folder. Give the name of a file.")
         protect_sources(path, self._sources)
         name = os.path.realpath(path)
         if has_content(path) and not self._ledger.vouches_for(name, path):
