@@ -160,7 +160,7 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
     """Evolve a small neural network that predicts a class from numbers, categories, dates and gaps.
 
     The parameters are the options of the model `evolved`, and None is that model's default. `options` takes its
-    other options, and `use`, `encoder`, `normalizer` and `reducer`. `teacher` may be any scikit-learn estimator.
+    other options, and `use` and the preparation's, such as `normalizer`. `teacher` may be any scikit-learn estimator.
     `n_jobs` threads train, with the same result for any number.
     With two classes, `threshold` is the probability from which `pos_label` (by default the second class) is predicted,
     or a goal such as {"recall": 0.95}.

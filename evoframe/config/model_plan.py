@@ -9,6 +9,7 @@ from evoframe.config.mistakes import KeyPath, Mistakes
 from evoframe.config.schema import DEFAULT_ENCODER, InheritedOptions
 from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
+from evoframe.preparation.target import TargetNormalizer
 from evoframe.registry import Registry
 from evoframe.tables.dataset import Dataset
 
@@ -25,6 +26,7 @@ class ModelPlan:
     reducer: Reducer | None
     threshold: float | ThresholdGoal | None = None
     wide_normalizer: Normalizer | None = None  # takes the place of a default one, on a wide table
+    target_normalizer: TargetNormalizer | None = None  # "z_score" unless it is set
 
     def for_table(self, dataset: Dataset) -> "ModelPlan":
         is_wide = sum(not column.has_levels for column in dataset.inputs) > _MOST_NUMBERS_WITH_BINS
@@ -53,7 +55,8 @@ class Planner:
         usual = [Model.default_normalizer] * 2 if reducer else model._usual_normalizers
         normalizer, wide = (own.normalizer or inherited.normalizer or self.component(Normalizer, one) for one in usual)
         threshold = own.threshold or inherited.threshold
-        return ModelPlan(variant.label, path, model, encoder, normalizer, reducer, threshold, wide)
+        of_targets = own.target_normalizer or inherited.target_normalizer
+        return ModelPlan(variant.label, path, model, encoder, normalizer, reducer, threshold, wide, of_targets)
 
     def component(self, base: type[Options], choice: Any) -> Any:
         return base.model_validate(choice, context=self.registry.build)

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator
 from evoframe.api import Encoder, Metric, Normalizer, OneOrMore, Reducer, Splitter, default
 from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
+from evoframe.preparation.target import TargetNormalizer
 from evoframe.search.options import SearchOptions
 from evoframe.tables.messages import literal
 from evoframe.tables.options import DataOptions
@@ -42,6 +43,7 @@ class InheritedOptions(ColumnOptions):
 
     reducer: Reducer | None = None
     threshold: float | ThresholdGoal | None = None
+    target_normalizer: TargetNormalizer | None = None
 
     @field_validator("reducer", mode="before")
     @classmethod

@@ -80,7 +80,7 @@ def prepare(
 ) -> Prepared:
     """Nothing here reads a row outside `positions`."""
     dataset = data.dataset
-    target = Target.fit(dataset, positions, costs, plan.model._loss_link).model_copy(
+    target = Target.fit(dataset, positions, costs, plan.model._loss_link, plan.target_normalizer).model_copy(
         update={"class_weighted": _favours_classes(plan.model, dataset)}
     )
     inputs, profiles = list[Refining](), {}

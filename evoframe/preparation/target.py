@@ -11,6 +11,7 @@ from evoframe.preparation.steps import Affine, Stored, towards_one
 from evoframe.tables.dataset import Dataset, Task
 
 Link = Literal["identity", "log"]
+TargetNormalizer = Literal["z_score", "min_max"]
 _LARGEST_LOG = 700.0
 _FENCE = 5  # interquartile ranges beyond the quartiles
 _BENT = (
@@ -48,12 +49,21 @@ class Target(Stored):
         return self
 
     @classmethod
-    def fit(cls, dataset: Dataset, rows: np.ndarray, costs: np.ndarray | None, link: Link | None = None) -> Self:
-        """`link` is that of a plugin's loss. Such a loss may ignore outliers, so they do not set the scale."""
+    def fit(
+        cls,
+        dataset: Dataset,
+        rows: np.ndarray,
+        costs: np.ndarray | None,
+        link: Link | None = None,
+        normalizer: TargetNormalizer | None = None,
+    ) -> Self:
+        """`link` is that of a plugin's loss. Such a loss may ignore outliers, so they do not set a z-score's scale."""
         columns = dataset.targets if dataset.task == "regression" else ()
         values = [column.values[rows] for column in columns]
         if link == "log":
-            scales = tuple(map(_logarithmic, values, (column.name for column in columns)))
+            scales = tuple(_logarithmic(column.values[rows], column.name, normalizer) for column in columns)
+        elif normalizer == "min_max":
+            scales = tuple(map(_from_zero_to_one, values))
         else:
             scales = tuple(map(_standardising, map(_fenced, values) if link else values))
         return cls(
@@ -122,17 +132,23 @@ def _standardising(values: np.ndarray) -> Affine:
     return Affine(centre=values.mean() / factor, scale=1 / spread)
 
 
+def _from_zero_to_one(values: np.ndarray) -> Affine:
+    half_range = values.max() / 2 - values.min() / 2  # The whole could overflow.
+    return Affine(centre=values.min(), scale=0.5 / max(half_range, 1e-307) if half_range else 1)
+
+
 def _fenced(values: np.ndarray) -> np.ndarray:
     low, high = np.quantile(values, [0.25, 0.75])
     return values.clip(low - _FENCE * (high - low), high + _FENCE * (high - low)) if high > low else values
 
 
-def _logarithmic(values: np.ndarray, name: str) -> Affine:
+def _logarithmic(values: np.ndarray, name: str, normalizer: TargetNormalizer | None) -> Affine:
+    """The link has fixed the zero, so the mean or the largest value becomes 1."""
     if values.min() < 0:
         raise UsageError(
             f'a loss with the log link predicts nothing below 0, but the target "{name}" goes down to {values.min():g}.'
         )
-    return Affine(centre=np.log(_standardising(values).centre or 1))
+    return Affine(centre=np.log((values.max() if normalizer == "min_max" else _standardising(values).centre) or 1))
 
 
 def actual_values(dataset: Dataset, rows: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from evoframe.errors import UsageError, unknown
 from evoframe.registry.hooks import KINDS, Hooks, kind_of
 from evoframe.tables.dataset import Task
 
-RESERVED_OPTIONS = frozenset({"use", "grid", "encoder", "normalizer", "reducer"})
+RESERVED_OPTIONS = frozenset({"use", "grid", "encoder", "normalizer", "target_normalizer", "reducer"})
 _BASES = tuple(kind.base for kind in KINDS.values())
 
 
