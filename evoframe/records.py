@@ -82,6 +82,7 @@ class SearchRecord(Record):
     folds: list[int] = []  # from 1
     trainings: int = 0
     teacher_trainings: int = 0
+    candidates: int = 0  # on record
     history: list[Generation] = []
     facts: dict[str, Any] = {}
 
@@ -105,6 +106,7 @@ class FinalRecord(Record):
     train: dict[str, float | None]
     file: str | None = None  # within the run folder; None if the model is not one of evoframe's networks
     hits: list[int] | None = None  # [unit] the rows that it won
+    kept: dict[int, str] = {}  # the files of the candidates that the strategy kept, by id
 
 
 class Rotation(Record):
@@ -154,6 +156,13 @@ class ModelRecord(Record):
     notices: list[str]
     importance: dict[str, Importance] = {}  # by column, the most important first
     jackknife: dict[str, list[float]] = {}  # by metric, [batch of test rows]; the squares add up to its variance
+    candidates: str | None = None  # the file within the run folder, if its searches recorded any
+
+    @property
+    def named_searches(self) -> dict[str, SearchRecord]:
+        """By their numbers from 1, and then "final"."""
+        of_folds = {str(number): search for number, search in enumerate(self.searches, 1)}
+        return of_folds | ({"final": self.final.search} if self.final else {})
 
     @property
     def size(self) -> float | None:

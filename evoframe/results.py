@@ -5,6 +5,7 @@ import tempfile
 import warnings
 import weakref
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,14 @@ from evoframe.api import TrainedModel
 from evoframe.config.plan import Plan
 from evoframe.errors import UsageError, one_line, printable, unknown
 from evoframe.pipeline.run import run_plan
-from evoframe.records import ExperimentRecord, ResultsRecord
+from evoframe.records import ExperimentRecord, ModelRecord, ResultsRecord
 from evoframe.store import result_csvs
-from evoframe.store.file_names import RESULTS, default_folder, model_file, predictions_file
+from evoframe.store.candidate_files import read_candidates
+from evoframe.store.file_names import RESULTS, candidates_file, default_folder, kept_file, model_file, predictions_file
 from evoframe.store.models import load
 from evoframe.store.run_folder import RunFolder, read_results
 from evoframe.store.saved_files import SavedFiles
+from evoframe.tables.messages import some
 
 
 class _TemporaryFolder:
@@ -91,14 +94,32 @@ class Results:
         record = self._experiment(experiment)
         return result_csvs.predictions(self._files.find(predictions_file(experiment)), record)
 
-    def model(self, experiment: str, label: str) -> TrainedModel:
-        """The final model, built on all rows."""
-        models = self._experiment(experiment).models
-        if label not in models:
-            raise UsageError(unknown("model", label, models))
-        if not ((final := models[label].final) and final.file):
+    def candidates(self, experiment: str, label: str) -> pd.DataFrame:
+        """Every network that the model's searches trained, as in `Search.candidates`, with its `search`."""
+        if not (model := self._model(experiment, label)).candidates:
+            if any(search.history for search in model.searches):
+                raise UsageError(
+                    f'the run has no record of the candidates of "{label}". If it was made by an earlier version of '
+                    "evoframe, run the experiment again."
+                )
+            raise UsageError(f'"{label}" has no candidates: it does not search.')
+        return read_candidates(self._files.find(candidates_file(experiment, label)), model)
+
+    def model(self, experiment: str, label: str, candidate: int | None = None) -> TrainedModel:
+        """The final model, built on all rows. Or the `candidate` with this id, which the final search has kept."""
+        if not ((final := self._model(experiment, label).final) and final.file):
             raise UsageError(f'"{label}" was not saved: it is not one of evoframe\'s networks, or `final` is false.')
-        return load(self._files.find(model_file(experiment, label)))
+        if candidate is None:
+            return load(self._files.find(model_file(experiment, label)))
+        if isinstance(candidate, bool) or not isinstance(candidate, Real) or candidate not in final.kept:
+            kept = some(map(str, final.kept)) or 'none. A strategy such as "map_elites" keeps some'
+            raise UsageError(f'the final search of "{label}" did not keep the candidate {candidate!r}. It kept {kept}.')
+        return load(self._files.find(kept_file(experiment, label, int(candidate))))
+
+    def _model(self, experiment: str, label: str) -> ModelRecord:
+        if label not in (models := self._experiment(experiment).models):
+            raise UsageError(unknown("model", label, models))
+        return models[label]
 
     def _experiment(self, name: str) -> ExperimentRecord:
         if name not in self._record.experiments:

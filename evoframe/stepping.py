@@ -22,7 +22,8 @@ from evoframe.search import SearchModel
 from evoframe.search.engine import Engine
 from evoframe.search.recipe import Recipe
 from evoframe.search.start import genomes_of
-from evoframe.store.result_csvs import candidates_of, history_of
+from evoframe.store.candidate_files import candidates_of
+from evoframe.store.result_csvs import history_of
 from evoframe.tables.columns.categories import numbers_are_classes
 from evoframe.tables.dataset import Dataset
 from evoframe.training.resources import available_cores
@@ -31,9 +32,10 @@ from evoframe.training.resources import available_cores
 class Search:
     """Evolve a network for the rows `X` and the target `y`, a generation at a time.
 
-    `options` are those of the model `evolved`, with `encoder`, `normalizer` and `reducer`. A component may be a name, a
-    dict with `use`, or an object of your own class. `start` lists models to begin from. Without `task`, the target
-    decides between "classification" and "regression" as it does in a run. Creating a search fits its teacher.
+    `options` are those of the model `evolved`, with `encoder`, `normalizer`, `target_normalizer` and `reducer`. A
+    component may be a name, a dict with `use`, or an object of your own class. `start` lists models to begin from.
+    Without `task`, the target decides between "classification" and "regression" as it does in a run. Creating a search
+    fits its teacher.
     """
 
     def __init__(

@@ -88,7 +88,7 @@ def computed(folder):
 def outputs(folder):
     """All that must be the same whenever, wherever and in however many pieces the study ran."""
     folder = Path(folder)
-    files = [*folder.glob("models/**/*.json"), *folder.glob("predictions/*")]
+    files = [*folder.glob("models/**/*.json"), *folder.glob("predictions/*"), *folder.glob("candidates/*/*")]
     files += [folder / name for name in ("scores.csv", "history.csv", "curves.csv")]
     contents = {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
     return contents | {key: value for key, value in results(folder).items() if key != "run"}

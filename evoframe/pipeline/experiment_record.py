@@ -29,7 +29,8 @@ from evoframe.records import (
     Summary,
     Verdict,
 )
-from evoframe.store.file_names import model_file, predictions_file
+from evoframe.store.candidate_files import candidates_bytes
+from evoframe.store.file_names import candidates_file, kept_file, model_file, predictions_file
 from evoframe.store.files import csv_bytes
 from evoframe.store.models import with_residuals
 from evoframe.tables.dataset import Dataset
@@ -138,7 +139,22 @@ class ExperimentSummary:
             notices=list(dict.fromkeys(notice for result in results for notice in result.notices)),
             importance=combined_importance(inputs, [fit.losses for fit in fits], is_network=sizes.mean is not None),
             jackknife=jackknife(self._scoring, outcome, self._keys) if outcome else {},
+            candidates=self._candidates(label),
         )
+
+    def _filed(self, name: str, content: str | bytes) -> str:
+        self.files[name] = content.encode() if isinstance(content, str) else content
+        return name
+
+    def _candidates(self, label: str) -> str | None:
+        searches = {
+            str(number) if result.search.folds else "final": result.candidates
+            for number, result in enumerate(self._searches[label], 1)
+            if result.candidates
+        }
+        if not searches:
+            return None
+        return self._filed(candidates_file(self._experiment.name, label), candidates_bytes(searches))
 
     def _rotations(self, fits: Sequence[FitResult]) -> dict[str, Rotation]:
         def means(scores: Sequence[Mapping[str, float | None]]) -> dict[str, float | None]:
@@ -185,12 +201,10 @@ class ExperimentSummary:
 
     def _final(self, label: str, result: SearchResult) -> FinalRecord:
         def filed(content: str | None, front_point: int | None = None) -> str | None:
-            if content is None:
-                return None
-            self.files[name := model_file(self._experiment.name, label, front_point)] = content.encode()
-            return name
+            return content and self._filed(model_file(name, label, front_point), content)
 
-        (fit,) = result.fits
+        (fit,), name = result.fits, self._experiment.name
+        kept = {id_: self._filed(kept_file(name, label, id_), content) for id_, content in fit.kept_models.items()}
         front = [
             point.model_copy(update={"file": filed(content, point.connections)})
             for point, content in zip(fit.record.front, fit.front_models, strict=True)
@@ -199,7 +213,9 @@ class ExperimentSummary:
         model = fit.model
         if model and self._dataset.task == "regression":
             model = with_residuals(model, self._residuals(label))
-        return FinalRecord(search=result.search, fit=record, train=fit.train, file=filed(model), hits=fit.hits)
+        return FinalRecord(
+            search=result.search, fit=record, train=fit.train, file=filed(model), hits=fit.hits, kept=kept
+        )
 
     def _residuals(self, label: str) -> Residuals:
         """The final model has seen every row, so the folds' errors on their test rows stand for its own."""

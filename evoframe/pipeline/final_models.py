@@ -1,4 +1,4 @@
-"""Turn the predictor that was fitted on all rows, and the others on its front, into model files."""
+"""Turn the predictor that was fitted on all rows, those on its front and the kept ones into model files."""
 
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from evoframe.training.context import ModelContext
 class FinalModels(NamedTuple):
     model: str | None  # None unless it is one of evoframe's networks
     front: list[str | None]
+    kept: dict[int, str]  # by candidate
     hits: list[int] | None  # [unit of a clustering] the rows that it won
 
 
@@ -34,7 +35,8 @@ def final_models(prepared: Prepared, predictor: Predictor, context: ModelContext
             return None
         return model_bytes(TrainedModel(prepared.preparation, network, target, prepared.data.dataset.reading)).decode()
 
-    return FinalModels(file(predictor), [file(point) for point, _ in context.front], hits)
+    kept = {candidate: content for candidate, network in sorted(context.kept.items()) if (content := file(network))}
+    return FinalModels(file(predictor), [file(point) for point, _ in context.front], kept, hits)
 
 
 def _with_unit_labels(prepared: Prepared, codebook: Codebook, units: np.ndarray) -> Target:

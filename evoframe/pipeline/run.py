@@ -112,4 +112,5 @@ def _search(task: SearchTask, stages: SearchStages) -> SearchResult:
         rows = search_rows if np.array_equal(fold.train, task.search) else prepared.rows(fold.train)
         predictor, context = stages.fit(design, rows, fold.train)
         fits.append(stages.score(prepared, predictor, context, fold, rows))
-    return SearchResult(search=record, fits=fits, notices=[*stages.notices, *prepared.target.caveats])
+    notices = [*stages.notices, *prepared.target.caveats]
+    return SearchResult(search=record, fits=fits, notices=notices, candidates=stages.candidates)

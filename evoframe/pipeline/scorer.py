@@ -38,12 +38,10 @@ class Scorer:
     def result(self, predictor: Predictor, context: ModelContext, fit: Fit, train_inputs: np.ndarray) -> FitResult:
         train = score(self.metrics, self._outcome(predictor, fit.train, train_inputs)[0]).numbers
         if not fit.fold:
-            record, saved = (
-                self._record(predictor, context, {}),
-                final_models(self.prepared, predictor, context, train_inputs),
-            )
+            record = self._record(predictor, context, {})
+            model, front, kept, hits = final_models(self.prepared, predictor, context, train_inputs)
             return FitResult(
-                fold=0, record=record, train=train, hits=saved.hits, model=saved.model, front_models=saved.front
+                fold=0, record=record, train=train, hits=hits, model=model, front_models=front, kept_models=kept
             )
         inputs = self.prepared.inputs(fit.test)
         outcome, outputs = self._outcome(predictor, fit.test, inputs)

@@ -20,7 +20,7 @@ from evoframe.executors import Emit
 from evoframe.pipeline.prepared_rows import Prepared, TaskData, prepare
 from evoframe.pipeline.scorer import Scorer
 from evoframe.pipeline.tasks import Fit, FitResult, SearchTask
-from evoframe.records import SearchRecord, plain
+from evoframe.records import CandidateRecord, SearchRecord, plain
 from evoframe.training.context import ModelContext, checked_inner_splits
 from evoframe.training.resources import Resources, core_digest
 
@@ -33,6 +33,7 @@ class SearchStages:
         self._data, self._model = data, self._task.plan.model
         self._spent = Counter[str]()  # the trainings of `build`, also in cross-validation
         self.notices: list[str] = []
+        self.candidates: list[CandidateRecord] = []  # of the last design
 
     @contextmanager
     def _stage(self, name: Any) -> Iterator[None]:
@@ -78,10 +79,11 @@ class SearchStages:
         with self._stage("design"):
             if (found := journal.get(key)) is None:
                 journal.put(key, made := json.dumps(self._new_design(rows)).encode())
-            design, record, notices = json.loads(found or made)
+            design, record, notices, candidates = json.loads(found or made)
         if found:
             self._resources.count("reused", record["trainings"] + record["teacher_trainings"])
         self.notices += notices
+        self.candidates = [CandidateRecord(*fields) for fields in candidates]
         return design, SearchRecord(folds=[fit.fold for fit in task.fits if fit.fold], **record)
 
     def design_context(self) -> ModelContext:
@@ -98,7 +100,8 @@ class SearchStages:
             raise bad_result(method, design, "plain data that JSON can hold") from None
         history = [generation.model_dump() for generation in context.history]
         counts = {"trainings": context.trainings, "teacher_trainings": context.teacher_trainings}
-        return [design, {**counts, "history": history, "facts": context.facts}, context.notices]
+        record = {**counts, "candidates": len(context.candidates), "history": history, "facts": context.facts}
+        return [design, record, context.notices, plain(context.candidates)]
 
     def fit(self, design: Design, rows: Rows, positions: np.ndarray) -> tuple[Predictor, ModelContext]:
         context = self._context("fit", self._task.search, positions)

@@ -17,7 +17,7 @@ from evoframe.config.schema import ColumnOptions
 from evoframe.digests import digest
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.prepared_rows import TaskData
-from evoframe.records import FitRecord, Record, SearchRecord
+from evoframe.records import CandidateRecord, FitRecord, Record, SearchRecord
 from evoframe.tables.table import Table
 from evoframe.training.resources import core_digest
 
@@ -50,7 +50,8 @@ class SearchTask:
 def components_of(
     plan: ModelPlan, columns: dict[str, ColumnOptions], splitter: Splitter, metrics: list[Metric]
 ) -> list[object]:
-    return [plan.model, plan.encoder, plan.normalizer, plan.reducer, plan.threshold, columns, splitter, metrics]
+    preparation = plan.encoder, plan.normalizer, plan.target_normalizer, plan.reducer
+    return [plan.model, *preparation, plan.threshold, columns, splitter, metrics]
 
 
 def data_digest(data: TaskData) -> str:
@@ -127,10 +128,12 @@ class FitResult(Record):
     hits: list[int] | None = None
     model: str | None = None  # the final model's file
     front_models: list[str | None] = []
+    kept_models: dict[int, str] = {}  # by candidate
 
 
 class SearchResult(Record):
     search: SearchRecord
     fits: list[FitResult]
     notices: list[str]
+    candidates: list[CandidateRecord] = []
     cpu_seconds: float = 0

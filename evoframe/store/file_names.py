@@ -13,14 +13,14 @@ RESULTS, JOURNAL, LEDGER, PREVIOUS = "results.json", "journal.sqlite", ".evofram
 TABLES = {"scores.csv": result_csvs.scores, "history.csv": result_csvs.history, "curves.csv": result_csvs.curves}
 REPORT = ("report.html", "summary.csv", "summary.tex")
 _COMPARING_FIGURES = (
-    *("scores", "differences", "ranks", "folds", "generations", "work", "sizes"),
+    *("scores", "differences", "ranks", "folds", "generations", "work", "diversity", "sizes"),
     *("precision_recall", "roc", "calibration"),
 )
 STUDY_FIGURES = "figures/@all"  # No experiment's folder has an @.
 
 OUTPUTS = (  # all that a run writes, as patterns
-    *(RESULTS, *TABLES, *REPORT, "predictions/*.csv"),
-    *("models/*/*.json", "models/*/*.front/*.json", "figures/*/*.svg", "figures/*/*.csv"),
+    *(RESULTS, *TABLES, *REPORT, "predictions/*.csv", "candidates/*/*.csv"),
+    *("models/*/*.json", "models/*/*.front/*.json", "models/*/*.kept/*.json", "figures/*/*.svg", "figures/*/*.csv"),
 )
 
 
@@ -31,6 +31,14 @@ def default_folder(experiment_file: Path) -> Path:
 def model_file(experiment: str, label: str, front_point: int | None = None) -> str:
     within = "" if front_point is None else f".front/{front_point}"
     return f"models/{file_name(experiment)}/{file_name(label)}{within}.json"
+
+
+def kept_file(experiment: str, label: str, candidate: int) -> str:
+    return f"models/{file_name(experiment)}/{file_name(label)}.kept/{candidate}.json"
+
+
+def candidates_file(experiment: str, label: str) -> str:
+    return f"candidates/{file_name(experiment)}/{file_name(label)}.csv"
 
 
 def predictions_file(experiment: str) -> str:
@@ -55,17 +63,22 @@ def named_files(results: ResultsRecord) -> Iterator[str]:
                 yield model_file(name, label)
             for point in model.final.fit.front if model.final else ():
                 yield model_file(name, label, point.connections)
+            for candidate in model.final.kept if model.final else ():
+                yield kept_file(name, label, candidate)
+            if model.candidates:
+                yield candidates_file(name, label)
 
 
 def result_files(folder: Path, labels: Labels) -> Iterator[str]:
-    """What a run may save. Of a front's models, only those whose names are taken."""
+    """What a run may save. Of a front's models and the kept ones, only those whose names are taken."""
     yield from (RESULTS, *TABLES)
     for experiment, models in labels.items():
         yield predictions_file(experiment)
         for label in models:
+            yield candidates_file(experiment, label)
             yield (name := model_file(experiment, label))
-            front = f"{name.removesuffix('.json')}.front"
-            yield from (f"{front}/{file.name}" for file in (folder / front).glob("*.json") if file.stem.isdigit())
+            for more in (f"{name.removesuffix('.json')}.{kind}" for kind in ("front", "kept")):
+                yield from (f"{more}/{file.name}" for file in (folder / more).glob("*.json") if file.stem.isdigit())
 
 
 def report_files(folder: Path, labels: Labels) -> Iterator[str]:

@@ -5,10 +5,9 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from evoframe.records import CandidateRecord, ExperimentRecord, Generation, ModelRecord, ResultsRecord
+from evoframe.records import ExperimentRecord, Generation, ModelRecord, ResultsRecord
 from evoframe.store.files import as_text
 
 _OF_A_GENERATION = ("best_cost", "mean_cost", "connections", "trainings", "min_cost", "diversity")
@@ -55,9 +54,9 @@ def comparisons(results: ResultsRecord) -> pd.DataFrame:
 
 def history(results: ResultsRecord) -> pd.DataFrame:
     rows = [
-        {"experiment": name, "model": label, "search": str(number), **_generation(step)}
+        {"experiment": name, "model": label, "search": which, **_generation(step)}
         for (name, label), _, model in _models(results)
-        for number, search in [*enumerate(model.searches, 1), *([("final", model.final.search)] if model.final else [])]
+        for which, search in model.named_searches.items()
         for step in search.history
     ]
     return pd.DataFrame(rows) if rows else _frame([], f"search generation {' '.join(_OF_A_GENERATION)}")
@@ -73,12 +72,6 @@ def _generation(step: Generation) -> dict[str, Any]:
     """A strategy's figures follow the usual ones."""
     usual = {"generation": step.number} | {name: getattr(step, name) for name in _OF_A_GENERATION}
     return usual | {f"figure_{name}": figure for name, figure in step.figures.items()}
-
-
-def candidates_of(records: Sequence[CandidateRecord]) -> pd.DataFrame:
-    """Of one search. A candidate that diverged has an infinite error."""
-    frame = pd.DataFrame(records, columns=CandidateRecord._fields)
-    return frame.astype({"error": float, "cost": float}).fillna({"error": np.inf, "cost": np.inf})
 
 
 def curves(results: ResultsRecord) -> pd.DataFrame:
