@@ -43,6 +43,7 @@ nav:
       - export.md
       - walkthroughs/chip.md
       - devices.md
+      - sensors.md
   - For teachers:
       - walkthroughs/lesson.md
   - Reference:

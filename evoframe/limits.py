@@ -24,6 +24,8 @@ CELLS = Limit(
     'Take a sample of the rows, `drop` columns, or choose a narrower encoder such as "binary".',
 )
 INPUTS = Limit(20_000, "inputs after encoding", '`drop` columns, or choose a narrower encoder such as "binary".')
+WINDOW = Limit(16_384, "samples in a window", "Use a smaller `length`, or log fewer samples a second.")
+FEATURE_CELLS = Limit(200_000_000, "cells (windows times features)", "Use a larger `hop`, or fewer `features`.")
 REDUCER_WEIGHTS = Limit(10_000_000, "weights in a reducer (inputs times those kept)", "Keep fewer, or `drop` columns.")
 OUTPUT_CELLS = Limit(500_000_000, "outputs (rows times classes or targets)", "Take fewer rows, or merge rare classes.")
 CLASSES = Limit(1_000, "classes", 'Merge rare classes or, if the target is a quantity, set task = "regression".')

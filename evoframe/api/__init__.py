@@ -6,6 +6,7 @@ from evoframe.api.candidate import Candidate, fronts
 from evoframe.api.component import Component, OneOrMore, default, hookimpl
 from evoframe.api.events import GenerationEvent, Stage
 from evoframe.api.exporter import Export, Exporter
+from evoframe.api.feature import Feature
 from evoframe.api.genome import Genome, Space
 from evoframe.api.loss import AnyLoss, Loss
 from evoframe.api.metric import Details, Metric, Outcome
@@ -21,6 +22,8 @@ from evoframe.errors import UsageError, unknown
 from evoframe.networks import Backprop, Training
 from evoframe.networks.backprop import Split
 from evoframe.networks.objective import Objective
+from evoframe.preparation.logs.signals import Band, Channel, Delay, Difference, Magnitude, Signal, Smooth
+from evoframe.preparation.logs.statistics import Statistic
 from evoframe.preparation.steps import Affine, Curve, Impute, IsMissing, Log1p, Lookup, Matrix, SoftClip, Transform
 from evoframe.records import Generation
 from evoframe.tables.table import Column
@@ -32,17 +35,22 @@ __all__ = [
     "AnyLoss",
     "AnyOptimizer",
     "Backprop",
+    "Band",
     "Candidate",
+    "Channel",
     "Column",
     "Component",
     "Context",
     "Crossover",
     "Curve",
+    "Delay",
     "Design",
     "Details",
+    "Difference",
     "Encoder",
     "Export",
     "Exporter",
+    "Feature",
     "Fitness",
     "Fold",
     "Generation",
@@ -56,6 +64,7 @@ __all__ = [
     "Log1p",
     "Lookup",
     "Loss",
+    "Magnitude",
     "Matrix",
     "Metric",
     "Model",
@@ -75,11 +84,14 @@ __all__ = [
     "SearchState",
     "Selection",
     "Sheet",
+    "Signal",
+    "Smooth",
     "SoftClip",
     "Space",
     "Split",
     "Splitter",
     "Stage",
+    "Statistic",
     "Strategy",
     "Survival",
     "TrainedModel",

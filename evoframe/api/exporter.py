@@ -21,6 +21,7 @@ class Exporter(Component):
     # Otherwise, those that it can write, with "curve" for all that plugins add. Any other is refused.
     # If it does not say, anything beyond tanh, sigmoid and relu is exported with a warning.
     known_activations: ClassVar[tuple[str, ...] | None] = None
+    reads_logs: ClassVar[bool] = False  # If not, a model of a log's windows is refused.
     only_graphs: ClassVar[bool] = False  # If so, RBF networks and maps are refused.
 
     @abstractmethod

@@ -36,6 +36,10 @@ def outputs_of(predictor: Any, table: Table, preparation: Preparation) -> np.nda
     return np.concatenate([outputs for _, outputs in predicted_slices(predictor, table, preparation)])
 
 
+def columns_needed(predictor: Any, preparation: Preparation) -> list[str]:
+    return list(_without_unread_inputs(predictor, preparation)[1].columns)
+
+
 def refuse_overflow(table: Table, numbers: np.ndarray, first_row: int = 0) -> None:
     if not (finite := np.isfinite(numbers).all(1)).all():
         raise UsageError(

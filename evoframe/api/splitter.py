@@ -34,18 +34,26 @@ class RowFacts:
     labels: np.ndarray | None = None  # [row] its class, in classification
     groups: np.ndarray | None = None  # [row] a number that it shares with the rows that must stay with it
     key: Column | None = None  # the splitter's `column`
+    spans: np.ndarray | None = None  # [row, first or last] the samples of a log that a window holds
 
     def __post_init__(self) -> None:
         # These are the table's own arrays: a splitter that shuffled one in place would corrupt every score.
-        for name in ("labels", "groups"):
+        for name in ("labels", "groups", "spans"):
             if (values := getattr(self, name)) is not None:
                 object.__setattr__(self, name, frozen(values.view()))
         if self.key is not None:
             object.__setattr__(self, "key", replace(self.key, values=frozen(self.key.values.view())))
 
     def take(self, rows: np.ndarray) -> "RowFacts":
-        labels, groups = (None if values is None else values[rows] for values in (self.labels, self.groups))
-        return RowFacts(len(rows), labels, groups, self.key and self.key.take(rows))
+        labels, groups, spans = (None if own is None else own[rows] for own in (self.labels, self.groups, self.spans))
+        return RowFacts(len(rows), labels, groups, self.key and self.key.take(rows), spans)
+
+    def clear_of(self, held: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Those of `rows` that share no sample of a log with the `held` ones."""
+        if self.spans is None:
+            return rows
+        (firsts, lasts), (own_firsts, own_lasts) = np.sort(self.spans[held], axis=0).T, self.spans[rows].T
+        return rows[firsts.searchsorted(own_lasts, "right") == lasts.searchsorted(own_firsts)]
 
     def joining(self, groups: np.ndarray) -> "RowFacts":
         """Rows with equal values here stay together too. Groups that share a row become one."""

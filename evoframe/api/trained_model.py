@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from evoframe import limits
-from evoframe.api.slices import predicted_slices, refuse_overflow
+from evoframe.api.slices import columns_needed, predicted_slices, refuse_overflow
 from evoframe.errors import UsageError, unknown
 from evoframe.formulas import Latex, Text, formula_of
 from evoframe.lowering import lower
@@ -42,7 +42,7 @@ class TrainedModel:
     reading: ReadOptions = field(default_factory=ReadOptions)  # how the training table was read
 
     def __repr__(self) -> str:
-        network, columns = self.network, list(self.preparation.columns)
+        network, columns = self.network, list(self.preparation.of_the_file.columns)
         return (
             f"<{self.target.task} model: {type(network).__name__} of {network.connections:,} connections on {columns}>"
         )
@@ -56,19 +56,22 @@ class TrainedModel:
         """Predict raw rows, whose columns are matched by name. The result has the columns of `evoframe predict`.
 
         In regression, `interval=0.9` adds `lower` and `upper`, between which 90% of new rows' targets lie.
+        A log gets a row for each window, with the index of its last sample.
         """
         table, index = self._read(rows)
+        table, ends = self._rows_of(table)
         for caveat in self.target.caveats:
             warnings.warn(caveat, stacklevel=2)
-        return self._predict_table(table, interval).set_axis(index)
+        return self._predict_table(table, interval).set_axis(index[ends])
 
     def transform(self, rows: Any) -> "pd.DataFrame":
         """Raw rows as the network's inputs, after the preparation."""
         import pandas as pd
 
         table, index = self._read(rows)
+        table, ends = self._rows_of(table, all_inputs=True)
         limits.OUTPUT_CELLS.check(len(table) * len(self.preparation.names), table.source)
-        return pd.DataFrame(inputs_of(table, self.preparation), index, self.preparation.names)
+        return pd.DataFrame(inputs_of(table, self.preparation), index[ends], self.preparation.names)
 
     def export(self, path: str | Path, format: Any = None, *, check: Any = None, **options: Any) -> Any:
         """Write what `evoframe export` writes, with its flags as keywords, and return the `Export`.
@@ -137,9 +140,15 @@ class TrainedModel:
 
         frame = as_frame(rows)
         # pandas numbers the columns of a file whose header is 0, 1, 2 as it does an array's.
-        is_named = set(self.preparation.columns) <= set(map(str, frame.columns))
+        is_named = set(self.preparation.of_the_file.columns) <= set(map(str, frame.columns))
         frame = frame if is_named else with_names(frame)
         return read_new_rows(frame, self.preparation, self.reading, stacklevel=4), frame.index
+
+    def _rows_of(self, table: Table, *, all_inputs: bool = False) -> tuple[Table, np.ndarray | slice]:
+        """Those to predict, and where they end in the table: its own, or a log's windows."""
+        if (windows := self.preparation.windows) is None:
+            return table, slice(None)
+        return windows.table(table, columns_needed(None if all_inputs else self.network, self.preparation))
 
     def _predict_table(self, table: Table, interval: float | None = None) -> "pd.DataFrame":
         import pandas as pd
@@ -167,8 +176,9 @@ def read_new_rows(frame: "pd.DataFrame", preparation: Preparation, reading: Read
     from evoframe.preparation.new_rows.differences import matched_to_training
     from evoframe.tables.builder import columns_from_frame
 
-    options, levels = without_layout(reading), preparation.training_levels()
-    table = columns_from_frame(frame, preparation.columns, options, levels, preparation.profiles)
+    wanted, optional = preparation.of_the_file, preparation.optional_columns
+    options, levels = without_layout(reading), wanted.training_levels()
+    table = columns_from_frame(frame, wanted.columns | optional, options, levels, wanted.profiles, optional)
     table = matched_to_training(table, preparation, options, has_options=False)
     for notice in table.notices:
         warnings.warn(notice, stacklevel=stacklevel)

@@ -12,10 +12,14 @@ import typer
 from evoframe.errors import UsageError
 
 if TYPE_CHECKING:
+    from evoframe.tables.dataset import Dataset
     from evoframe.tables.options import DataOptions
     from evoframe.tables.table import Table
 
 DataFile = Annotated[str, typer.Argument(metavar="DATA", help="The table's file.", show_default=False)]
+Window = Annotated[
+    int | None, typer.Option(min=1, help="Read it as a log, in windows of so many samples; 1 for a table.", metavar="N")
+]
 _Command = Callable[..., None]
 _Options = TypeVar("_Options")
 _FLAGS_HINT = 'In this command an option is a flag: bad_rows = "skip" is --bad-rows skip. Repeat a flag for a list.'
@@ -97,10 +101,30 @@ def hinting_at_flags() -> Iterator[None]:
         raise UsageError(f"{error}\n  {_FLAGS_HINT}") from None
 
 
-def read_with_flags(data: str, flags: dict[str, Any]) -> "tuple[DataOptions, Table]":
+def read_with_flags(data: str, flags: dict[str, Any], window: int | None) -> "tuple[DataOptions, Table]":
+    """The options have `windows` if the table is a log."""
     from evoframe.pipeline.table_loader import read_table
+    from evoframe.preparation.logs.roles import roles_in, suggested_windows, windows_of_length
     from evoframe.registry import Registry
     from evoframe.tables.options import DataOptions
 
     options = checked_options(DataOptions, path=data, **flags)
-    return options, read_table(options, Registry().components("reader"), Path())
+    table = read_table(options, Registry().components("reader"), Path())
+    if window is None:
+        windows = suggested_windows(table, options)
+    else:
+        windows = windows_of_length(window, roles_in(table, options)) if window > 1 else None
+    return options.model_copy(update={"windows": windows}), table
+
+
+def dataset_with(options: "DataOptions", table: "Table") -> "Dataset":
+    from evoframe.api import Feature
+    from evoframe.config.schema import DEFAULT_FEATURES
+    from evoframe.pipeline.log_loader import windows_of
+    from evoframe.pipeline.table_loader import dataset_from
+    from evoframe.registry import Registry
+
+    if not options.windows:
+        return dataset_from(table, options)
+    build = Registry().build
+    return windows_of(table, options, [Feature.model_validate(name, context=build) for name in DEFAULT_FEATURES])

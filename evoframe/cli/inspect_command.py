@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from evoframe.cli.data_flags import DataFile, hinting_at_flags, read_with_flags, with_data_flags
+from evoframe.cli.data_flags import DataFile, Window, dataset_with, hinting_at_flags, read_with_flags, with_data_flags
 from evoframe.cli.display.streams import put_json
 from evoframe.errors import UsageError
 
@@ -13,18 +13,18 @@ from evoframe.errors import UsageError
 def inspect(
     data: DataFile,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON and nothing else.")] = False,
+    window: Window = None,
     **flags: Any,
 ) -> None:
     """Show how a table is read."""
     from evoframe.cli.display.table_summary import show_table, table_summary
-    from evoframe.pipeline.table_loader import dataset_from
 
     with hinting_at_flags():
-        options, table = read_with_flags(data, flags)
+        options, table = read_with_flags(data, flags, window)
         try:
-            dataset = dataset_from(table, options)
+            dataset = dataset_with(options, table)
         except UsageError:
-            if options.target or options.task or options.positive or options.weight or options.keep:
+            if window or options.target or options.task or options.positive or options.weight or options.keep:
                 raise
             dataset = None  # a table that nothing can be learnt from can still be shown
     if as_json:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evoframe.errors import UsageError
 from evoframe.pipeline.default_splitter import Choice
+from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.store.inline_toml import toml_value
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.files.compression import plain_name
@@ -16,6 +17,7 @@ from evoframe.tables.options import DataOptions
 
 _EVOLVED = """\
 [experiments.{name}.models.evolved]  # searches for a small network
+{budget}  # the flash that it may take on a chip
 # max_connections = 50  # a hard cap on its size
 # population = 20  # a search twice as long as usual
 # ensemble = 8  # for accuracy, at many times the size
@@ -37,9 +39,9 @@ _KOHONEN = """\
 """
 
 
-def write_starter(file: Path, dataset: Dataset, options: DataOptions, choice: Choice) -> None:
+def write_starter(file: Path, dataset: Dataset, options: DataOptions, choice: Choice, max_bytes: int | None) -> None:
     try:
-        content = starter_text(dataset, options, choice, file.parent).encode()
+        content = starter_text(dataset, options, choice, file.parent, max_bytes).encode()
         with file.open("xb") as stream:
             stream.write(content)
     except UnicodeEncodeError:
@@ -52,7 +54,9 @@ def write_starter(file: Path, dataset: Dataset, options: DataOptions, choice: Ch
         raise UsageError(f"{file} cannot be written: {error.strerror}.") from None
 
 
-def starter_text(dataset: Dataset, options: DataOptions, choice: Choice, folder: Path) -> str:
+def starter_text(
+    dataset: Dataset, options: DataOptions, choice: Choice, folder: Path, max_bytes: int | None = None
+) -> str:
     """`options.path` is relative to the working folder; the text is for a file in `folder`."""
     path = Path(str(options.path)).expanduser()
     name = re.sub(r"[^a-z0-9]+", "_", Path(plain_name(path)).stem.lower())[:40].strip("_") or "table"
@@ -60,6 +64,7 @@ def starter_text(dataset: Dataset, options: DataOptions, choice: Choice, folder:
         parent, folder = path.parent.resolve(), folder.resolve()
         # On Windows no relative path leads to another drive.
         path = Path(os.path.relpath(parent, folder) if parent.drive == folder.drive else parent) / path.name
+    row, column = ("window", "feature") if options.windows else ("row", "input column")
     models = _KOHONEN if dataset.task == "clustering" else _EVOLVED
     lines = [
         "# Run this file with `evoframe run`. `evoframe plugins` lists every component and its options.",
@@ -70,13 +75,17 @@ def starter_text(dataset: Dataset, options: DataOptions, choice: Choice, folder:
         '# normalizer = "z_score"  # how numbers are scaled',
         '# encoder = "one_hot"  # how categories become numbers',
         "",
-        f"# {counted(len(dataset), 'row')}, {counted(len(dataset.inputs), 'input column')}.",
+        f"# {counted(len(dataset), row)}, {counted(len(dataset.inputs), column)}.",
         *(f"# {_on_one_line(notice)}" for notice in dataset.notices),
         f"[experiments.{name}.data]",
         f"path = {literal(path.as_posix())}  # relative to this file",
         *_data_lines(dataset, options),
         "",
-        models.format(name=name, baseline="mean" if dataset.task == "regression" else "majority"),
+        models.format(
+            name=name,
+            budget=f"max_bytes = {max_bytes}" if max_bytes else "# max_bytes = 2048",
+            baseline="mean" if dataset.task == "regression" else "majority",
+        ),
     ]
     return "\n".join(lines)
 
@@ -100,7 +109,10 @@ def _data_lines(dataset: Dataset, options: DataOptions) -> list[str]:
         lines = [f"# target = {literal(names[-1])}  # to predict a column, name it and remove the model below"]
     if dataset.positive is not None:
         lines.append(f"positive = {literal(dataset.positive)}")
-    lines += [f"{option} = {literal(value)}" for option, value in settings.items()]
+    if isinstance(dataset, LogDataset):
+        scales = {name: sensor.scale for name, sensor in dataset.windows.channels.items()}
+        settings |= {"scaling": scales} if any(scale != 1 for scale in scales.values()) else {}
+    lines += [f"{option} = {toml_value(value)}" for option, value in settings.items()]
     hints = {"drop": "columns that are not inputs", "nominal": "columns whose numbers are codes, not quantities"}
     return lines + [f"# {option} = []  # {hint}" for option, hint in hints.items() if option not in settings]
 

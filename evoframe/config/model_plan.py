@@ -9,6 +9,7 @@ from evoframe.config.mistakes import KeyPath, Mistakes
 from evoframe.config.schema import DEFAULT_ENCODER, InheritedOptions
 from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
+from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.preparation.target import TargetNormalizer
 from evoframe.registry import Registry
 from evoframe.tables.dataset import Dataset
@@ -25,11 +26,12 @@ class ModelPlan:
     normalizer: Normalizer
     reducer: Reducer | None
     threshold: float | ThresholdGoal | None = None
-    wide_normalizer: Normalizer | None = None  # takes the place of a default one, on a wide table
+    wide_normalizer: Normalizer | None = None  # takes the place of a default one, on a wide table or a log
     target_normalizer: TargetNormalizer | None = None  # "z_score" unless it is set
 
     def for_table(self, dataset: Dataset) -> "ModelPlan":
         is_wide = sum(not column.has_levels for column in dataset.inputs) > _MOST_NUMBERS_WITH_BINS
+        is_wide |= isinstance(dataset, LogDataset)
         return replace(self, normalizer=self.wide_normalizer) if is_wide and self.wide_normalizer else self
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from evoframe.api import Encoder, Metric, Normalizer, OneOrMore, Reducer, Splitter, default
+from evoframe.api import Encoder, Feature, Metric, Normalizer, OneOrMore, Reducer, Splitter, default
 from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
 from evoframe.preparation.target import TargetNormalizer
@@ -13,6 +13,7 @@ from evoframe.tables.messages import literal
 from evoframe.tables.options import DataOptions
 
 DEFAULT_ENCODER = "one_hot"
+DEFAULT_FEATURES = ["sums", "extremes", "changes", "crossings", "parts", "agreement", "bands"]
 DEFAULT_METRICS = {
     "classification": ["log_loss", "roc_auc", "accuracy", "balanced_accuracy", "confusion"],
     "regression": ["rmse", "mae", "r2"],
@@ -64,6 +65,7 @@ class InheritedOptions(ColumnOptions):
 class ExperimentOptions(InheritedOptions):
     data: DataOptions
     splitter: Splitter = default("kfold")  # If it is not set, a run chooses by the table.
+    features: OneOrMore[Feature] = default(DEFAULT_FEATURES)  # of a log
     metrics: OneOrMore[Metric] = []
     repeats: int = Field(1, ge=1)
     baseline: str | None = None
@@ -76,6 +78,12 @@ class ExperimentOptions(InheritedOptions):
         if key in SearchOptions.model_fields:
             return f"this is an option of a model. Put it under one, as in `models.evolved.{key}`."
         return super()._about_unknown(key)
+
+    @field_validator("features", mode="before")
+    @classmethod
+    def _take_default(cls, given: Any) -> Any:
+        listed = given if isinstance(given, list | tuple) else [given]
+        return [feature for entry in listed for feature in (DEFAULT_FEATURES if entry == "default" else [entry])]
 
     @field_validator("data", mode="before")
     @classmethod

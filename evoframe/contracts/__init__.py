@@ -22,6 +22,7 @@ from evoframe.registry.plugin_checks import check_class
 __all__ = ["check_component"]
 
 _CASES: dict[str, Callable[[Any], Iterator[Case]]] = {
+    "feature": preparation_cases.feature_cases,
     "encoder": preparation_cases.encoder_cases,
     "normalizer": preparation_cases.normalizer_cases,
     "reducer": preparation_cases.reducer_cases,

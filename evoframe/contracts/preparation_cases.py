@@ -1,4 +1,4 @@
-"""The contracts of what comes before a model: encoders, normalizers, reducers and splitters."""
+"""The contracts of what comes before a model: features, encoders, normalizers, reducers and splitters."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,11 +7,13 @@ from typing import get_args
 
 import numpy as np
 
-from evoframe.api import Column, Encoder, Normalizer, Reducer, Splitter
+from evoframe.api import Channel, Column, Encoder, Feature, Normalizer, Reducer, Splitter
 from evoframe.contracts.cases import ROWS, TASKS, Case, made_up_dataset, plain_plan, prepared_for, require
 from evoframe.pipeline.folds import split
+from evoframe.pipeline.log_loader import offered
 from evoframe.pipeline.prepared_rows import fit_column
 from evoframe.tables.dataset import Task
+from evoframe.tables.messages import counted
 from evoframe.training.context import checked_inner_splits
 
 
@@ -21,6 +23,15 @@ def _fit_column(column: Column, kind: str, component: Encoder | Normalizer, _: o
         with np.errstate(all="ignore"):
             require(np.isfinite(item.apply(column)).all(), f'the steps of "{item.name}" give NaN or infinity.')
         yield item.model_dump_json()
+
+
+def feature_cases(_: Feature) -> Iterator[Case]:
+    def attempt(count: int, length: int, feature: Feature, _: object) -> Iterator[object]:
+        found = offered([feature], [Channel(column=f"channel {number}") for number in range(count)], length)
+        yield from (f"{name}: {statistic.model_dump_json()}" for name, statistic in found.items())
+
+    for count, length in (3, 128), (1, 2), (12, 4096):
+        yield Case(f"{counted(count, 'channel')} in windows of {length} samples", partial(attempt, count, length))
 
 
 def encoder_cases(_: Encoder) -> Iterator[Case]:

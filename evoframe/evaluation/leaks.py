@@ -8,6 +8,7 @@ import pandas as pd
 from evoframe.errors import UsageError
 from evoframe.evaluation.copies import equal_rows
 from evoframe.evaluation.restatements import restatements
+from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.layout.column_names import find_column
 from evoframe.tables.messages import columns_named, literal, quoted, some
@@ -47,6 +48,8 @@ def refuse_restatements(dataset: Dataset, options: DataOptions) -> None:
 def _suspects(dataset: Dataset, options: DataOptions | None) -> list[Column]:
     names, source = [column.name for column in dataset.table.columns], dataset.table.source
     kept = {names[find_column(name, names, f"{source}: keep")] for name in (options.keep if options else ())}
+    if isinstance(dataset, LogDataset):  # One feature may well decide, and it is always known when predicting.
+        kept |= dataset.windows.features.keys()
     return [column for column in dataset.inputs if column.name not in kept and dataset.task != "clustering"]
 
 

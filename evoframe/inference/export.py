@@ -95,6 +95,8 @@ def exported(exporter: Exporter, model: TrainedModel, file_name: str) -> Export:
             f'the exporter "{exporter.name}" writes graph networks and their ensembles, but not an RBF network, a map '
             "or k-means. The format c writes them all."
         )
+    if model.preparation.windows and not exporter.reads_logs:
+        raise UsageError(f'the exporter "{exporter.name}" cannot compute the features of a log\'s windows.')
     if not exporter.any_model:
         _check_activations(exporter, model.network)
         _check_target(exporter, model.target)

@@ -67,9 +67,15 @@ def _is_unicode(path: Path) -> bool:
 
 
 def _read(model: TrainedModel, path: Path, options: ReadOptions, readers: Readers) -> Table:
-    preparation = model.preparation
+    preparation, optional = model.preparation.of_the_file, model.preparation.optional_columns
     table = read_columns(
-        path, preparation.columns, options, readers, preparation.training_levels(), preparation.profiles
+        path,
+        preparation.columns | optional,
+        options,
+        readers,
+        preparation.training_levels(),
+        preparation.profiles,
+        optional,
     )
     if not options.names:
         return table

@@ -37,9 +37,12 @@ def predict_file(
     if interval is not None:
         model.target.margins(interval)  # A refusal must not wait for a large file.
     table, options = read_new_file(model, path, given, readers)
+    table, _ = model._rows_of(table)
     predictions = model._predict_table(table, interval)
     skips = given.get("bad_rows", model.reading.bad_rows) == "skip"
-    if skips or (np.diff(table.lines) != 1).any():  # The output could not be pasted beside the input.
+    if (
+        skips or model.preparation.windows or (np.diff(table.lines) != 1).any()
+    ):  # The output could not be pasted beside the input.
         predictions["line"] = table.lines
     kept = kept_columns(keep, table, path, options, readers) if keep else pd.DataFrame()
     if taken := [name for name in kept if name in predictions]:

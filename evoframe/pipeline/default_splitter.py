@@ -14,11 +14,13 @@ from evoframe.evaluation.copies import originals
 from evoframe.evaluation.entities import possible_entities
 from evoframe.evaluation.likeness import target_signals
 from evoframe.evaluation.time_order import time_column
+from evoframe.preparation.logs.dataset import LogDataset
+from evoframe.preparation.logs.roles import suggested_windows
 from evoframe.store.inline_toml import toml_value
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.layout.column_names import chosen_kinds
 from evoframe.tables.messages import counted, literal, quoted
-from evoframe.tables.options import DataOptions
+from evoframe.tables.options import DataOptions, WindowOptions
 from evoframe.tables.table import Column
 
 _SHUFFLED_FOLDS, _OTHER_FOLDS = 10, 5
@@ -41,10 +43,14 @@ def with_default_splitter(plan: Plan, planned: ExperimentPlan, dataset: Dataset)
 
 
 def default_splitter(dataset: Dataset, options: DataOptions) -> Choice:
+    if isinstance(dataset, LogDataset):
+        return _by_recordings(dataset)
     distinct = np.unique(originals(dataset))
     shuffled = Choice({"use": "kfold", "k": min(_SHUFFLED_FOLDS, max(2, len(distinct)))}, "each row is tested once")
     if dataset.task == "clustering":
         return shuffled
+    if windows := suggested_windows(dataset.table, options):
+        return _log_question(windows)
     signals = cache(partial(target_signals, dataset))
     date = time_column(dataset, signals)
     kinds = chosen_kinds(options, [column.name for column in dataset.table.columns], dataset.table.source)
@@ -53,6 +59,41 @@ def default_splitter(dataset: Dataset, options: DataOptions) -> Choice:
     if entities := possible_entities(dataset, settled, distinct, signals):
         return _entity_question(entities, [name for name, kind in kinds.items() if kind == "nominal"])
     return _in_time(date) if date else shuffled
+
+
+def _by_recordings(dataset: LogDataset) -> Choice:
+    subject = next((column for column in dataset.table.columns if column.name == dataset.subject), None)
+    if subject and not subject.missing.any() and (count := _values(subject)) > 1:
+        reason = f"each fold is tested on other values of {quoted(subject.name)}"
+        notice = f'As new users will be, {reason}. To test on the same ones, set `splitter = "kfold"`.'
+        choice = Choice({"use": "grouped", "column": subject.name, "k": min(_OTHER_FOLDS, count)}, reason, (notice,))
+        if not _mostly_unseen(dataset, subject.values):
+            return choice
+    if _mostly_unseen(dataset, dataset.recordings):
+        cause = "Most classes have one recording, so a fold that keeps it whole could not both learn and test them."
+        remedy = "Record them again or, for scores that hold only for these recordings, add this to `windows`:"
+        return _asking([cause, remedy, f"  pieces = {_OTHER_FOLDS}"])
+    folds = min(_OTHER_FOLDS, max(2, len(np.unique(dataset.recordings))))
+    return Choice({"use": "kfold", "k": folds}, "each recording is tested once")
+
+
+def _mostly_unseen(dataset: Dataset, groups: np.ndarray) -> bool:
+    """Whether most classes lie within one group."""
+    if dataset.task != "classification":
+        return False
+    alone = sum(np.ptp(groups[dataset.labels == label]) == 0 for label in range(len(dataset.classes)))
+    return bool(2 * alone > len(dataset.classes))
+
+
+def _log_question(windows: WindowOptions) -> Choice:
+    return _asking(
+        [
+            "This looks like a sensor's log. Neighbouring samples are alike, so shuffled folds would flatter a model.",
+            "To learn from its windows, add this line to the experiment's `data`:",
+            f"  windows = {toml_value(windows.model_dump(exclude_defaults=True))}",
+            "To learn from single rows, name a `splitter`.",
+        ]
+    )
 
 
 def _values(column: Column) -> int:

@@ -34,4 +34,6 @@ class Experiment:
             for plan in self.models
         }
         written = {key: value for key, value in settings_of(self.options).items() if key not in inherited}
+        if not self.options.data.windows:
+            del written["features"]
         return {"seed": self.seed, **written, "metrics": settings_of(self.metrics), "models": models}

@@ -1,6 +1,7 @@
 """Ask the splitter for folds, and check them before anything is trained."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from evoframe.api.faults import bad_result, call
 from evoframe.digests import generator
 from evoframe.evaluation.copies import equal_rows, originals
 from evoframe.networks.matrices import checked_rows
+from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.messages import counted
 
@@ -29,7 +31,11 @@ def row_facts(dataset: Dataset, groups: np.ndarray | None = None) -> RowFacts:
 
 
 def _plain_facts(dataset: Dataset) -> RowFacts:
-    return RowFacts(len(dataset), dataset.labels if dataset.task == "classification" else None, None, dataset.key)
+    facts = RowFacts(len(dataset), dataset.labels if dataset.task == "classification" else None, None, dataset.key)
+    if not isinstance(dataset, LogDataset):
+        return facts
+    spans = np.add.outer(dataset.starts, [0, dataset.windows.length - 1])
+    return replace(facts, spans=spans).joining(dataset.recordings)
 
 
 def split(dataset: Dataset, splitter: Splitter, repeats: int, seed: int) -> Splitting:
@@ -54,10 +60,10 @@ def _folds(splitter: Splitter, facts: RowFacts, rng: np.random.Generator) -> lis
     try:
         folds = []
         for fold in given:
-            search = positions(fold.search)
-            train = search if fold.train is fold.search else positions(fold.train)
+            search = facts.clear_of(test := positions(fold.test), positions(fold.search))
+            train = search if fold.train is fold.search else facts.clear_of(test, positions(fold.train))
             names = (None if name is None else str(name) for name in (fold.rotation, fold.orientation))
-            folds.append(Fold(search, train, positions(fold.test), *names))
+            folds.append(Fold(search, train, test, *names))
     except (AttributeError, TypeError, ValueError):
         raise bad_result(splitter.split, given, f"a list of Folds of row indices from 0 to {facts.size - 1}") from None
     if not folds or not all(len(rows) for fold in folds for rows in (fold.search, fold.train, fold.test)):

@@ -19,6 +19,7 @@ from evoframe.evaluation.scores import checked_costs
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.folds import Splitting
 from evoframe.pipeline.prepared_rows import Refining, TaskData, fit_column
+from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.preparation.steps import Lookup
 from evoframe.preparation.target import Target
 from evoframe.tables.dataset import Dataset
@@ -127,6 +128,7 @@ def _try_preparations(
 ) -> tuple[int, list[str]]:
     """The most inputs that a model has before its reducer, and the notices. Nothing else is kept."""
     most, notices, path = 0, list[str](), ("experiments", experiment)
+    is_log = isinstance(dataset, LogDataset)
     for model in {repr((model.encoder, model.normalizer, model.reducer)): model for model in models}.values():
         inputs: list[Refining] = []
         for column in dataset.inputs:
@@ -139,7 +141,7 @@ def _try_preparations(
             limits.INPUTS.check(len(inputs))
             limits.CELLS.check(len(dataset) * len(inputs))
         most = max(most, len(inputs))
-        if (plain := sum(not refines for _, refines in inputs)) >= _MANY_INPUTS and not model.reducer:
+        if (plain := sum(not refines for _, refines in inputs)) >= _MANY_INPUTS and not (model.reducer or is_log):
             notices.append(f'There are {plain:,} inputs. A reducer may help: try `reducer = "select"` or "pca".')
     return most, list(dict.fromkeys(notices))
 

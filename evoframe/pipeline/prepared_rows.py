@@ -12,6 +12,7 @@ from evoframe.config.model_plan import ModelPlan
 from evoframe.config.schema import ColumnOptions
 from evoframe.networks.topology import frozen
 from evoframe.preparation.inputs import Input, Preparation, RawRows
+from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.preparation.profile import Profile
 from evoframe.preparation.steps import Affine, Impute, IsMissing, Lookup, Matrix, towards_one
 from evoframe.preparation.target import Target, actual_values
@@ -100,6 +101,7 @@ def prepare(
             inputs=tuple(item for item, _ in chosen),
             matrix=matrix,
             profiles=profiles,
+            windows=dataset.windows if isinstance(dataset, LogDataset) else None,
             offered={} if columns == kinds else kinds,  # type: ignore[arg-type]
         )
         refines = (False,) * len(matrix.names) if matrix else tuple(refining for _, refining in chosen)

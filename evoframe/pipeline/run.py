@@ -81,7 +81,9 @@ def _read_and_split(plan: Plan, planned: ExperimentPlan) -> Experiment | None:
     with plan.mistakes.at("experiments", name, "data"), registry.announcing(Stage("read", name)):
         limits.TARGETS.check(len(options.data.target))
         key, is_input = getattr(options.splitter, "column", None), options.splitter.column_is_input
-        dataset = load_dataset(options.data, registry.components("reader"), plan.folder, key, is_input)
+        dataset = load_dataset(
+            options.data, registry.components("reader"), plan.folder, key, is_input, options.features
+        )
     if dataset is None:
         return None
 

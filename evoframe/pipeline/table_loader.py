@@ -1,15 +1,17 @@
 """Reading the table that an experiment or a command names."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
 from evoframe import limits
 from evoframe.api.faults import bad_result, failure
+from evoframe.api.feature import Feature
 from evoframe.api.reader import Reader
 from evoframe.errors import EvoframeError, PluginError, UsageError, unknown
 from evoframe.evaluation.leaks import leak_warnings
+from evoframe.pipeline.log_loader import windows_of
 from evoframe.tables.builder import columns_from_sheet, table_from_sheet
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.files.builtin import TARGETS, builtin_sheet
@@ -37,14 +39,21 @@ def read_table(options: DataOptions, readers: Readers, folder: Path) -> Table:
 
 
 def load_dataset(
-    options: DataOptions, readers: Readers, folder: Path, key: ColumnName | None = None, key_is_input: bool = False
+    options: DataOptions,
+    readers: Readers,
+    folder: Path,
+    key: ColumnName | None = None,
+    key_is_input: bool = False,
+    features: Sequence[Feature] = (),
 ) -> Dataset:
-    """`key` is the column that the splitter reads."""
+    """`key` is the column that the splitter reads. `features` are for a log."""
     if options.builtin and not options.target:
         options = options.model_copy(update={"target": (TARGETS[options.builtin],)})
     training = TrainingOptions(**dict(options), key=key)
     table = read_table(training, readers, folder)
     check_columns(table, training)
+    if options.windows:
+        return windows_of(table, options, features, key, key_is_input)
     return dataset_from(table, options, key, key_is_input)
 
 
@@ -62,6 +71,7 @@ def read_columns(
     readers: Readers,
     levels: Mapping[str, Collection[str]] | None = None,
     learnt: Mapping[str, Learnt] | None = None,
+    optional: Collection[str] = (),
 ) -> Table:
     """Read just these columns, as these kinds. A word in `levels`, such as "NA", is a category and not a gap."""
     settled: dict[str, object] = {"nominal": tuple(name for name, kind in kinds.items() if kind == "nominal")}
@@ -70,7 +80,13 @@ def read_columns(
         settled["header"] = not all(map(is_default_name, kinds))
     options = options.model_copy(update=settled)
     return columns_from_sheet(
-        read_sheet(Path(path), str(path), options, readers), kinds, options, str(path), levels or {}, learnt or {}
+        read_sheet(Path(path), str(path), options, readers),
+        kinds,
+        options,
+        str(path),
+        levels or {},
+        learnt or {},
+        optional=optional,
     )
 
 

@@ -17,6 +17,7 @@ from evoframe.config.schema import ColumnOptions
 from evoframe.digests import digest
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.prepared_rows import TaskData
+from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.records import CandidateRecord, FitRecord, Record, SearchRecord
 from evoframe.tables.table import Table
 from evoframe.training.resources import core_digest
@@ -62,6 +63,8 @@ def data_digest(data: TaskData) -> str:
     )
     parts = [*facts, *(column.values for column in columns)]
     roles = dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive
+    if isinstance(dataset, LogDataset):
+        parts += [dataset.windows.model_dump_json(), dataset.starts]
     return digest(*roles, settings_of(dataset.reading), groups, dataset.weights, *parts)
 
 

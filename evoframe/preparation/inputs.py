@@ -10,9 +10,10 @@ from pydantic import model_validator
 
 from evoframe.digests import digest
 from evoframe.operations import WITHIN, Operation
+from evoframe.preparation.logs.windows import Windows
 from evoframe.preparation.profile import Profile
 from evoframe.preparation.steps import Impute, Lookup, Matrix, Source, Stored, Transform
-from evoframe.tables.table import LARGEST_INPUT, Column
+from evoframe.tables.table import LARGEST_INPUT, Column, ColumnKind
 
 _CELLS_AT_ONCE = 1 << 20
 Kind = Literal["numeric", "nominal", "date"]
@@ -44,6 +45,7 @@ class Preparation(Stored):
     matrix: Matrix | None = None
     profiles: dict[str, Profile] = {}  # by column; older models have none
     offered: dict[str, Kind] = {}  # all the table's inputs, if it does not read them all
+    windows: Windows | None = None  # for a log, whose features the columns are
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
@@ -52,6 +54,8 @@ class Preparation(Stored):
                 raise ValueError(f'input "{item.name}" reads an unlisted column')
             if isinstance(item.source, Impute if self.columns[item.column] == "nominal" else Lookup):
                 raise ValueError(f'input "{item.name}" cannot be computed from a {self.columns[item.column]} column')
+        if self.windows and not self.all_columns.keys() <= self.windows.features.keys():
+            raise ValueError("every column of a log must be a feature")
         if self.matrix and len(self.matrix.weights) != len(self.inputs):
             raise ValueError("the matrix needs a row of weights for each input")
         return self
@@ -73,6 +77,19 @@ class Preparation(Stored):
 
         inputs = limited([item.lowered() for item in self.inputs])
         return limited(self.matrix.lowered(inputs)) if self.matrix else inputs
+
+    @property
+    def of_the_file(self) -> "Preparation":
+        """One whose columns are those that new rows must have: for a log, its channels."""
+        if self.windows is None:
+            return self
+        profiles = {name: sensor.profile for name, sensor in self.windows.channels.items()}
+        return Preparation(columns=dict.fromkeys(profiles, "numeric"), inputs=(), profiles=profiles)
+
+    @property
+    def optional_columns(self) -> dict[str, ColumnKind]:
+        """Those that tell where a log breaks off."""
+        return self.windows.recording | self.windows.time if self.windows else {}
 
     def encoded_levels(self) -> dict[str, list[str]]:
         """For each nominal column, the levels that some input has a number for."""

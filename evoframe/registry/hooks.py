@@ -16,6 +16,7 @@ class Kind(NamedTuple):
 
 KINDS = {
     "reader": Kind(api.Reader, "evoframe_readers"),
+    "feature": Kind(api.Feature, "evoframe_features"),
     "encoder": Kind(api.Encoder, "evoframe_encoders"),
     "normalizer": Kind(api.Normalizer, "evoframe_normalizers"),
     "reducer": Kind(api.Reducer, "evoframe_reducers"),

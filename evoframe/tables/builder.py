@@ -69,11 +69,13 @@ def columns_from_sheet(
     learnt: Mapping[str, Learnt],
     *,
     has_options: bool = True,
+    optional: Collection[str] = (),
 ) -> Table:
     """Read just these columns, as these kinds and under these names."""
     cells, findings = _raw_columns(sheet, options, source, needed=kinds)
     findings.has_options, findings.are_new_rows = has_options, True
     names = [column.name for column in cells]
+    kinds = {name: kind for name, kind in kinds.items() if name not in optional or places_of(name, names)}
     if absent := [name for name in kinds if not places_of(name, names)]:
         needed = ", ".join(map(quoted, absent))
         raise ColumnsError(
@@ -108,10 +110,18 @@ def columns_from_frame(
     options: ReadOptions | None = None,
     levels: Mapping[str, Collection[str]] | None = None,
     learnt: Mapping[str, Learnt] | None = None,
+    optional: Collection[str] = (),
 ) -> Table:
     """Take just these columns, as these kinds. A word in `levels`, such as "NA", is a category and not a gap."""
     return columns_from_sheet(
-        Sheet(frame), kinds, options or ReadOptions(), "the data frame", levels or {}, learnt or {}, has_options=False
+        Sheet(frame),
+        kinds,
+        options or ReadOptions(),
+        "the data frame",
+        levels or {},
+        learnt or {},
+        has_options=False,
+        optional=optional,
     )
 
 

@@ -3,7 +3,7 @@
 import codecs
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictInt, field_validator, model_validator
+from pydantic import BeforeValidator, Field, StrictInt, field_serializer, field_validator, model_validator
 
 from evoframe.options import Options
 
@@ -82,6 +82,27 @@ class ReadOptions(Options):
         return separator
 
 
+class WindowOptions(Options):
+    """How to cut a sensor's log, which has a row for each sample. Columns that are not named are guessed."""
+
+    length: int = Field(ge=2)
+    """The samples in a window."""
+    hop: int | None = Field(default=None, ge=1, lt=2**30)
+    """The samples from one window's start to the next. By default `length`."""
+    recording: ColumnNames = ()
+    """The column that names each sample's recording, or several that do so together."""
+    time: ColumnName | None = None
+    """The column of times or sample numbers, by which gaps are found."""
+    channels: ColumnNames = ()
+    """By default the columns of numbers that neither count up nor hold steady."""
+    pieces: int | None = Field(default=None, ge=1, le=10_000)
+    """Folds may part each recording into so many pieces. By default 1, or 20 if there is only one recording."""
+
+    @field_serializer("recording")
+    def _as_written(self, names: tuple[ColumnName, ...]) -> ColumnName | tuple[ColumnName, ...]:
+        return names[0] if len(names) == 1 else names
+
+
 class DataOptions(ReadOptions):
     """Which table to read, and what to learn from it."""
 
@@ -103,9 +124,15 @@ class DataOptions(ReadOptions):
     """Inputs that seem to give the target away, but will be known when predicting."""
     weight: ColumnName | None = None
     """The column that says how much each row counts, in training and in the scores. It is never an input."""
+    windows: WindowOptions | None = None
+    """Read the table as a sensor's log, and make a row of each window."""
+    scaling: float | dict[str, float | tuple[float, float]] = {}
+    """A sensor's integer is the value times a scale: one for all columns, or by column a scale or [scale, offset]."""
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
+        if self.scaling and not self.windows:
+            raise ValueError("`scaling` is for a log, so it needs `windows`")
         if sum(source is not None for source in (self.path, self.builtin, self.frame)) != 1:
             raise ValueError("give either `path` or `builtin` or, in Python, `frame`")
         return self

@@ -27,7 +27,8 @@ def checked_inner_splits(splitter: Splitter, facts: RowFacts, count: int, rng: n
     with suppress(TypeError, ValueError):
         splits = [(checked_rows(training, facts.size), checked_rows(held, facts.size)) for training, held in given]
         if all(len(training) and not np.isin(held, training, kind="table").any() for training, held in splits):
-            return splits
+            splits = [(facts.clear_of(held, training), held) for training, held in splits]
+            return [split for split in splits if len(split[0])]
     raise bad_result(splitter.inner, given, "a list of pairs: the indices of some training rows, and of other rows")
 
 

@@ -4,6 +4,7 @@ from evoframe_plugins.activations import evoframe_activations as evoframe_activa
 from evoframe_plugins.crossovers import evoframe_crossovers as evoframe_crossovers
 from evoframe_plugins.encoders import evoframe_encoders as evoframe_encoders
 from evoframe_plugins.exporters import evoframe_exporters as evoframe_exporters
+from evoframe_plugins.features import evoframe_features as evoframe_features
 from evoframe_plugins.fitnesses import evoframe_fitnesses as evoframe_fitnesses
 from evoframe_plugins.initializers import evoframe_initializers as evoframe_initializers
 from evoframe_plugins.losses import evoframe_losses as evoframe_losses

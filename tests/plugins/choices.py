@@ -32,8 +32,8 @@ def experiment_with(kind, choice, path, target="ring", **data):
     model = {"use": "kmeans"} if data.get("task") == "clustering" else {"use": "mlp", "epochs": 5}
     if kind == "reader":
         experiment["data"]["reader"] = choice
-    elif kind == "metric":
-        experiment["metrics"] = [choice]
+    elif kind in ("metric", "feature"):
+        experiment[f"{kind}s"] = [choice]
     elif kind in ("activation", "loss", "optimizer"):
         model[kind] = choice
     elif kind == "model":

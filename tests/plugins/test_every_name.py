@@ -7,11 +7,13 @@ import pytest
 
 import evoframe
 from evoframe.registry import KINDS, Registry
+from tests.logs.made_up_logs import motor_log
 from tests.plugins.choices import OPTIONS, experiment_with, write_sample
 from tests.samples import mixed_table
 
 PROMISED = {
     "reader": "csv arff excel parquet",
+    "feature": "sums extremes changes crossings parts agreement bands",
     "encoder": "one_hot ordinal binary frequency mapping",
     "normalizer": "min_max z_score robust quantile bins none",
     "reducer": "pca select",
@@ -41,6 +43,9 @@ def as_toml(value):
 def experiment_for(kind, name, folder):
     if kind == "reader":
         return experiment_with(kind, name, write_sample(folder, name).name)
+    if kind == "feature":
+        motor_log().to_csv(folder / "log.csv", index=False)
+        return experiment_with(kind, name, "log.csv", "state", windows={"length": 32})
     task = getattr(Registry().components(kind)[name], "tasks", ["classification"])[0]
     task = "regression" if kind == "loss" and name != "cross_entropy" else task
     target, other = ("amount", "ring") if task == "regression" else ("ring", "amount")

@@ -84,6 +84,7 @@ def _roles(dataset: Dataset | None) -> dict[str, dict[str, str]]:
         {column.name: {"role": "input"} for column in dataset.inputs}
         | {column.name: {"role": "target"} for column in dataset.targets}
         | {name: {"role": "left out", "reason": reason} for name, reason in dataset.left_out.items()}
+        | {name: {"role": role} for name, role in dataset.left_out.items() if role in ("channel", "recording", "time")}
     )
 
 

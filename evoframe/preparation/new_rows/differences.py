@@ -26,10 +26,18 @@ def matched_to_training(
 ) -> Table:
     """The preparation's columns as it must get them, with a notice for each difference from the training rows."""
     findings = Findings(table.source, table.lines, "line" if has_options else "row", has_options=has_options)
+    for name in list(preparation.windows.recording)[:1] if preparation.windows else ():
+        if all(column.name != name for column in table.columns):
+            findings.notices.append(
+                f"There is no column {quoted(name)}, so windows run on from recording to recording."
+            )
+    preparation = preparation.of_the_file
     levels, columns = preparation.training_levels(), []
     for column in table.columns:
         profile = preparation.profiles.get(column.name)
-        if column.has_levels:
+        if column.name not in preparation.columns:  # It only tells where a log breaks off.
+            profile = None
+        elif column.has_levels:
             column = match_levels(
                 column, levels[column.name], profile, findings, ignore_case=options.letter_case is None
             )

@@ -17,6 +17,7 @@ class Dot(Exporter):
     """A drawing for Graphviz. Blue connections are positive and orange ones negative; wider ones weigh more."""
 
     name = "dot"
+    reads_logs = True
     any_model = True
 
     def export(self, model: TrainedModel, file_name: str) -> Export:

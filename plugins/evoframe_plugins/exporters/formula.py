@@ -9,6 +9,7 @@ class Formula(Exporter):
     """A small network as equations in the table's own column names and units: as text, and beside it as LaTeX."""
 
     name = "formula"
+    reads_logs = True
     any_model = True
 
     def export(self, model: TrainedModel, file_name: str) -> Export:
