@@ -36,7 +36,7 @@ from evoframe.tables.cells.gaps import GAPS_AMONG_LABELS
 from evoframe.tables.options import ReadOptions
 
 _SIGMOID = Function("sigmoid", "z", COMPILED["sigmoid"].definition)
-_SHIFTED_EXP = Function("shifted_exp", "za", "exp(z - a)")
+_SHIFTED_EXP = Function("shifted_exp", "za", "exp(max(z - a, -80))")  # A database may refuse an underflow.
 
 
 def lower(

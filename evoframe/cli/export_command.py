@@ -18,7 +18,9 @@ def export(
     out: Annotated[Path, typer.Option(help="The file to write.", metavar="FILE", show_default=False)],
     format: Annotated[
         str | None,
-        typer.Option(help="onnx, c, c_int, formula, dot or a plugin's. [default: the file's suffix]", metavar="NAME"),
+        typer.Option(
+            help="onnx, c, c_int, sql, formula, dot or a plugin's. [default: the file's suffix]", metavar="NAME"
+        ),
     ] = None,
     prefix: Annotated[
         str | None, typer.Option(help="How the names in C begin. [default: the file's stem]", metavar="NAME")
@@ -31,14 +33,17 @@ def export(
         list[str] | None,
         typer.Option(help="For c_int: x is this column's value * SCALE + OFFSET. Repeatable.", metavar=_SCALING),
     ] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(help="For sql: also select this column. Repeatable.", metavar="COLUMN")
+    ] = None,
     plugin: Plugins = None,
 ) -> None:
     """Export a model with its preparation."""
     from evoframe.inference.export import write_export
     from evoframe.store.models import load
 
-    flags = {"prefix": prefix, "float32": float32 or None, "scaling": dict(map(_scaling, scaling or ())) or None}
-    options = {option: value for option, value in flags.items() if value is not None}
+    flags = {"prefix": prefix, "float32": float32, "scaling": dict(map(_scaling, scaling or ())), "keep": keep}
+    options = {option: value for option, value in flags.items() if value or value == ""}
     result = write_export(
         load(model), out, format, options, check, registry=registry_with(plugin), source=model, tell=say
     )

@@ -6,8 +6,9 @@ from evoframe_plugins.exporters.c_int import CInt
 from evoframe_plugins.exporters.dot import Dot
 from evoframe_plugins.exporters.formula import Formula
 from evoframe_plugins.exporters.onnx import Onnx
+from evoframe_plugins.exporters.sql import Sql
 
 
 @hookimpl
 def evoframe_exporters() -> list[type[Exporter]]:
-    return [Onnx, C, CInt, Formula, Dot]
+    return [Onnx, C, CInt, Sql, Formula, Dot]
