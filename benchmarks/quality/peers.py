@@ -47,10 +47,10 @@ def _answer(trial: Trial, estimator) -> Answer:
     inputs, target, test = _prepared(trial)
     network = getattr(estimator.fit(inputs, target), "regressor_", estimator)
     weights = [*network.coefs_, *network.intercepts_] if hasattr(network, "coefs_") else []
-    return estimator.predict(test), sum(layer.size for layer in weights) or None
+    return trial.predictions(estimator, test), sum(layer.size for layer in weights) or None
 
 
-def unscaled(trial: Trial) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _unscaled(trial: Trial) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For tools that scale their own inputs: medians in the gaps, and a column for each category."""
     medians = trial.inputs.iloc[trial.train].select_dtypes("number").median()
     inputs = pd.get_dummies(trial.inputs.fillna(medians), dtype=float).fillna(0).to_numpy()
@@ -58,7 +58,7 @@ def unscaled(trial: Trial) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _unscaled_answer(trial: Trial, estimator: BaseEstimator) -> Answer:
-    train, target, test = unscaled(trial)
+    train, target, test = _unscaled(trial)
     if trial.classify:
         classes, codes = np.unique(target, return_inverse=True)
         return classes[estimator.fit(train, codes).predict(test).ravel()], None
@@ -85,15 +85,19 @@ def random_forest(trial: Trial) -> Answer:
     return _answer(trial, kind(random_state=trial.seed))
 
 
-def default_catboost(trial: Trial) -> BaseEstimator:
+def default_catboost(trial: Trial) -> tuple[BaseEstimator, pd.DataFrame]:
+    """Fitted as its users do, with categories as `cat_features` and gaps left in. And the test rows for it."""
     from catboost import CatBoostClassifier, CatBoostRegressor
 
+    categories = list(trial.inputs.select_dtypes(exclude="number"))
+    inputs = trial.inputs.assign(**{name: trial.inputs[name].astype(object).map(str) for name in categories})
     kind = CatBoostClassifier if trial.classify else CatBoostRegressor
-    return kind(random_seed=trial.seed, thread_count=1, verbose=0, allow_writing_files=False)
+    model = kind(cat_features=categories, random_seed=trial.seed, thread_count=1, verbose=0, allow_writing_files=False)
+    return model.fit(inputs.iloc[trial.train], trial.target[trial.train]), inputs.iloc[trial.test]
 
 
 def catboost(trial: Trial) -> Answer:
-    return _unscaled_answer(trial, default_catboost(trial))
+    return trial.predictions(*default_catboost(trial)), None
 
 
 def realmlp(trial: Trial) -> Answer:
@@ -135,6 +139,8 @@ PEERS = {
 
 
 def peers_on(suite: str) -> dict[str, Callable[[Trial], Answer]]:
-    """The two tuned networks are slow, so a suite has only one of them."""
+    """The two tuned networks are slow, so a suite has one of them at most."""
+    if suite in ("modern", "long"):
+        return {"linear": linear, "catboost": catboost}
     absent = optuna_mlp if suite == "pool" else realmlp
     return {name: peer for name, peer in PEERS.items() if peer is not absent}

@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import arff
 import numpy as np
 import pandas as pd
 from sklearn import datasets
-from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold
+from sklearn.metrics import log_loss, roc_auc_score
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, train_test_split
 
 FOLDS = 3
 PROBEN_SEEDS = 5
+MODERN_ROWS = 6_000  # the most that train
 # file: whether its last column is a class
 TABLES = {
     "diabetes.arff": True,
@@ -62,6 +65,10 @@ class Trial:
     def seed(self) -> int:
         return 100 * self.repeat + self.number
 
+    def predictions(self, estimator: Any, inputs: Any) -> np.ndarray:
+        """Of the kind that `error` takes."""
+        return np.ravel(estimator.predict(inputs))
+
     def scores(self, predicted: np.ndarray) -> dict[str, float]:
         return {"error": self.error(predicted)}
 
@@ -71,6 +78,21 @@ class Trial:
         if self.classify:
             return float(np.mean(predicted != actual))
         return float(np.sqrt(np.mean((predicted - actual) ** 2)) / self.target[self.train].std())
+
+
+class ArenaTrial(Trial):
+    """Scored as TabArena scores: by the RMSE, by 1 - AUC for two classes, and by the log loss for more."""
+
+    def predictions(self, estimator: Any, inputs: Any) -> np.ndarray:
+        return estimator.predict_proba(inputs) if self.classify else super().predictions(estimator, inputs)
+
+    def error(self, predicted: np.ndarray) -> float:
+        if not self.classify:
+            return super().error(predicted)
+        actual, shares = self.target[self.test], predicted.astype(float).clip(1e-7, 1)
+        if predicted.shape[1] == 2:
+            return float(1 - roc_auc_score(actual, predicted[:, 1]))
+        return float(log_loss(actual, shares / shares.sum(1, keepdims=True), labels=range(shares.shape[1])))
 
 
 def _read(path: Path) -> pd.DataFrame:
@@ -101,10 +123,26 @@ def pool(folder: Path) -> Iterator[Trial]:
         yield from _cross_validate(name, frame.join(answers), task == "classification")
 
 
-def first_release(folder: Path) -> pd.Series | None:
-    """The first release's error on each of the pool's tables, if the pool comes with it."""
-    path = folder / "pool" / "reference.csv"
-    return pd.read_csv(path, index_col="table").query("entrant == 'evolved'").error if path.exists() else None
+def modern(folder: Path, most_rows: int | None = MODERN_ROWS) -> Iterator[Trial]:
+    """Each split tests on a third of the rows."""
+    index = pd.read_csv(folder / "modern" / "index.csv", keep_default_na=False)
+    for name, task, codes in index[["name", "task", "categorical"]].to_numpy():
+        frame = pd.read_csv(folder / "modern" / f"{name}.csv.gz", keep_default_na=False, na_values=[""])
+        if classify := task == "classification":
+            frame = frame[frame.groupby("target")["target"].transform("size") >= FOLDS]
+        answers = frame.pop("target")
+        target = pd.factorize(answers, sort=True)[0] if classify else answers.to_numpy(float)
+        categories = [column for column in frame if column in codes.split("|") or frame[column].dtype.kind not in "if"]
+        frame = frame.astype(dict.fromkeys(categories, "category"))
+        for number in range(FOLDS):
+            strata = target if classify else None
+            train, test = train_test_split(np.arange(len(frame)), test_size=1 / 3, random_state=number, stratify=strata)
+            yield ArenaTrial(name, number, frame, target, classify, train[:most_rows], test)
+
+
+def long(folder: Path) -> Iterator[Trial]:
+    """The modern tables of over 25,000 rows, uncut."""
+    return (trial for trial in modern(folder, None) if len(trial.inputs) > 25_000)
 
 
 def tables(folder: Path) -> Iterator[Trial]:
@@ -135,4 +173,12 @@ def bundled(_: Path | None = None) -> Iterator[Trial]:
         yield from _cross_validate(name, frame, classify)
 
 
-SUITES = {"pool": pool, "tables": tables, "duplicates": duplicates, "proben1": proben1, "bundled": bundled}
+SUITES = {
+    "modern": modern,
+    "long": long,
+    "pool": pool,
+    "tables": tables,
+    "duplicates": duplicates,
+    "proben1": proben1,
+    "bundled": bundled,
+}

@@ -13,7 +13,7 @@ def search(trial: Trial, **options) -> Answer:
     kind = EvolvedClassifier if trial.classify else EvolvedRegressor
     estimator = kind(options=options, random_state=trial.seed)
     estimator.fit(trial.inputs.iloc[trial.train], trial.target[trial.train])
-    return estimator.predict(trial.inputs.iloc[trial.test]), estimator.connections_
+    return trial.predictions(estimator, trial.inputs.iloc[trial.test]), estimator.connections_
 
 
 @cache
@@ -33,6 +33,8 @@ INGREDIENTS = {
     "no bins": partial(search, normalizer="robust"),
     "no lasso": partial(search, lasso=0),
     "crossover": partial(search, crossover="unit"),
+    "at most 100": partial(search, max_connections=100),
+    "at most 100, pruning": partial(search, max_connections=100, strategy="pruning"),
     "at most 150": partial(search, max_connections=150),
     "at most 50": partial(search, max_connections=50),
     "at most 50, pruning": partial(search, max_connections=50, strategy="pruning"),

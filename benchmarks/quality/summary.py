@@ -66,9 +66,28 @@ def _by_entrant(records: list[dict], rivals: dict[str, pd.Series | None]) -> pd.
     return pd.DataFrame(rows).T.rename_axis("entrant")
 
 
-def on_pool(records: list[dict], first_release: pd.Series | None) -> Iterator[str]:
+def on_modern(records: list[dict]) -> Iterator[str]:
+    """These errors are far from 0, so ratios need no floor."""
+    errors, sizes, seconds = (means(records, measure) for measure in ("error", "connections", "seconds"))
+    yield markdown(_by_problem(records, 1, 4))
+    if not {"catboost", "linear"} <= set(errors):
+        return
+    ratios, times = (table.div(table.catboost, axis=0) for table in (errors, seconds))
+    columns = {
+        "error against catboost": ratios.apply(gmean).map("{:.3f}".format),
+        "tables won": (ratios < 1).sum(),
+        "worst ratio": ratios.max().map("{:.2f}".format),
+        "worst against linear": errors.div(errors.linear, axis=0).max().map("{:.2f}".format),
+        "connections": sizes.apply(gmean).map("{:,.0f}".format),
+        "CPU time against catboost": times.apply(gmean).map("{:.2f}".format),
+        "worst where catboost takes 2 s": times[seconds.catboost > 2].max().map("{:.2f}".format),
+    }
+    yield markdown(pd.DataFrame(columns, errors.columns).fillna("").rename_axis("entrant"))
+
+
+def on_pool(records: list[dict]) -> Iterator[str]:
     errors = means(records, "error")
-    rivals = {"catboost": errors.get("catboost"), "evolved": errors.get("evolved"), "the first release": first_release}
+    rivals = {"catboost": errors.get("catboost"), "evolved": errors.get("evolved")}
     yield markdown(_by_entrant(records, rivals))
     yield markdown(_by_problem(records, 1, 3))
     if "evolved" in errors and "linear" in errors:

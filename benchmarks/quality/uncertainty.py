@@ -9,7 +9,7 @@ from scipy.stats import gmean
 from sklearn.metrics import log_loss
 
 from benchmarks.quality.measure import measure
-from benchmarks.quality.peers import Answer, default_catboost, unscaled
+from benchmarks.quality.peers import Answer, default_catboost
 from benchmarks.quality.problems import FOLDS, Trial, pool
 from benchmarks.quality.summary import markdown, means
 from evoframe.estimators import EvolvedClassifier, EvolvedRegressor
@@ -37,8 +37,8 @@ def evolved(trial: Trial) -> Answer:
 
 
 def catboost(trial: Trial) -> Answer:
-    train, target, test = unscaled(trial)
-    return default_catboost(trial).fit(train, np.unique(target, return_inverse=True)[1]).predict_proba(test), None
+    model, test = default_catboost(trial)
+    return model.predict_proba(test), None
 
 
 def main(
