@@ -120,7 +120,9 @@ def _copies_note(evidence: Evidence) -> str:
     return f" {share:.0%} of the test rows are copies of training rows, which prove nothing." if share >= 0.1 else ""
 
 
-def clustering_verdict(actual: np.ndarray, predicted: np.ndarray, folds: np.ndarray) -> Verdict:
+def clustering_verdict(
+    actual: np.ndarray, predicted: np.ndarray, folds: np.ndarray, is_weighted: bool = False
+) -> Verdict:
     """Clusters are numbered anew in each fold, so they are compared with the labels fold by fold."""
     from sklearn.metrics import adjusted_rand_score
 
@@ -129,6 +131,7 @@ def clustering_verdict(actual: np.ndarray, predicted: np.ndarray, folds: np.ndar
         return Verdict(text="There are no labels to check the clusters against.")
     agreement = np.mean([adjusted_rand_score(actual[rows], predicted[rows]) for rows in labelled])
     text = f"Agreement with the labels: {agreement:.2f} (adjusted Rand index; 0 is chance, 1 is exact)."
+    text += " It counts rows, not their weights." * is_weighted
     groups, labels = (max(len(np.unique(values[rows])) for rows in labelled) for values in (predicted, actual))
     if groups > 2 * labels:
         text += f" {groups} groups cannot agree well with {labels} labels: set `clusters`."

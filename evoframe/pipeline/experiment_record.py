@@ -179,7 +179,7 @@ class ExperimentSummary:
                 [np.average(actual_values(dataset, f.train), 0, dataset.weights_of(f.train)) for f in self._folds]
             )
             return verdicts.regressor_verdict(actual, predicted, means[self._fold_of_tested], self._evidence, weights)
-        return verdicts.clustering_verdict(actual, predicted, self._fold_of_tested)
+        return verdicts.clustering_verdict(actual, predicted, self._fold_of_tested, weights is not None)
 
     def _by_first_metric(self, usual: Verdict, outcome: Outcome | None) -> Verdict:
         if not (outcome and self._scoring):

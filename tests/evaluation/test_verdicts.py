@@ -102,6 +102,7 @@ def test_clusters_are_checked_against_the_labels_fold_by_fold():
     labels, folds = np.tile([0, 0, 0, 1, 1, 1], 2), np.repeat([0, 1], 6)
     assert "labels: 1.00" in clustering_verdict(labels, labels ^ folds, folds).text
     assert "6 groups cannot agree well with 2 labels" in clustering_verdict(labels, np.arange(12), folds).text
+    assert "not their weights" in clustering_verdict(labels, labels, folds, is_weighted=True).text
     assert "no labels" in clustering_verdict(np.full(12, -1), labels, folds).text
 
 
