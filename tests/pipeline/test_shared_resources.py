@@ -12,12 +12,15 @@ from evoframe.training.cpu_time import MeteredPool, metered
 from evoframe.training.libraries import restrain_libraries
 
 
-def test_blas_gets_its_threads_back_though_another_thread_is_the_last_to_leave():
-    def threads():
-        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+def threads():
+    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
 
+
+def test_blas_gets_its_threads_back_though_another_thread_is_the_last_to_leave():
     first, second = restrain_libraries(), restrain_libraries()
-    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as other:
+    with ThreadPoolExecutor(1) as gone:  # While it lived, no other thread could set the limit.
+        usual = gone.submit(threadpool_limits, 2, "blas").result()
+    with usual, ThreadPoolExecutor(1) as other:
         before = threads()
         first.__enter__()
         other.submit(second.__enter__).result()
@@ -45,3 +48,11 @@ def test_a_long_label_is_stored_once():
     stored = FitResult(fold=1, record=FitRecord(), train={}, columns={"prediction": labels}).model_dump_json()
     assert len(stored) < 10_000
     assert FitResult.model_validate_json(stored).columns["prediction"].tolist() == labels.tolist()
+
+
+def test_a_limit_of_the_users_own_gives_way_and_comes_back():
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        with restrain_libraries():
+            assert threads() <= {1}
+        assert threads() == before
