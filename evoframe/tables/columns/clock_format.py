@@ -10,6 +10,9 @@ from evoframe.tables.messages import quoted
 from evoframe.tables.notation import Learnt, Notation, Parsed
 from evoframe.tables.table import Column
 
+_TOO_LONG = "has three fields or a unit, but the training rows had two, which could be hours or minutes"
+_TOO_SHORT = "could be hours and minutes, or minutes and seconds. Write all three fields"
+
 
 def read_times(column: Column, learnt: Learnt | None, findings: Findings) -> Parsed:
     """Seconds for each of the column's levels."""
@@ -26,13 +29,9 @@ def read_times(column: Column, learnt: Learnt | None, findings: Findings) -> Par
             # The training rows settled nothing for the other form, unless they and it are times of day.
             unseen = long if clock == "short" else short & (clock not in ("hours", "minutes"))
             unseen &= ~((low / 2 <= seconds) & (seconds <= DAY) & (DAY / 4 <= high <= DAY))
-            why = "has three fields or a unit, but the training rows had two, which could be hours or minutes"
-            why = (
-                why
-                if clock == "short"
-                else "could be hours and minutes, or minutes and seconds. Write all three fields"
-            )
-            misfits = {column.levels[place]: why for place in np.flatnonzero(unseen)}
+            misfits = {
+                column.levels[place]: _TOO_LONG if clock == "short" else _TOO_SHORT for place in np.flatnonzero(unseen)
+            }
         elif short.any():  # An older model has only its range to go by.
             clock = _meaning(sizes[short], np.abs([low, high]))
     if clock == "minutes" and short.any():

@@ -47,9 +47,8 @@ def read_numbers(column: Column, decimal: _Mark | None, learnt: Learnt | None, f
     if misfits:
         numbers[[level in misfits for level in levels]] = np.nan
     thousands = any(grouping in text and is_number(text) for text in texts)
-    return Parsed(
-        numbers, replace(notation, decimal=mark, thousands=thousands, mixed_units=bool(misfits)), unit, misfits
-    )
+    notation = replace(notation, decimal=mark, thousands=thousands, mixed_units=bool(misfits))
+    return Parsed(numbers, notation, unit, misfits)
 
 
 def _usual_unit(column: Column, numbers: np.ndarray, units: Sequence[str]) -> str:
@@ -67,8 +66,9 @@ def _in_other_units(
     """Nothing is converted, so a number with another unit, or with none, fits only where that can change nothing."""
     usual = "the training rows were" if learnt else "most of the column is"
     usual += f" in {quoted(unit)}" if unit else " without one"
-    # One sign, such as % or K, may be a factor.
-    low, high = learnt.range if learnt and learnt.range and len(unit.strip(CURRENCIES)) > 1 else (0, 0)
+    may_be_factor = len(unit.strip(CURRENCIES)) == 1  # as % and K are
+    is_optional = unit and not may_be_factor
+    low, high = learnt.range if is_optional and learnt and learnt.range and not learnt.notation.mixed_units else (0, 0)
     misfits, bare = {}, []
     for level, number, own in zip(column.levels, numbers.tolist(), units, strict=True):
         shorter, longer = sorted((own, unit), key=len)
@@ -85,7 +85,7 @@ def _in_other_units(
 
 def _remark(column: Column, texts: Sequence[str], unit: str, has_times: bool, findings: Findings) -> None:
     if any(
-        level[-1] in ")-" and text == f"-{level.strip('()-')}" for level, text in zip(column.levels, texts, strict=True)
+        level[-1] in ")-" and is_number(text) and not unit for level, text in zip(column.levels, texts, strict=True)
     ):
         findings.remark(column, "numbers in brackets or before a minus sign are read as negative.")
     if findings.are_new_rows:
