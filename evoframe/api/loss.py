@@ -12,13 +12,15 @@ from evoframe.api.faults import described, place_of
 from evoframe.api.model import Rows
 from evoframe.api.row_loss import RowLoss
 from evoframe.errors import PluginError, UsageError
-from evoframe.networks import Ensemble, Network
+from evoframe.networks import Ensemble, Network, graphs_in
 from evoframe.networks.backprop import COMPILED_LOSSES
 from evoframe.networks.compiled_loss import CompiledLoss, compiled_loss
 from evoframe.options import complaint
 from evoframe.preparation.target import Link
 
 _Graph = TypeVar("_Graph", Network, Ensemble)
+# As in least squares, misses grow with the parameters for each row, but gradient descent limits how far.
+_MOST_GROWTH, _PARAMETERS_FOR_HALF = 0.5, 0.15
 _WHAT_COMPILES = (
     "A loss returns one number. It may use arithmetic, `if`, its options, its own helpers, "
     "and what `math` and NumPy do with single numbers."
@@ -34,10 +36,14 @@ class Loss(Component):
     def value(self, prediction: float, target: float) -> float:
         """For one row, in the target's own units."""
 
-    def calibrated(self, network: _Graph, rows: Rows) -> _Graph:
-        """With the output biases that suit these rows best. If the loss is for the mean, their total is met."""
-        own = self._on(rows)
-        return network.shifted(own.calibration(network.predict(rows.inputs)))
+    def calibrated(self, network: _Graph, rows: Rows, parameters: float | None = None) -> _Graph:
+        """With the output biases that suit new rows like those it was trained on. A loss for the mean meets their total.
+
+        The more `parameters` were fitted freely, by default a graph's connections, the larger new rows' misses are.
+        """
+        fitted = network.connections / len(graphs_in(network)) if parameters is None else parameters
+        growth = _MOST_GROWTH * fitted / (fitted + _PARAMETERS_FOR_HALF * len(rows))
+        return network.shifted(self._on(rows).calibration(network.predict(rows.inputs), growth))
 
     def _on(self, rows: Rows) -> RowLoss:
         if rows._link != self.link:

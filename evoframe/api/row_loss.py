@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from evoframe.api.model import Rows
 
 _CURVATURE_RANGE = 30  # times the usual one, up or down: no row may count for nothing, or for everything
+_LARGEST_LOG_MISS = 3
 _TRIED_QUANTILES = np.linspace(0, 1, 21)
 
 
@@ -94,9 +95,13 @@ class RowLoss:
             shifts.append(found.x if found.fun < error(own[best], target) else own[best])
         return np.array(shifts)
 
-    def calibration(self, outputs: np.ndarray) -> np.ndarray:
-        """As `best_shift`, but a loss that is for the mean makes the predictions add up to the targets."""
-        return self._balance(outputs) if self.is_for_the_mean else self.best_shift(outputs)
+    def calibration(self, outputs: np.ndarray, growth: float = 0) -> np.ndarray:
+        """The best shift if the misses spread by `growth` more. For the mean, the one that meets the targets' total."""
+        if self.is_for_the_mean:
+            return self._balance(outputs)
+        misses = self._perfect - outputs
+        misses = misses.clip(-_LARGEST_LOG_MISS) if self._has_log_link else misses  # A target of 0 is infinitely far.
+        return self.best_shift(outputs - growth * (misses - np.median(misses, axis=0)))
 
     @cached_property
     def is_for_the_mean(self) -> bool:

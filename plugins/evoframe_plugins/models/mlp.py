@@ -24,6 +24,7 @@ from evoframe.networks import Network, Topology
 from evoframe_plugins.models.class_weights import Weighted
 
 _SHARE_HELD_OUT = 1 / 5
+_SHARE_FITTED = 1 / 5  # of the weights, in effect, when training stops early
 _WORK_IN_A_JOB = 400_000_000  # connections times rows times epochs: enough to outweigh a job's overhead
 _FEWEST_JOBS = 4
 
@@ -85,7 +86,8 @@ class Mlp(Weighted):
                 "Training diverged, so a constant prediction stands in. Lower `learning_rate`, or use a normalizer."
             )
         network = rows.constant_network() if best.diverged else best.network
-        return self.loss.calibrated(network, rows) if isinstance(self.loss, Loss) else network
+        fitted = network.connections * (_SHARE_FITTED if splits else 1)
+        return self.loss.calibrated(network, rows, fitted) if isinstance(self.loss, Loss) else network
 
     def _topology(self, rows: Rows, context: Context) -> Topology:
         sizes = [rows.inputs.shape[1], *self.hidden, rows.targets.shape[1]]
