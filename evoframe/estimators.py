@@ -240,6 +240,7 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
 class EvolvedRegressor(RegressorMixin, _Evolved):
     """Evolve a small neural network that predicts one or more quantities. The parameters are `EvolvedClassifier`'s.
 
+    `loss` is a name, a dict such as {"use": "quantile", "level": 0.9}, or a `Loss`.
     With `interval_folds`, `fit` builds so many more models, and keeps their errors on the rows that each did not see.
     `predict_interval` needs those.
     """
@@ -257,6 +258,7 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
         max_seconds: float | None = None,
         activations: str | Sequence[str] | None = None,
         teacher: Any = None,
+        loss: Any = None,
         interval_folds: int | None = None,
         options: Mapping[str, Any] | None = None,
         random_state: int | np.random.RandomState | None = None,
@@ -275,6 +277,7 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
         self.options = options
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.loss = loss
         self.interval_folds = interval_folds
 
     def _interval_folds(self) -> int | None:
@@ -297,6 +300,6 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
 
     def predict_interval(self, X: Any, interval: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
         """The lower and the upper bounds, each shaped as `predict`'s result, that hold this share of new rows."""
-        predicted = self._decoded(X)[0].reshape(-1, *self._target_shape)
-        margins = self._fitted.target.margins(interval)
-        return predicted - margins, predicted + margins
+        predicted = self._decoded(X)[0]
+        lower, upper = self._fitted.target.bounds(predicted, interval)
+        return lower.reshape(-1, *self._target_shape), upper.reshape(-1, *self._target_shape)

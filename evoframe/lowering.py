@@ -118,10 +118,13 @@ def _probabilities(network: AnyNetwork, results: list[Operation]) -> list[Operat
 
 
 def _quantities(target: Target, results: list[Operation]) -> list[Operation]:
+    exposure = None if target.exposure is None else Number(target.exposure, 1.0)
+
     def quantity(result: Operation, scale: Affine) -> Operation:
         value = AFFINE(result, scale.offset, 1 / scale.scale, scale.centre)
         value = EXP(value) if target.link == "log" else value
-        return value if target.floor is None else MAXIMUM(value, target.floor)
+        value = value if target.floor is None else MAXIMUM(value, target.floor)
+        return value if exposure is None else MULTIPLY(value, exposure)
 
     return list(map(quantity, results, target.scales))
 

@@ -26,6 +26,7 @@ class Outcome:
     inputs: np.ndarray | None = None  # [row, input], prepared
     predictor: Predictor | None = None
     weights: np.ndarray | None = None  # [row] above 0, if the table has any
+    exposures: np.ndarray | None = None  # [row] if the table has any; `predicted` includes them
 
 
 class Metric(Component):

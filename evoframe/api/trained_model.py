@@ -28,6 +28,7 @@ from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.target import Target
 from evoframe.tables.options import ReadOptions
 from evoframe.tables.remembered_options import without_layout
+from evoframe.tables.roles.exposures import checked_exposures
 from evoframe.tables.table import Table
 
 if TYPE_CHECKING:
@@ -129,6 +130,8 @@ class TrainedModel:
                 floors=[float(scale.apply(np.array(target.floor))) for scale in target.scales] if has_floor else (),
             )
             integer = Rounding(circuit, WIDE).network()
+        if target.exposure is not None:
+            warnings.warn(f'In integers the model gives a rate. Multiply it by "{target.exposure}".', stacklevel=1)
         scaled = integer.with_scaling(scaling or {})
         for own, fixed in zip(integer.codings, scaled.codings, strict=True):
             if caveat := clipping(own, fixed, self.preparation.profiles.get(own.column)):
@@ -158,10 +161,13 @@ class TrainedModel:
             slices = predicted_slices(self.network, table, self.preparation)
             parts = [pd.DataFrame(prediction_columns(self.target, self.network, *part)) for part in slices]
         predictions = pd.concat(parts, ignore_index=True)
+        if column := next((column for column in table.columns if column.name == self.target.exposure), None):
+            predictions = predictions.mul(checked_exposures(table, column, np.arange(len(table))), axis="index")
         if interval is not None:
-            for name, margin in zip(list(predictions), self.target.margins(interval), strict=False):
-                predictions[name.replace("prediction", "lower", 1)] = predictions[name] - margin
-                predictions[name.replace("prediction", "upper", 1)] = predictions[name] + margin
+            lowers, uppers = self.target.bounds(predictions.to_numpy(), interval)
+            for name, low, high in zip(list(predictions), lowers.T, uppers.T, strict=True):
+                predictions[name.replace("prediction", "lower", 1)] = low
+                predictions[name.replace("prediction", "upper", 1)] = high
         refuse_overflow(table, predictions.select_dtypes("number").to_numpy())
         return predictions
 
@@ -197,9 +203,11 @@ def _output_names(target: Target) -> list[str]:
     return [f"prediction_{name}" for name in target.names] if len(target.names) > 1 else ["prediction"]
 
 
-def prediction_columns(target: Target, predictor: Any, inputs: np.ndarray, outputs: np.ndarray) -> dict[str, Any]:
+def prediction_columns(
+    target: Target, predictor: Any, inputs: np.ndarray, outputs: np.ndarray, exposures: np.ndarray | None = None
+) -> dict[str, Any]:
     """The columns that users get for a predictor's outputs."""
-    predicted, probabilities = target.decode(outputs)
+    predicted, probabilities = target.decode(outputs, exposures)
     if probabilities is not None:
         shares = dict(zip(_output_names(target), probabilities.T, strict=True))
         return {"prediction": np.array(target.classes, object)[predicted], **shares}

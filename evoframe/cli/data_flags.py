@@ -37,6 +37,7 @@ def _data_flags(
     drop: Annotated[list[str] | None, _flag("A column that is not an input.", metavar="COLUMN")] = None,
     keep: Annotated[list[str] | None, _flag("An input that may give the target away.", metavar="COLUMN")] = None,
     weight: Annotated[str | None, _flag("The column that says how much a row counts.", metavar="COLUMN")] = None,
+    exposure: Annotated[str | None, _flag("The column that multiplies a prediction.", metavar="COLUMN")] = None,
     numeric: Annotated[list[str] | None, _flag("A column to read as numbers.", metavar="COLUMN")] = None,
     nominal: Annotated[list[str] | None, _flag("A column to read as categories.", metavar="COLUMN")] = None,
     date: Annotated[list[str] | None, _flag("A column to read as dates.", metavar="COLUMN")] = None,

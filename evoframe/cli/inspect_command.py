@@ -24,7 +24,9 @@ def inspect(
         try:
             dataset = dataset_with(options, table)
         except UsageError:
-            if window or options.target or options.task or options.positive or options.weight or options.keep:
+            if window or any(
+                (options.target, options.task, options.positive, options.weight, options.exposure, options.keep)
+            ):
                 raise
             dataset = None  # a table that nothing can be learnt from can still be shown
     if as_json:

@@ -10,7 +10,7 @@ from evoframe.cli.data_flags import DataFile, checked_options, hinting_at_flags,
 from evoframe.cli.display.streams import put, say
 
 
-@with_data_flags("target", "task", "positive", "drop", "keep", "weight", "nominal", "text")
+@with_data_flags("target", "task", "positive", "drop", "keep", "weight", "exposure", "nominal", "text")
 def predict(
     model: ModelFile,
     data: DataFile,

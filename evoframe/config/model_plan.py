@@ -28,6 +28,7 @@ class ModelPlan:
     threshold: float | ThresholdGoal | None = None
     wide_normalizer: Normalizer | None = None  # takes the place of a default one, on a wide table or a log
     target_normalizer: TargetNormalizer | None = None  # "z_score" unless it is set
+    floor: bool = True
 
     def for_table(self, dataset: Dataset) -> "ModelPlan":
         is_wide = sum(not column.has_levels for column in dataset.inputs) > _MOST_NUMBERS_WITH_BINS
@@ -58,7 +59,8 @@ class Planner:
         normalizer, wide = (own.normalizer or inherited.normalizer or self.component(Normalizer, one) for one in usual)
         threshold = own.threshold or inherited.threshold
         of_targets = own.target_normalizer or inherited.target_normalizer
-        return ModelPlan(variant.label, path, model, encoder, normalizer, reducer, threshold, wide, of_targets)
+        floor = (inherited.floor if own.floor is None else own.floor) is not False
+        return ModelPlan(variant.label, path, model, encoder, normalizer, reducer, threshold, wide, of_targets, floor)
 
     def component(self, base: type[Options], choice: Any) -> Any:
         return base.model_validate(choice, context=self.registry.build)

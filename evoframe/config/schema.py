@@ -44,6 +44,7 @@ class InheritedOptions(ColumnOptions):
 
     reducer: Reducer | None = None
     threshold: float | ThresholdGoal | None = None
+    floor: bool | None = None  # Unless it is false, targets that are never negative give no prediction below 0.
     target_normalizer: TargetNormalizer | None = None
 
     @field_validator("reducer", mode="before")

@@ -63,7 +63,7 @@ class ScoredFold:
         answers = self._predictions(self._shuffled_inputs(names, rows, donors, changed))
         for name, differs, answer in zip(names, changed, answers, strict=True):
             (shuffled := outputs.copy())[differs] = answer
-            predicted, probabilities = self.target.decode(shuffled)
+            predicted, probabilities = self.target.decode(shuffled, intact.exposures)
             after = gain(metric, replace(intact, predicted=predicted, probabilities=probabilities))
             losses[name] = None if after is None else before - after
         return losses

@@ -129,6 +129,8 @@ def _check_target(exporter: Exporter, target: Target) -> None:
     about = f'exporter "{exporter.name}" does not set `any_model`, so it'
     if target.link != "identity":
         raise UsageError(f"the {about} cannot write this model's {target.link} link.")
+    if target.exposure is not None:
+        raise UsageError(f"the {about} cannot write this model's exposure.")
     if target.floor is not None:
         warnings.warn(f"The {about} leaves out the floor. Raise its results to {target.floor:g}.", stacklevel=1)
 

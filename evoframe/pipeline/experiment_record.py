@@ -16,7 +16,7 @@ from evoframe.evaluation.seed_tests import compare_seeds
 from evoframe.evaluation.significance import compare_models, pairs_to_compare
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.tasks import FitResult, SearchResult
-from evoframe.preparation.intervals import Residuals, ranked_residuals
+from evoframe.preparation.intervals import Intervals, fit_intervals
 from evoframe.preparation.target import actual_values
 from evoframe.records import (
     ColumnRecord,
@@ -32,7 +32,7 @@ from evoframe.records import (
 from evoframe.store.candidate_files import candidates_bytes
 from evoframe.store.file_names import candidates_file, kept_file, model_file, predictions_file
 from evoframe.store.files import csv_bytes
-from evoframe.store.models import with_residuals
+from evoframe.store.models import with_intervals
 from evoframe.tables.dataset import Dataset
 
 
@@ -175,11 +175,17 @@ class ExperimentSummary:
         if dataset.task == "classification":
             return verdicts.classifier_verdict(actual, predicted, self._evidence, weights)
         if dataset.task == "regression":
-            means = np.array(
-                [np.average(actual_values(dataset, f.train), 0, dataset.weights_of(f.train)) for f in self._folds]
-            )
-            return verdicts.regressor_verdict(actual, predicted, means[self._fold_of_tested], self._evidence, weights)
+            return verdicts.regressor_verdict(actual, predicted, self._training_means(), self._evidence, weights)
         return verdicts.clustering_verdict(actual, predicted, self._fold_of_tested, weights is not None)
+
+    def _training_means(self) -> np.ndarray:
+        """[test row, target] With an exposure, the mean rate times the row's own."""
+        dataset, rates = self._dataset, []
+        exposures = np.ones(len(dataset)) if dataset.exposure is None else dataset.exposure.values
+        for rows in (fold.train for fold in self._folds):
+            weights = dataset.weights_of(rows)
+            rates.append(np.average(actual_values(dataset, rows), 0, weights) / np.average(exposures[rows], 0, weights))
+        return np.array(rates)[self._fold_of_tested] * exposures[self._tested, None]
 
     def _by_first_metric(self, usual: Verdict, outcome: Outcome | None) -> Verdict:
         if not (outcome and self._scoring):
@@ -197,6 +203,7 @@ class ExperimentSummary:
             classes=dataset.classes,
             positive=None if dataset.positive is None else dataset.classes.index(dataset.positive),
             weights=dataset.weights_of(self._tested),
+            exposures=dataset.exposures_of(self._tested),
         )
 
     def _final(self, label: str, result: SearchResult) -> FinalRecord:
@@ -212,15 +219,16 @@ class ExperimentSummary:
         record = fit.record.model_copy(update={"front": front})
         model = fit.model
         if model and self._dataset.task == "regression":
-            model = with_residuals(model, self._residuals(label))
+            model = with_intervals(model, self._intervals(label))
         return FinalRecord(
             search=result.search, fit=record, train=fit.train, file=filed(model), hits=fit.hits, kept=kept
         )
 
-    def _residuals(self, label: str) -> Residuals:
+    def _intervals(self, label: str) -> Intervals:
         """The final model has seen every row, so the folds' errors on their test rows stand for its own."""
-        errors = actual_values(self._dataset, self._tested) - np.concatenate([f.predicted for f in self._fits[label]])
-        return ranked_residuals(errors, self._tested, self._dataset.weights_of(self._tested))
+        dataset, predicted = self._dataset, np.concatenate([fit.predicted for fit in self._fits[label]])
+        actual = actual_values(dataset, self._tested)
+        return fit_intervals(actual, predicted, self._tested, dataset.weights_of(self._tested))
 
     def _predictions(self) -> pd.DataFrame:
         """Every model's prediction for every test row."""

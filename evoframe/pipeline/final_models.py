@@ -1,10 +1,11 @@
 """Turn the predictor that was fitted on all rows, those on its front and the kept ones into model files."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from evoframe.api import Predictor, TrainedModel
+from evoframe.api import Predictor
 from evoframe.networks import Codebook
 from evoframe.networks.stored import AnyNetwork
 from evoframe.pipeline.prepared_rows import Prepared
@@ -33,7 +34,7 @@ def final_models(prepared: Prepared, predictor: Predictor, context: ModelContext
         if why := wrong_outputs(network, target):
             context.notify(f"A network was not saved: {why}.")
             return None
-        return model_bytes(TrainedModel(prepared.preparation, network, target, prepared.data.dataset.reading)).decode()
+        return model_bytes(replace(prepared.model(network), target=target)).decode()
 
     kept = {candidate: content for candidate, network in sorted(context.kept.items()) if (content := file(network))}
     return FinalModels(file(predictor), [file(point) for point, _ in context.front], kept, hits)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from evoframe import limits
-from evoframe.api import Encoder, Model, Normalizer, RowFacts, Rows
+from evoframe.api import Encoder, Model, Normalizer, RowFacts, Rows, TrainedModel
 from evoframe.api.faults import bad_result, call
 from evoframe.config.model_plan import ModelPlan
 from evoframe.config.schema import ColumnOptions
+from evoframe.networks.stored import AnyNetwork
 from evoframe.networks.topology import frozen
 from evoframe.preparation.inputs import Input, Preparation, RawRows
 from evoframe.preparation.logs.dataset import LogDataset
@@ -44,15 +45,27 @@ class Prepared:
         limits.CELLS.check(len(positions) * len(self.preparation.names))
         return frozen(self.preparation.apply({column.name: column for column in self.data.dataset.inputs}, positions))
 
+    def model(self, network: AnyNetwork) -> TrainedModel:
+        """New rows must also have the exposure, which no input reads."""
+        dataset, preparation = self.data.dataset, self.preparation
+        if column := dataset.exposure:
+            columns, profiles = {column.name: "numeric"}, {column.name: Profile.of(column)}
+            update = {"columns": preparation.columns | columns, "profiles": preparation.profiles | profiles}
+            preparation = preparation.model_copy(update=update)
+        return TrainedModel(preparation, network, self.target, dataset.reading)
+
     def rows(self, positions: np.ndarray) -> Rows:
         dataset, preparation = self.data.dataset, self.preparation
-        weights = dataset.weights_of(positions)
+        weights, exposures = dataset.weights_of(positions), dataset.exposures_of(positions)
+        actual = actual_values(dataset, positions)
+        if exposures is not None:  # Any model can learn rates, of which the longer observed are the surer.
+            actual, weights = actual / exposures[:, None], exposures if weights is None else weights * exposures
         numbers = {name: number for number, name in enumerate(preparation.columns)}
         columns = range(len(self.refines)) if preparation.matrix else (numbers[i.column] for i in preparation.inputs)
         return Rows(
             task=dataset.task,
             inputs=self.inputs(positions),
-            targets=frozen(self.target.encode(actual_values(dataset, positions))),
+            targets=frozen(self.target.encode(actual)),
             weights=frozen(np.ones(len(positions), np.float32) if weights is None else relative(weights)),
             classes=dataset.classes if dataset.task == "classification" else (),
             names=preparation.names,
@@ -62,6 +75,7 @@ class Prepared:
             _raw=RawRows(preparation, {column.name: column for column in dataset.inputs}, positions),
             _scales=self.target.desired_scales,
             _link=self.target.link,
+            exposures=None if exposures is None else frozen(exposures),
             _has_costs=len(self.target.costs or ()) > 2,
         )
 
@@ -81,9 +95,9 @@ def prepare(
 ) -> Prepared:
     """Nothing here reads a row outside `positions`."""
     dataset = data.dataset
-    target = Target.fit(dataset, positions, costs, plan.model._loss_link, plan.target_normalizer).model_copy(
-        update={"class_weighted": _favours_classes(plan.model, dataset)}
-    )
+    target = Target.fit(
+        dataset, positions, costs, plan.model._loss_link, plan.target_normalizer, plan.floor
+    ).model_copy(update={"class_weighted": _favours_classes(plan.model, dataset)})
     inputs, profiles = list[Refining](), {}
     for column in (whole.take(positions) for whole in dataset.inputs):
         inputs += fit_column(column, plan, overrides)

@@ -57,7 +57,7 @@ class Scorer:
             test=test.numbers,
             details=test.details,
             predicted=outcome.predicted,
-            columns=prediction_columns(self.prepared.target, predictor, inputs, outputs),
+            columns=prediction_columns(self.prepared.target, predictor, inputs, outputs, outcome.exposures),
             losses=self._losses(predictor, context, fit, outcome, outputs, test),
         )
 
@@ -84,7 +84,8 @@ class Scorer:
 
     def _outcome(self, predictor: Predictor, positions: np.ndarray, inputs: np.ndarray) -> tuple[Outcome, np.ndarray]:
         dataset, outputs = self.prepared.data.dataset, self._outputs(predictor, positions, inputs)
-        predicted, probabilities = self.prepared.target.decode(outputs)
+        exposures = dataset.exposures_of(positions)
+        predicted, probabilities = self.prepared.target.decode(outputs, exposures)
         outcome = Outcome(
             actual=frozen(actual_values(dataset, positions)),
             predicted=frozen(predicted),
@@ -94,6 +95,7 @@ class Scorer:
             inputs=inputs,
             predictor=predictor,
             weights=None if dataset.weights is None else frozen(dataset.weights[positions]),
+            exposures=None if exposures is None else frozen(exposures),
         )
         return outcome, outputs
 
@@ -147,7 +149,7 @@ class Scorer:
 
     def _curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> CurveRecord:
         scales = self.prepared.target.scales
-        units = scales[0].scale ** -2 if len(scales) == 1 else 1
+        units = scales[0].scale ** -2 if len(scales) == 1 and not self.model._loss_link else 1
 
         def shortened(errors: np.ndarray) -> tuple[float | None, ...]:
             return plain([float(f"{error * units:.6g}") for error in errors])

@@ -20,7 +20,7 @@ from evoframe.pipeline.prepared_rows import TaskData
 from evoframe.pipeline.search_stages import SearchStages
 from evoframe.pipeline.tasks import SearchTask, search_seed
 from evoframe.preparation.inputs import Preparation
-from evoframe.preparation.intervals import Residuals, ranked_residuals
+from evoframe.preparation.intervals import Intervals, fit_intervals
 from evoframe.preparation.target import Target
 from evoframe.registry import Registry
 from evoframe.tables.dataset import Dataset
@@ -69,13 +69,13 @@ class SingleFit:
             prepared, threshold = self.stages.with_threshold(prepared, self.positions)
             target = prepared.target
             if interval_folds and (held_out := self.stages.cross_validate(self.positions, interval_folds)):
-                target = target.model_copy(update={"residuals": _residuals(held_out)})
+                target = target.model_copy(update=_intervals(held_out)._asdict())
         return Fitted(prepared.preparation, predictor, target, self.stages.notices, threshold, context.front)
 
 
-def _residuals(held_out: Sequence[Outcome]) -> Residuals:
-    errors = np.concatenate([part.actual - part.predicted for part in held_out])
-    return ranked_residuals(errors, np.arange(len(errors)), joined_weights(held_out))
+def _intervals(held_out: Sequence[Outcome]) -> Intervals:
+    actual, predicted = np.concatenate([(part.actual, part.predicted) for part in held_out], axis=1)
+    return fit_intervals(actual, predicted, np.arange(len(actual)), joined_weights(held_out))
 
 
 def _checked_plan(planner: Planner, variant: Variant, dataset: Dataset) -> ModelPlan:

@@ -52,17 +52,17 @@ def components_of(
     plan: ModelPlan, columns: dict[str, ColumnOptions], splitter: Splitter, metrics: list[Metric]
 ) -> list[object]:
     preparation = plan.encoder, plan.normalizer, plan.target_normalizer, plan.reducer
-    return [plan.model, *preparation, plan.threshold, columns, splitter, metrics]
+    return [plan.model, *preparation, plan.threshold, plan.floor, columns, splitter, metrics]
 
 
 def data_digest(data: TaskData) -> str:
     dataset, groups = data.dataset, data.facts.groups
-    columns = [*dataset.inputs, *dataset.targets, *filter(None, [dataset.key])]
+    columns = [*dataset.inputs, *dataset.targets, *filter(None, [dataset.key, dataset.exposure])]
     facts = (
         (c.name, c.kind, c.levels, c.declared, c.unit, repr(c.notation), sorted(c.spellings.items())) for c in columns
     )
     parts = [*facts, *(column.values for column in columns)]
-    roles = dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive
+    roles = dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive, dataset.exposure is None
     if isinstance(dataset, LogDataset):
         parts += [dataset.windows.model_dump_json(), dataset.starts]
     return digest(*roles, settings_of(dataset.reading), groups, dataset.weights, *parts)

@@ -6,9 +6,10 @@ import numpy as np
 from pydantic import model_validator
 
 from evoframe.errors import UsageError
-from evoframe.preparation.intervals import Residuals, margins
+from evoframe.preparation.intervals import Residuals, Spreads, margins, spreads_at
 from evoframe.preparation.steps import Affine, Stored, towards_one
 from evoframe.tables.dataset import Dataset, Task
+from evoframe.tables.table import Column
 
 Link = Literal["identity", "log"]
 TargetNormalizer = Literal["z_score", "min_max"]
@@ -27,9 +28,11 @@ class Target(Stored):
     scales: tuple[Affine, ...] = ()  # [target] from its own units to those of training, both on the link's scale
     link: Link = "identity"  # With "log", a prediction is the exponential of what its scale gives back.
     floor: float | None = None  # of every prediction and interval
+    exposure: str | None = None  # the column that multiplies the predictions
     costs: tuple[tuple[float, ...], ...] | None = None  # [actual][predicted], if they steer the decision
     unit_labels: tuple[str, ...] = ()  # [unit] of a map whose table had labels
     residuals: Residuals = ()  # of a regression, on rows that its fit did not see
+    spreads: Spreads = ()  # the units of the residuals
     class_weighted: bool = False  # its training favoured some classes
 
     @model_validator(mode="after")
@@ -38,14 +41,16 @@ class Target(Stored):
             raise ValueError("classification needs two or more different classes")
         if self.task == "regression" and not 0 < len(self.names) == sum(scale.scale != 0 for scale in self.scales):
             raise ValueError("regression needs a scale for each target")
-        if self.task != "regression" and (self.link != "identity" or self.floor is not None):
-            raise ValueError("only regression has a link or a floor")
+        if self.task != "regression" and (self.link, self.floor, self.exposure) != ("identity", None, None):
+            raise ValueError("only regression has a link, a floor or an exposure")
         if self.costs is not None and {len(self.costs), *map(len, self.costs)} != {len(self.classes)}:
             raise ValueError("costs need a row and a column for each class")
         if self.residuals and [*map(len, self.residuals)] != [len(self.residuals[0])] * len(self.scales):
             raise ValueError("every target needs the same number of residuals")
         if any(not ranked or ranked[0] < 0 or list(ranked) != sorted(ranked) for ranked in self.residuals):
             raise ValueError("residuals must rise from 0")
+        if len(self.spreads) not in (0, len(self.scales)) or not all(map(_is_spread_curve, self.spreads)):
+            raise ValueError("every target needs spreads above 0, at rising predictions")
         return self
 
     @classmethod
@@ -56,12 +61,15 @@ class Target(Stored):
         costs: np.ndarray | None,
         link: Link | None = None,
         normalizer: TargetNormalizer | None = None,
+        floor: bool = True,
     ) -> Self:
         """`link` is that of a plugin's loss. Such a loss may ignore outliers, so they do not set a z-score's scale."""
         columns = dataset.targets if dataset.task == "regression" else ()
-        values = [column.values[rows] for column in columns]
+        exposure = 1 if dataset.exposure is None else dataset.exposure.values[rows].mean()
+        values = [column.values[rows] / exposure for column in columns]
+        has_floor = floor and link != "log" and values and min(map(np.min, values)) >= 0
         if link == "log":
-            scales = tuple(_logarithmic(column.values[rows], column.name, normalizer) for column in columns)
+            scales = tuple(_logarithmic(column.take(rows), exposure, normalizer) for column in columns)
         elif normalizer == "min_max":
             scales = tuple(map(_from_zero_to_one, values))
         else:
@@ -72,6 +80,8 @@ class Target(Stored):
             classes=dataset.classes,
             scales=scales,
             link=link or "identity",
+            floor=0.0 if has_floor else None,
+            exposure=None if dataset.exposure is None else dataset.exposure.name,
             costs=None if costs is None else costs.tolist(),
         )
 
@@ -106,7 +116,7 @@ class Target(Stored):
             desired[:, place] = scale.apply(actual[:, place])
         return desired
 
-    def decode(self, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
+    def decode(self, outputs: np.ndarray, exposures: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray | None]:
         """The predictions and, for classes, their probabilities: the outputs scaled to a sum of 1."""
         if self.task == "clustering":
             return outputs, None
@@ -114,15 +124,28 @@ class Target(Stored):
         if self.task == "regression":
             values = np.column_stack([scale.invert(outputs[:, place]) for place, scale in enumerate(self.scales)])
             values = np.exp(np.minimum(values, _LARGEST_LOG)) if self.link == "log" else values
-            return values if self.floor is None else np.maximum(values, self.floor), None
+            values = values if self.floor is None else np.maximum(values, self.floor)
+            return values if exposures is None else values * exposures[:, None], None
         probabilities = outputs / outputs.sum(1, keepdims=True)
         return probabilities.argmax(1) if self.costs is None else (probabilities @ self.costs).argmin(1), probabilities
 
+    def bounds(self, predicted: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and the upper ends of the intervals, each [row, target]."""
+        reach, floor = (
+            self.margins(level) * spreads_at(self.spreads, predicted),
+            0 if self.link == "log" else self.floor,
+        )
+        return predicted - reach if floor is None else np.maximum(predicted - reach, floor), predicted + reach
+
     def margins(self, level: float) -> np.ndarray:
-        """[target] from a prediction to either end of its interval."""
+        """[target] the spreads from a prediction to either end of its interval."""
         if self.task != "regression":
             raise UsageError(f"intervals are for regression, but the model is for {self.task}.")
         return margins(self.residuals, level)
+
+
+def _is_spread_curve(points: tuple[tuple[float, float], ...]) -> bool:
+    return bool(points) and list(points) == sorted(points) and all(spread > 0 for _, spread in points)
 
 
 def _standardising(values: np.ndarray) -> Affine:
@@ -142,13 +165,16 @@ def _fenced(values: np.ndarray) -> np.ndarray:
     return values.clip(low - _FENCE * (high - low), high + _FENCE * (high - low)) if high > low else values
 
 
-def _logarithmic(values: np.ndarray, name: str, normalizer: TargetNormalizer | None) -> Affine:
+def _logarithmic(column: Column, exposure: float, normalizer: TargetNormalizer | None) -> Affine:
     """The link has fixed the zero, so the mean or the largest value becomes 1."""
+    name, values = column.name, column.values
     if values.min() < 0:
         raise UsageError(
             f'a loss with the log link predicts nothing below 0, but the target "{name}" goes down to {values.min():g}.'
         )
-    return Affine(centre=np.log((values.max() if normalizer == "min_max" else _standardising(values).centre) or 1))
+    return Affine(
+        centre=np.log((values.max() if normalizer == "min_max" else _standardising(values).centre) / exposure or 1)
+    )
 
 
 def actual_values(dataset: Dataset, rows: np.ndarray) -> np.ndarray:

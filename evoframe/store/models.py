@@ -17,7 +17,7 @@ from evoframe.networks import Codebook
 from evoframe.networks.integer.network import RoundedNetwork
 from evoframe.networks.stored import AnyNetwork, StoredNetwork, graphs_in, stored
 from evoframe.preparation.inputs import Preparation
-from evoframe.preparation.intervals import Residuals
+from evoframe.preparation.intervals import Intervals
 from evoframe.preparation.steps import Stored
 from evoframe.preparation.target import Target
 from evoframe.store.json_files import json_bytes, read_json
@@ -56,6 +56,8 @@ class ModelFile(Stored):
             raise ValueError("the network's outputs do not suit the target")
         if isinstance(network, RoundedNetwork):
             network.integer.check_against(self.preparation, target)
+        if target.exposure is not None and self.preparation.columns.get(target.exposure) != "numeric":
+            raise ValueError("the exposure must be one of the numeric columns")
         if why := wrong_outputs(network, target):
             raise ValueError(why)
         if len(target.unit_labels) not in (0, len(network.vectors) if isinstance(network, Codebook) else 0):
@@ -103,10 +105,10 @@ def model_bytes(model: TrainedModel) -> bytes:
     return json_bytes(content | {"checksum": _checksum(content)})
 
 
-def with_residuals(content: str, residuals: Residuals) -> str:
+def with_intervals(content: str, intervals: Intervals) -> str:
     """A model's file, now that its folds are finished."""
     model = ModelFile.model_validate(json.loads(content)).model
-    return model_bytes(replace(model, target=model.target.model_copy(update={"residuals": residuals}))).decode()
+    return model_bytes(replace(model, target=model.target.model_copy(update=intervals._asdict()))).decode()
 
 
 def load(path: str | Path) -> TrainedModel:

@@ -26,12 +26,16 @@ class Dataset:
     notices: tuple[str, ...] = ()  # the table's, then those about roles
     reading: ReadOptions = field(default_factory=ReadOptions)  # what a saved model remembers for new rows
     weights: np.ndarray | None = None  # [row] above 0, as the user gave them
+    exposure: Column | None = None  # numbers above 0, which multiply the predictions
 
     def __len__(self) -> int:
         return len(self.row_numbers)
 
     def weights_of(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.weights is None else self.weights[rows]
+
+    def exposures_of(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.exposure is None else self.exposure.values[rows]
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -124,6 +124,8 @@ class DataOptions(ReadOptions):
     """Inputs that seem to give the target away, but will be known when predicting."""
     weight: ColumnName | None = None
     """The column that says how much each row counts, in training and in the scores. It is never an input."""
+    exposure: ColumnName | None = None
+    """In regression, the column that multiplies the prediction, such as a policy's years. It is never an input."""
     windows: WindowOptions | None = None
     """Read the table as a sensor's log, and make a row of each window."""
     scaling: float | dict[str, float | tuple[float, float]] = {}
@@ -131,6 +133,8 @@ class DataOptions(ReadOptions):
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
+        if self.exposure is not None and self.windows:
+            raise ValueError("`exposure` does not go with `windows`, which are all equally long")
         if self.scaling and not self.windows:
             raise ValueError("`scaling` is for a log, so it needs `windows`")
         if sum(source is not None for source in (self.path, self.builtin, self.frame)) != 1:

@@ -48,8 +48,8 @@ def _candidates(names: Sequence[str], options: ReadOptions) -> list[int]:
     aside = [*options.text, *((*options.target, *options.drop) if isinstance(options, DataOptions) else ())]
     if isinstance(options, TrainingOptions) and options.key is not None:
         aside.append(options.key)
-    if isinstance(options, DataOptions) and options.weight is not None:
-        aside.append(options.weight)
+    if isinstance(options, DataOptions):
+        aside += [name for name in (options.weight, options.exposure) if name is not None]
     exact, places = {name: place for place, name in enumerate(names)}, set(range(len(names)))
     for wanted in aside:
         if wanted in exact:

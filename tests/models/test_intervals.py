@@ -82,3 +82,23 @@ def test_damaged_residuals_are_refused(residuals, saved):
     path.write_text(json.dumps(content))
     with pytest.raises(UsageError, match=r"damaged.*residuals"):
         evoframe.load(path)
+
+
+def test_intervals_follow_the_size_of_the_errors():
+    rng = np.random.default_rng(0)
+    size = rng.lognormal(0, 0.8, (22_000, 1))
+    y = size[:, 0] * rng.lognormal(0, 0.3, len(size))
+    options = {"use": "linear", "normalizer": "z_score"}
+    model = EvolvedRegressor(interval_folds=3, options=options, random_state=0).fit(size[:2000], y[:2000])
+    lower, upper = model.predict_interval(size[2000:])
+    held = ((lower <= y[2000:]) & (y[2000:] <= upper))[np.argsort(size[2000:, 0])]
+    assert held.reshape(10, -1).mean(1) == pytest.approx(0.9, abs=0.06)
+
+
+@pytest.mark.parametrize("spreads", [[[[0, 1]]], [[[0, 1]], []], [[[0, 1]], [[0, 0]]], [[[0, 1]], [[1, 1], [0, 1]]]])
+def test_damaged_spreads_are_refused(spreads, saved):
+    content = json.loads(Path(path := saved(MODELS["regression"])).read_text()) | {"checksum": None}
+    content["target"]["spreads"] = spreads
+    path.write_text(json.dumps(content))
+    with pytest.raises(UsageError, match=r"damaged.*spreads"):
+        evoframe.load(path)

@@ -12,6 +12,7 @@ from evoframe.tables.layout.column_names import chosen_kinds, find_column
 from evoframe.tables.messages import columns_named, counted, numbered, quoted, some
 from evoframe.tables.options import ColumnName, DataOptions
 from evoframe.tables.remembered_options import remembered_options
+from evoframe.tables.roles.exposures import exposed_rows
 from evoframe.tables.roles.gap_codes import refuse_gap_codes
 from evoframe.tables.roles.row_weights import table_weights
 from evoframe.tables.roles.target_task import choose_positive, infer_task, settle_targets
@@ -45,16 +46,17 @@ def assign_roles(
             raise UsageError(f"{source}: the target {quoted(names[place])} is also {clash}.")
     if key_place is not None and not key_is_input:
         left_out[names[key_place]] = "read by the splitter"
-    weight = None
-    if options.weight is not None:
-        weight = table.columns[place := find_column(options.weight, names, f"{source}: weight")]
-        if place in target_places:
-            raise UsageError(f"{source}: the target {quoted(weight.name)} is also the `weight`.")
-        left_out[weight.name] = "weight"
+    places = {}
+    for role, wanted in {"weight": options.weight, "exposure": options.exposure}.items():
+        if wanted is not None:
+            places[role] = place = find_column(wanted, names, f"{source}: {role}")
+            if place in target_places:
+                raise UsageError(f"{source}: the target {quoted(names[place])} is also the `{role}`.")
+            left_out[names[place]] = role
 
     notices = list(table.notices)
     targets = [table.columns[place] for place in target_places]
-    task = options.task
+    task = options.task or ("regression" if "exposure" in places else None)  # Counts would pass for classes.
     if task is None:
         task, notice = infer_task(targets, said_numeric=any(kinds.get(target.name) == "numeric" for target in targets))
         notices.append(notice)
@@ -62,7 +64,13 @@ def assign_roles(
         raise UsageError(f"{source}: {task} needs a `target`. The columns are {some(map(quoted, names))}.")
 
     rows = _rows_with_targets(table, [] if task == "clustering" else targets, notices)
-    rows, weights = _rows_with_weight(table, weight, rows, notices)
+    if "exposure" in places:
+        if task != "regression":
+            raise UsageError(f"{source}: `exposure` is for regression, not {task}.")
+        rows = exposed_rows(table, table.columns[places["exposure"]], rows, notices)
+    rows, weights = _rows_with_weight(
+        table, table.columns[places["weight"]] if "weight" in places else None, rows, notices
+    )
     if len(rows) < len(table):
         columns = tuple(column.take(rows) for column in table.columns)
         table = replace(table, columns=columns, lines=table.lines[rows], weights=None)
@@ -85,9 +93,21 @@ def assign_roles(
     refuse_gap_codes([column for column in (*settled, *inputs) if column.name not in kinds], options, source)
     notices += extreme_sizes(inputs)
     key_column = None if key_place is None else table.columns[key_place]
+    exposure = table.columns[places["exposure"]] if "exposure" in places else None
     reading = remembered_options(table, options)
     return Dataset(
-        table, task, inputs, settled, rows + 1, left_out, key_column, positive, tuple(notices), reading, weights
+        table,
+        task,
+        inputs,
+        settled,
+        rows + 1,
+        left_out,
+        key_column,
+        positive,
+        tuple(notices),
+        reading,
+        weights,
+        exposure,
     )
 
 
