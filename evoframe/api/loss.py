@@ -37,7 +37,7 @@ class Loss(Component):
         """For one row, in the target's own units."""
 
     def calibrated(self, network: _Graph, rows: Rows, parameters: float | None = None) -> _Graph:
-        """With the output biases that suit new rows like those it was trained on. A loss for the mean meets their total.
+        """With the output biases that suit new rows like its training rows. A loss for the mean meets their total.
 
         The more `parameters` were fitted freely, by default a graph's connections, the larger new rows' misses are.
         """
