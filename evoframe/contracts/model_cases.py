@@ -18,7 +18,7 @@ from evoframe.pipeline.folds import row_facts
 from evoframe.pipeline.preflight import problem_of
 from evoframe.pipeline.prepared_rows import TaskData
 from evoframe.pipeline.run import run_search
-from evoframe.pipeline.tasks import Fit, SearchTask
+from evoframe.pipeline.tasks import Fit, SearchResult, SearchTask
 from evoframe.preparation.target import actual_values
 from evoframe.registry import Registry
 from evoframe.tables.dataset import Task
@@ -48,13 +48,15 @@ def strategy_cases(_: Strategy) -> Iterator[Case]:
         "a search in which every training diverges": {"optimizer": "sgd", "learning_rate": 1e30},
     }
     for about, options in searches.items():
-        yield Case(about, partial(_search_with, options, "strategy"))
+        yield Case(about, partial(search_with, options, "strategy"))
+    # Only there are the candidates that it keeps saved.
+    yield Case("a search on all rows", partial(search_with, {}, "strategy", seen=ROWS))
 
 
 def activation_cases(activation: ActivationFunction) -> Iterator[Case]:
     yield Case(f"sums from {-activation.reach} to {activation.reach}", _follow)
     if activation.name not in COMPILED:
-        yield Case("a short search", partial(_search_with, {}, "activations"))
+        yield Case("a short search", partial(search_with, {}, "activations"))
 
 
 def _follow(activation: ActivationFunction, rng: np.random.Generator) -> Iterator[object]:
@@ -71,10 +73,12 @@ def _follow(activation: ActivationFunction, rng: np.random.Generator) -> Iterato
     yield found
 
 
-def _search_with(options: dict[str, Any], option: str, component: Component, rng: object) -> Iterator[object]:
+def search_with(
+    options: dict[str, Any], option: str, component: Component, rng: object, seen: int = 60
+) -> Iterator[object]:
     small = {"use": "evolved", "teacher": False, "population": 4, "generations": 4, "hidden": 4, "epochs": 5}
     model, rows = Registry().build(Model, {**small, option: component, **options}), np.arange(ROWS)
-    return _search("regression", rows[:60], rows[:60], rows[60:], model, rng)
+    return _search("regression", rows[:seen], rows[:seen], rows[60:], model, rng)
 
 
 def _search(
@@ -89,7 +93,8 @@ def _search(
         Stage("search"), "seed", "", plan, {}, registry.components("splitter")["kfold"](), [], search, fits
     )
     with Resources(1, NoJournal()) as resources:
-        yield run_search(job, TaskData(dataset, row_facts(dataset)), resources, lambda hook, event: None)
+        content = run_search(job, TaskData(dataset, row_facts(dataset)), resources, lambda hook, event: None)
+    yield SearchResult.model_validate_json(content).model_dump_json(exclude={"cpu_seconds"})
 
 
 def _outcome(task: Task, rows: np.ndarray, shift: int) -> Outcome:

@@ -12,6 +12,7 @@ import numpy as np
 from evoframe.api import Candidate, Crossover, Fitness, Genome, Initializer, Mutation, Selection, Space, Survival
 from evoframe.api.faults import call
 from evoframe.contracts.cases import Case, require
+from evoframe.contracts.model_cases import search_with
 from evoframe.networks import Topology, Training
 from evoframe.networks.topology import frozen
 from evoframe.search.breeding import selected
@@ -73,7 +74,7 @@ def crossover_cases(_: Crossover) -> Iterator[Case]:
             yield _breeding(f"{first} and {second}, in a space of {size}", "cross", space, a, b)
 
 
-def selection_cases(_: Selection) -> Iterator[Case]:
+def selection_cases(selection: Selection) -> Iterator[Case]:
     costs = {
         "ordinary costs": [0.4, 0.1, 0.6, 0.3, 0.2, 0.5],
         "negative costs": [-3, -1, -4, -2],
@@ -84,20 +85,32 @@ def selection_cases(_: Selection) -> Iterator[Case]:
         "a single genome": [0.5],
     }
     for about, values in costs.items():
-        yield Case(about, partial(_select, np.array(values, float)))
+        yield Case(about, partial(_select, [_candidate(cost, place) for place, cost in enumerate(values)]))
+    if type(selection).choose is not Selection.choose:
+        row_errors = {
+            "a single judging row": [[0.3], [0.1], [0.2], [0.4]],
+            "equal errors on every row": [[0.5] * 5] * 4,
+            "no error on any row": [[0.0] * 5] * 3,
+        }
+        for about, errors in row_errors.items():
+            candidates = [_candidate(own[0], place, np.array(own)) for place, own in enumerate(errors)]
+            yield Case(about, partial(_select, candidates))
+        yield Case("a short search", partial(search_with, {}, "selection"))
 
 
-def _candidate(cost: float, place: int) -> Candidate:
-    """Its errors on the judging rows lie around its cost."""
+def _candidate(cost: float, place: int, errors: np.ndarray | None = None) -> Candidate:
+    """Unless they are given, its errors on the judging rows lie around its cost."""
     space, rng = next(iter(_spaces().values())), np.random.default_rng(place)
-    genome, errors = _genomes(space)["a sparse genome"], frozen(cost + rng.uniform(-0.1, 0.1, 20))
+    genome = _genomes(space)["a sparse genome"]
+    row_errors = frozen(cost + rng.uniform(-0.1, 0.1, 20) if errors is None else errors)
     weights, error = rng.normal(size=genome.topology.connections).astype(np.float32), abs(cost)
     training = Training(genome.topology, weights, error, error, 1, np.full((1, 2), error))
-    return Candidate(genome, cost, cost, place, trainings=[training], _row_errors=lambda: errors)
+    return Candidate(genome, cost, cost, place, trainings=[training], _row_errors=lambda: row_errors)
 
 
-def _select(costs: np.ndarray, selection: Selection, rng: np.random.Generator) -> Iterator[object]:
-    chosen = np.array(selected(selection, [_candidate(cost, place) for place, cost in enumerate(costs)], _PARENTS, rng))
+def _select(candidates: list[Candidate], selection: Selection, rng: np.random.Generator) -> Iterator[object]:
+    costs = np.array([candidate.cost for candidate in candidates], float)
+    chosen = np.array(selected(selection, list(candidates), _PARENTS, rng))
     worse = np.mean(costs[chosen] > np.sort(costs)[(len(costs) - 1) // 2])
     require(worse <= _MOST_FOR_THE_WORSE, f"{worse:.0%} of its parents are of the worse half. A lower cost is better.")
     yield chosen

@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 from typing import Literal
 
 import numpy as np
@@ -53,6 +54,10 @@ def refuse(self, *_):
     raise evoframe.UsageError("not this one")
 
 
+def telling(tell):
+    return broken(evoframe.Strategy, ask=lambda self, search, rng: search.draw(search.population), tell=tell)
+
+
 class Shares:
     """Knows only the classes that it has seen."""
 
@@ -80,6 +85,16 @@ BROKEN = {
         evoframe.Selection,
         select=lambda self, costs, count, rng: rng.choice(len(costs), count, p=1 / costs / sum(1 / costs)),
     ),
+    "a single judging row": broken(
+        evoframe.Selection,
+        choose=lambda self, candidates, count, rng: (
+            [np.argmin([c.row_errors[:2] @ [1, 1] for c in candidates])] * count
+        ),
+    ),
+    "`select` or `choose`": broken(evoframe.Selection),
+    "`keep` takes the candidates": telling(lambda self, search, told: search.keep(c.genome for c in told)),
+    "`record` takes numbers": telling(lambda self, search, told: search.record(errors=[c.error for c in told])),
+    "the same seed gave": telling(lambda self, search, told: search.record(clock=time.perf_counter())),
     "only the worst": broken(
         evoframe.Survival, survive=lambda self, parents, children, count: sorted(children)[-count:]
     ),
