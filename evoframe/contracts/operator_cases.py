@@ -75,7 +75,7 @@ def crossover_cases(_: Crossover) -> Iterator[Case]:
 
 
 def selection_cases(selection: Selection) -> Iterator[Case]:
-    costs = {
+    costs: dict[str, list[float]] = {
         "ordinary costs": [0.4, 0.1, 0.6, 0.3, 0.2, 0.5],
         "negative costs": [-3, -1, -4, -2],
         "a cost of zero": [1, 0],

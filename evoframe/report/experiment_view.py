@@ -17,7 +17,8 @@ from evoframe.records import ExperimentRecord, Ranking, Summary
 from evoframe.report.formatting import number
 from evoframe.report.standings import Standings, over_experiments, over_folds
 from evoframe.store import result_csvs
-from evoframe.store.file_names import model_file, predictions_file
+from evoframe.store.candidate_files import read_candidates
+from evoframe.store.file_names import candidates_file, model_file, predictions_file
 from evoframe.store.models import load
 from evoframe.tables.cells.labels import plain_level
 from evoframe.tables.messages import columns_named, quoted
@@ -31,6 +32,7 @@ class ExperimentView:
     record: ExperimentRecord
     folder: Path
     _models: dict[str, TrainedModel] = field(default_factory=dict)
+    _candidates: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     @property
     def metric(self) -> str:
@@ -168,6 +170,18 @@ class ExperimentView:
         if final and final.file and label not in self._models:
             self._models[label] = load(self.folder / model_file(self.name, label))
         return self._models.get(label)
+
+    def shown_search(self, label: str) -> tuple[str, str]:
+        """The one that stands for a model's searches: its name, and its name in a caption."""
+        return ("final", "The search on all rows") if self.record.models[label].final else ("1", "The first search")
+
+    def candidates(self, label: str, search: str | None = None) -> pd.DataFrame:
+        """Of a model that has some on record."""
+        if label not in self._candidates:
+            file = self.folder / candidates_file(self.name, label)
+            self._candidates[label] = read_candidates(file, self.record.models[label])
+        frame = self._candidates[label]
+        return frame if search is None else frame[frame["search"] == search]
 
     @cached_property
     def _standings(self) -> dict[str, Standings]:

@@ -15,12 +15,14 @@ from evoframe.report.figures import (
     clusters,
     column_importance,
     cost_by_trainings,
+    heredity,
     learning_curves,
     network_diagram,
     prediction_plots,
     probability_curves,
     rank_diagram,
     score_plots,
+    search_course,
 )
 from evoframe.store.file_names import STUDY_FIGURES, figures_folder
 from evoframe.store.files import csv_bytes, file_name
@@ -39,7 +41,11 @@ _COMPARING = (
     cost_by_trainings.work,
     score_plots.sizes,
 )
-_FOR_SPECIALISTS = ("differences", "ranks", "folds", "generations", "work", "curve", "front")
+_OF_CANDIDATES = (search_course.fronts, heredity.lineage, heredity.operators)
+_FOR_SPECIALISTS = (
+    *("differences", "ranks", "folds", "generations", "work", "diversity"),
+    *("curve", "front", "course", "fronts", "lineage", "operators"),
+)
 
 
 class Picture(NamedTuple):
@@ -103,14 +109,15 @@ class Gallery(Figures):
         self.by_model: dict[str, list[Picture]] = {}  # of single models
         self.formulas: dict[str, str] = {}
 
-    def draw(self, featured: list[str]) -> None:
+    def draw(self, featured: list[str], with_searches: bool) -> None:
         with canvas.styled():
-            for draw in _COMPARING:
+            for draw in (*_COMPARING, *[search_course.diversity] * with_searches):
                 self.comparison += self._pictures(draw.__name__, partial(draw, self.experiment))
             for label in featured:
+                drawings = self._of_model(label) | (self._of_search(label) if with_searches else {})
                 self.by_model[label] = [
                     picture
-                    for kind, draw in self._of_model(label).items()
+                    for kind, draw in drawings.items()
                     for picture in self._pictures(f"{kind}-{file_name(label)}", draw)
                 ]
 
@@ -126,6 +133,11 @@ class Gallery(Figures):
         with self._guarded(label):
             drawings |= self._of_saved_model(label)
         return drawings
+
+    def _of_search(self, label: str) -> dict[str, Draw]:
+        draws = [search_course.course] if label in self.experiment.searched else []
+        draws += _OF_CANDIDATES if self.experiment.record.models[label].candidates else ()
+        return {draw.__name__: partial(draw, self.experiment, label) for draw in draws}
 
     def _add_formula(self, label: str, model: TrainedModel) -> None:
         if isinstance(model.network, Network) and model.network.connections <= _MOST_CONNECTIONS_IN_A_FORMULA:

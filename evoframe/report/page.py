@@ -30,7 +30,7 @@ def build_report(results: ResultsRecord, folder: Path, labels: Sequence[str] = (
     experiments = [ExperimentView(name, record, folder) for name, record in results.experiments.items()]
     folded = len(experiments) > _MOST_OPEN_EXPERIMENTS
     count = 1 if folded else 2 if len(experiments) > 2 else 4  # each model in detail costs time and length
-    galleries = list(map_(partial(_gallery, labels, count), experiments))
+    galleries = list(map_(partial(_gallery, labels, count, folded), experiments))
     experiments = [gallery.experiment for gallery in galleries]  # with the files that drawing has read
     studies = [Study(r, [e for e in experiments if e.name in r.experiments]) for r in results.rankings]
     overviews = [StudyGallery(study, number) for number, study in enumerate(studies, 1)]
@@ -58,9 +58,9 @@ def build_report(results: ResultsRecord, folder: Path, labels: Sequence[str] = (
     return Report(files, gaps)
 
 
-def _gallery(labels: Sequence[str], count: int, experiment: ExperimentView) -> Gallery:
-    gallery = Gallery(experiment)
-    gallery.draw(experiment.in_order(labels) or experiment.featured(count))
+def _gallery(labels: Sequence[str], count: int, folded: bool, experiment: ExperimentView) -> Gallery:
+    gallery, chosen = Gallery(experiment), experiment.in_order(labels)
+    gallery.draw(chosen or experiment.featured(count), with_searches=bool(chosen) or not folded)
     return gallery
 
 

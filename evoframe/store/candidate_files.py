@@ -28,8 +28,12 @@ def candidates_of(records: Sequence[CandidateRecord]) -> pd.DataFrame:
 def candidates_bytes(searches: Mapping[str, Sequence[CandidateRecord]]) -> bytes:
     """`searches` has them by their names in `history.csv`."""
     frames = {name: candidates_of(records) for name, records in searches.items()}
-    frame = pd.concat(frames, names=["search"]).reset_index(level=0)
-    return csv_bytes(frame.assign(parents=frame["parents"].map(_cell), operators=frame["operators"].map(_cell)))
+    return csv_bytes(with_plain_cells(pd.concat(frames, names=["search"]).reset_index(level=0)))
+
+
+def with_plain_cells(frame: pd.DataFrame) -> pd.DataFrame:
+    """With text in place of the tuples."""
+    return frame.assign(parents=frame["parents"].map(_cell), operators=frame["operators"].map(_cell))
 
 
 def read_candidates(file: Path, model: ModelRecord) -> pd.DataFrame:

@@ -52,6 +52,7 @@ def test_each_kind_of_model_gets_its_figures(finished):
     assert figures_of(finished.folder, "ring") == {
         *("scores", "differences", "ranks", "folds", "generations", "work", "sizes"),
         *("precision_recall", "roc", "calibration", "importance-evolved", "importance-rbf"),
+        *("diversity", "course-evolved", "fronts-evolved", "lineage-evolved", "operators-evolved"),
         *("network-evolved", "curve-evolved", "front-evolved", "confusion-evolved", "network-rbf", "confusion-rbf"),
     }
     assert figures_of(finished.folder, "amounts") == {
@@ -165,7 +166,7 @@ def test_a_failed_experiment_is_named_first(copied, command, others):
 
 def test_a_study_starts_folded_and_shows_one_model_of_each_experiment(finished, tmp_path, monkeypatch):
     featured = []
-    monkeypatch.setattr(Gallery, "draw", lambda gallery, labels: featured.append(labels))
+    monkeypatch.setattr(Gallery, "draw", lambda gallery, labels, with_searches: featured.append(labels))
     results = finished.to_dict()
     results["experiments"] = {f"table {number}": results["experiments"]["ring"] for number in range(30)}
     files = building.build_report(ResultsRecord(**results), tmp_path).files
