@@ -123,7 +123,7 @@ class TrainedModel:
             integer = network.integer
         else:
             has_floor = target.floor is not None and target.link == "identity"
-            circuit = Circuit(self.preparation).with_networks(
+            circuit = Circuit(self.preparation, graphs_in(network) if target.classes else ()).with_networks(
                 graphs_in(network),
                 classifies=bool(target.classes),
                 has_costs=target.costs is not None,

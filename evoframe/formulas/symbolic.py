@@ -8,8 +8,8 @@ import sympy
 
 from evoframe.operations import Call, Distance, Interpolate, IsGap, Level, Lowered, Number, Operation, Sum
 
-# SymPy would take minutes to find that it cannot simplify these.
-_UNEVALUATED = {"minimum": sympy.Min, "maximum": sympy.Max, "abs": sympy.Abs, "sign": sympy.sign}
+# SymPy would search long for a simpler form, and would take a bias out of an exponential, where it could overflow.
+_UNEVALUATED = {"minimum": sympy.Min, "maximum": sympy.Max, "abs": sympy.Abs, "sign": sympy.sign, "exp": sympy.exp}
 _PRIMITIVES = {
     "add": sympy.Add,
     "subtract": lambda left, right: left - right,

@@ -263,8 +263,9 @@ def test_the_macro_makes_nan_a_gap_and_limits_infinities(name, scaling, tmp_path
     tool(str(tmp_path / "m.exe"))
 
 
-@pytest.mark.parametrize("normalizer", ["clipped_bins", "bins", "quantile", "robust"])
+@pytest.mark.parametrize("normalizer", ["clipped_bins", "bins", "quantile", "robust", "none"])
 @pytest.mark.parametrize("spikes", [[4e5, 9e5], [-1e12] * 20, np.geomspace(1e4, 1e9, 8)], ids=len)
+@pytest.mark.filterwarnings("ignore:The target is given away")
 def test_spikes_do_not_take_an_inputs_bits(normalizer, spikes, tmp_path):
     rng = np.random.default_rng(0)
     flow, new = (pd.DataFrame({"flow": rng.lognormal(0, 0.5, 200)}) for _ in range(2))
@@ -274,4 +275,4 @@ def test_spikes_do_not_take_an_inputs_bits(normalizer, spikes, tmp_path):
     model = evoframe.load(tmp_path / "m.json")
     network = model.in_integers()
     accuracy = np.mean(network.results(network.scores(x_of(model, network, new)), model.target) == (new.flow > 1))
-    assert accuracy > (estimator.score(new, new.flow > 1) - 0.02 if normalizer == "robust" else 0.9)
+    assert accuracy > (estimator.score(new, new.flow > 1) - 0.02 if normalizer in ("robust", "none") else 0.9)

@@ -67,14 +67,15 @@ class Node(NamedTuple):
 class Circuit:
     """`inputs` are the prepared inputs, each a multiple of one value at most. `with_networks` adds the scores."""
 
-    def __init__(self, preparation: Preparation) -> None:
+    def __init__(self, preparation: Preparation, classifiers: Sequence[Network] = ()) -> None:
+        """The weights of `classifiers` tell how much of an unlimited column's range matters."""
         levels, columns = _levels(preparation), preparation.all_columns
         lowered = [item.lowered() for item in preparation.inputs]
         chains = list(map(Chain.to, lowered))
-        readers: dict[str, list[Chain]] = {name: [] for name in columns if name not in levels}
-        for chain in chains:
+        readers: dict[str, dict[Chain, float]] = {name: {} for name in columns if name not in levels}
+        for chain, weight in zip(chains, _largest_weights(preparation, classifiers), strict=True):
             if isinstance(chain.first, operations.Number):
-                readers[chain.first.column].append(chain)
+                readers[chain.first.column][chain] = weight
         self.codings, self._usual = dict[str, Coding](), dict[str, np.ndarray]()  # in the table's order; codes
         for name in columns:
             if name in levels:
@@ -231,6 +232,15 @@ class Circuit:
         places = np.geomspace(1, len(sums), 2 + int(4 * np.log(len(sums))))
         log = self._single(self._piecewise(self._single(total((1, p) for p in powers)), places, np.log(places)))
         return [self._node(EXP, total([(1, sum_), (-1, highest), (-1, log)])) for sum_ in sums]
+
+
+def _largest_weights(preparation: Preparation, networks: Sequence[Network]) -> list[float]:
+    """Of each input, before any matrix."""
+    count = len(preparation.names)
+    weights = np.abs(np.vstack([np.zeros(count), *(network.matrix()[:, 1 : 1 + count] for network in networks)])).max(0)
+    if preparation.matrix:
+        weights = np.abs(np.reshape(preparation.matrix.weights, (-1, count))) @ weights
+    return weights.tolist()
 
 
 def _levels(preparation: Preparation) -> dict[str, tuple[str, ...]]:

@@ -1,6 +1,6 @@
 """What the inputs of a column of numbers need: a range for its 16 bits, and their steps as straight lines."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 from statistics import median_low
 from types import EllipsisType
@@ -20,6 +20,7 @@ _SOFT_CLIPS = 6  # Beyond so many limits, a soft clip is level to within 1.4%.
 _ROOM = 3  # times the training range, where nothing limits a value
 _MOST_SPREADS = 500  # One wild value must not take the bits of all the others.
 _MOST_STRETCHES = 1000  # the same, in usual stretches of its curves
+_SURE_SUM = 300  # the same, in what it adds to a sum: by then a classifier has long been sure
 _TOLERANCE = 0.002  # of an input's range
 
 
@@ -59,15 +60,18 @@ def _joined(affines: Sequence[Any]) -> Affine:
     return joined
 
 
-def coding_of(column: str, items: Sequence[Chain], profile: Profile | None) -> tuple[Coding, np.ndarray]:
-    """Also some usual codes, rising. The number that stands for a gap gets the code 0."""
+def coding_of(column: str, items: Mapping[Chain, float], profile: Profile | None) -> tuple[Coding, np.ndarray]:
+    """Also some usual codes, rising. The number that stands for a gap gets the code 0.
+
+    `items` has the largest weight that a classifier gives each input, or else 0.
+    """
     centre, *others = {item.first.fill for item in items if isinstance(item.first, Number)} or {0.0}
     if others:
         raise UsageError(f'in integers a column has one value for a gap, but the inputs of "{column}" have several.')
     seen = None if profile is None or profile.range is None else np.array(profile.range)
     usual, reach, most, stretches = [np.array([centre])], 0.0, np.inf, list[float]()
     with np.errstate(over="ignore"):
-        for item in items:
+        for item, weight in items.items():
             before, step, _ = item.parts()
             if not before.scale:
                 continue
@@ -82,6 +86,8 @@ def coding_of(column: str, items: Sequence[Chain], profile: Profile | None) -> t
                 guess = centre + _SPREADS * (abs(centre) + 1) if before == Affine() else before.invert(_SPREADS)
                 own = guess if seen is None else np.linspace(seen[0], seen[1], len(_SPREADS))
                 ends = centre + _ROOM * (own - centre)
+                if step is None and weight:
+                    most = min(most, _SURE_SUM / weight / abs(before.scale))
             usual.append(own if seen is None else own.clip(*seen))
             reach = max(reach, np.abs(ends - centre).max())
         if stretches:
