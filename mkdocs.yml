@@ -28,6 +28,7 @@ nav:
       - data.md
       - preparation.md
       - report.md
+      - losses.md
       - models.md
       - walkthroughs/decision.md
   - For researchers:

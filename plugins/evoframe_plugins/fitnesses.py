@@ -10,7 +10,7 @@ from evoframe.api import Fitness, Training, hookimpl
 
 
 class ValidationError(Fitness):
-    """The squared error on the validation rows, averaged over the trainings."""
+    """The squared error, or that by the `loss`, on the validation rows, averaged over the trainings."""
 
     name = "validation_error"
 
@@ -20,7 +20,7 @@ class ValidationError(Fitness):
 
 
 class ExpectedError(ValidationError):
-    """The teacher's squared error plus the squared distance from the teacher; with no teacher, `validation_error`."""
+    """The teacher's error plus the distance from the teacher; with no teacher, `validation_error`."""
 
     name = "expected_error"
     trusts_teacher = True
@@ -33,7 +33,7 @@ class ExpectedError(ValidationError):
 
 
 class TrainingError(Fitness):
-    """The squared difference between desired and actual outputs, averaged over the training rows and the trainings."""
+    """The squared error, or that by the `loss`, averaged over the training rows and the trainings."""
 
     name = "training_error"
     validates = False

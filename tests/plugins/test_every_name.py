@@ -30,6 +30,7 @@ PROMISED = {
     "survival": "generational plus nsga2",
     "fitness": "expected_error validation_error training_error",
     "metric": "accuracy balanced_accuracy class_accuracy confusion cost f1 log_loss roc_auc mse rmse mae r2 "
+    "pinball poisson_deviance gamma_deviance tweedie_deviance gini "
     "cohesion separation silhouette quantization_error topographic_error",
 }
 

@@ -65,6 +65,13 @@ def _fit_of(experiment: ExperimentView, label: str) -> tuple[FitRecord, bool, st
     return fit, is_taught, "The final model" if model.final else "The first fold's model"
 
 
+def _error_name(experiment: ExperimentView, label: str) -> str:
+    loss = experiment.record.settings.get("models", {}).get(label, {}).get("loss")
+    if isinstance(loss, dict) and "use" in loss:  # The kernels' own losses are plain names.
+        return "loss, as a share of a constant's"
+    return "quantization error" if experiment.record.task == "clustering" else "squared error"
+
+
 def curve(experiment: ExperimentView, label: str) -> Drawing | None:
     fit, is_taught, whose = _fit_of(experiment, label)
     errors, step = fit.curve, "stage" if is_taught else "epoch"
@@ -81,7 +88,7 @@ def curve(experiment: ExperimentView, label: str) -> Drawing | None:
     canvas.log_if_wide(axes, "y", numbers.to_numpy().ravel())
     canvas.count_along(axes.xaxis)
     axes.set_xlabel("stage of the training against the teacher" if is_taught else "epoch")
-    axes.set_ylabel("quantization error" if experiment.record.task == "clustering" else "squared error")
+    axes.set_ylabel(_error_name(experiment, label))
     axes.grid(axis="y")
     canvas.legend(axes, entries)
     caption = f"{whose} trained for {counted(len(epochs), 'epoch')}, and kept the weights at the dotted line."
