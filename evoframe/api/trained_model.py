@@ -139,13 +139,13 @@ class TrainedModel:
         return scaled
 
     def _read(self, rows: Any) -> tuple[Table, "pd.Index"]:
-        from evoframe.frames import as_frame, with_names
+        from evoframe.frames import as_frame, with_index, with_names
 
         frame = as_frame(rows)
         # pandas numbers the columns of a file whose header is 0, 1, 2 as it does an array's.
         is_named = set(self.preparation.of_the_file.columns) <= set(map(str, frame.columns))
-        frame = frame if is_named else with_names(frame)
-        return read_new_rows(frame, self.preparation, self.reading, stacklevel=4), frame.index
+        named = frame if is_named else with_index(with_names(frame))
+        return read_new_rows(named, self.preparation, self.reading, stacklevel=4), frame.index
 
     def _rows_of(self, table: Table, *, all_inputs: bool = False) -> tuple[Table, np.ndarray | slice]:
         """Those to predict, and where they end in the table: its own, or a log's windows."""

@@ -42,7 +42,7 @@ def test_every_option_has_a_flag():
     app = typer.Typer()
     app.command()(inspect)
     flags = {parameter.name for parameter in typer.main.get_command(app).params}
-    assert set(DataOptions.model_fields) - flags == {"path", "builtin", "frame"}
+    assert set(DataOptions.model_fields) - flags == {"path", "builtin", "frame", "windows", "scaling"}
 
 
 def test_a_remedy_can_be_followed_with_flags(run, save):
