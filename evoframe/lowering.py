@@ -118,7 +118,7 @@ def _probabilities(network: AnyNetwork, results: list[Operation]) -> list[Operat
 
 
 def _quantities(target: Target, results: list[Operation]) -> list[Operation]:
-    exposure = None if target.exposure is None else Number(target.exposure, 1.0)
+    exposure = None if target.exposure is None else Number(target.exposure, math.nan)
 
     def quantity(result: Operation, scale: Affine) -> Operation:
         value = AFFINE(result, scale.offset, 1 / scale.scale, scale.centre)

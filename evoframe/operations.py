@@ -85,7 +85,7 @@ def in_numpy(name: str, *operands: Any) -> Any:
 
 @dataclass(frozen=True)
 class Number:
-    """A column's number or date, and `fill` for a gap."""
+    """A column's number or date, and `fill` for a gap. That is NaN where a gap leaves no prediction."""
 
     column: str
     fill: float

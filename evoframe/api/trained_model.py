@@ -59,7 +59,7 @@ class TrainedModel:
         In regression, `interval=0.9` adds `lower` and `upper`, between which 90% of new rows' targets lie.
         A log gets a row for each window, with the index of its last sample.
         """
-        table, index = self._read(rows)
+        table, index = self._read(rows, self._needed)
         table, ends = self._rows_of(table)
         for caveat in self.target.caveats:
             warnings.warn(caveat, stacklevel=2)
@@ -138,14 +138,27 @@ class TrainedModel:
                 warnings.warn(caveat, stacklevel=1)
         return scaled
 
-    def _read(self, rows: Any) -> tuple[Table, "pd.Index"]:
+    @property
+    def _needed(self) -> Preparation:
+        """For reading new rows: only the columns that a prediction depends on, if any are left to count the rows by."""
+        whole, names = self.preparation, {*columns_needed(self.network, self.preparation), self.target.exposure}
+        columns = {name: kind for name, kind in whole.columns.items() if name in names}
+        inputs = tuple(item for item in whole.inputs if item.column in columns)
+        return (
+            whole if whole.windows or not columns else whole.model_copy(update={"columns": columns, "inputs": inputs})
+        )
+
+    def _read(self, rows: Any, needed: Preparation | None = None) -> tuple[Table, "pd.Index"]:
         from evoframe.frames import as_frame, with_index, with_names
 
         frame = as_frame(rows)
         # pandas numbers the columns of a file whose header is 0, 1, 2 as it does an array's.
         is_named = set(self.preparation.of_the_file.columns) <= set(map(str, frame.columns))
         named = frame if is_named else with_index(with_names(frame))
-        return read_new_rows(named, self.preparation, self.reading, stacklevel=4), frame.index
+        # Among columns that have only their places, a missing one would shift the others.
+        has_names = any(isinstance(label, str) for label in frame.columns)
+        preparation = needed if needed and has_names else self.preparation
+        return read_new_rows(named, preparation, self.reading, stacklevel=4), frame.index
 
     def _rows_of(self, table: Table, *, all_inputs: bool = False) -> tuple[Table, np.ndarray | slice]:
         """Those to predict, and where they end in the table: its own, or a log's windows."""

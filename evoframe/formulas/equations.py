@@ -152,7 +152,7 @@ class _Writer:
         profile, name = self._preparation.profiles.get(column), self._write.column(column)
         if unit := "days since 1970" if self._preparation.columns[column] == "date" else profile and profile.unit:
             self.notes[f"{name} is in {self._write.words(unit)}."] = None
-        if profile is None or profile.gaps:
+        if (profile is None or profile.gaps) and not np.isnan(usual):
             self.notes[f"A gap in {name} counts as {usual:.15g}."] = None
 
     def _call(self, name: str, *arguments: str) -> str:

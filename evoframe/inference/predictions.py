@@ -1,6 +1,7 @@
 """The predictions for a file's rows, as `evoframe predict` writes them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,7 +37,7 @@ def predict_file(
     """`given` holds reading options, which overrule the model's."""
     if interval is not None:
         model.target.margins(interval)  # A refusal must not wait for a large file.
-    table, options = read_new_file(model, path, given, readers)
+    table, options = read_new_file(replace(model, preparation=model._needed), path, given, readers)
     table, _ = model._rows_of(table)
     predictions = model._predict_table(table, interval)
     skips = given.get("bad_rows", model.reading.bad_rows) == "skip"

@@ -21,6 +21,13 @@ def _linked(centre, **changes):
     return replace(MODELS["regression"], target=QUANTITIES.model_copy(update={"scales": scales, **changes}))
 
 
+def _exposed():
+    model = _linked(3, link="log", floor=0.0, exposure="years")
+    columns = model.preparation.columns | {"years": "numeric"}
+    return replace(model, preparation=model.preparation.model_copy(update={"columns": columns}))
+
+
+EXPOSED = _exposed()
 LINKED = {"log": _linked(3, link="log"), "floor": _linked(1e3, floor=995.0), "both": _linked(3, link="log", floor=0.2)}
 
 

@@ -14,9 +14,10 @@ from evoframe.networks import Network, Topology
 from evoframe.preparation.inputs import Input, Preparation
 from evoframe.store.models import model_bytes
 from evoframe_plugins.exporters import Sql
-from tests.exporters.runtimes import LINKED, assert_same, raw_columns
+from tests.exporters.runtimes import EXPOSED, LINKED, assert_same, raw_columns, through_c, through_onnx
 from tests.exporters.test_exports import AWKWARD
-from tests.models.made_up import INPUTS, MODELS, new_rows, with_texts
+from tests.exporters.test_formulas import worked_out
+from tests.models.made_up import INPUTS, MODELS, new_rows, reading_only, with_texts
 
 ALL = MODELS | LINKED
 
@@ -84,6 +85,27 @@ def test_a_deep_network_does_not_swamp_the_planner(database):
     topology = Topology(np.tri(32, INPUTS + 30, INPUTS - 1, dtype=bool), ("tanh",) * 30, "linear")
     network = Network(topology, np.random.default_rng(0).normal(0, 0.2, topology.connections))
     assert_predicts(database, replace(MODELS["regression"], network=network), new_rows(20))
+
+
+def test_every_export_multiplies_by_the_exposure_and_makes_up_none(tmp_path):
+    rows = new_rows(20).replace(1e300, 1e30).assign(years=np.linspace(0.1, 3, 20))
+    expected = EXPOSED.predict(rows).iloc[:, 0].mask(rows.index == 3)
+    rows.loc[3, "years"] = np.nan
+    found = [runtime(EXPOSED, rows, tmp_path)[0] for runtime in (through_c, through_onnx)]
+    found += [database(query_of(EXPOSED), rows).iloc[:, 0] for database in (on_sqlite, on_duckdb)]
+    found.append(worked_out(EXPOSED.formula(), raw_columns(EXPOSED, rows))["a"])
+    np.testing.assert_allclose(np.array(found, float), [expected] * 5, rtol=1e-4)
+
+
+def test_predict_asks_only_for_the_columns_that_the_model_reads(command):
+    model, rows = replace(MODELS["graph"], network=reading_only(4)), new_rows()
+    Path("m.json").write_bytes(model_bytes(model))
+    rows[["mass"]].assign(when="no date").to_csv("rows.csv", index=False)
+    assert command("predict", "m.json", "rows.csv", "--out=p.csv").status == 0
+    for found in (pd.read_csv("p.csv", dtype={"prediction": str}), model.predict(rows[["mass"]])):
+        assert_same([found[name].to_numpy() for name in found], on_sqlite(query_of(model), rows[["mass"]]))
+    with pytest.raises(UsageError, match='"mass"'):
+        model.predict(rows.drop(columns="mass"))
 
 
 def test_a_missing_column_is_an_error():

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from functools import partial
+from math import isnan
 
 from evoframe.operations import Call, Distance, Function, Interpolate, IsGap, Level, Lowered, Number, Operation, Sum
 from evoframe_plugins.exporters.c_text import Tables, number
@@ -73,7 +74,7 @@ class Statements:
         match own:
             case Number(column, fill):
                 value = f"raw_{self._members[column]}"
-                return f"(isnan({value}) ? {spelled(fill)} : {value})"
+                return value if isnan(fill) else f"(isnan({value}) ? {spelled(fill)} : {value})"
             case IsGap(column):
                 value, raw = f"raw_{self._members[column]}", self._columns[column]
                 is_gap = f"{value} == {raw.gap}" if raw.kind == "nominal" else f"isnan({value})"

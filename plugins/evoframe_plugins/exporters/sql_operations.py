@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from math import isnan
 
 from evoframe.api import UsageError
 from evoframe.operations import Call, Distance, Function, Interpolate, IsGap, Level, Number, Operation, RawColumn, Sum
@@ -73,7 +74,7 @@ def expression(own: Operation, sources: list[str], names: Mapping[str, str], col
     """`names` holds what each column's reading is called."""
     match own:
         case Number(column, fill):
-            return f"coalesce({names[column]}, {_number(fill)})"
+            return names[column] if isnan(fill) else f"coalesce({names[column]}, {_number(fill)})"
         case IsGap(column):
             test = f"= {columns[column].gap}" if columns[column].kind == "nominal" else "IS NULL"
             return _real(case({f"{names[column]} {test}": "1"}, "0"))
