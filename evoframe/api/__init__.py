@@ -13,7 +13,7 @@ from evoframe.api.metric import Details, Metric, Outcome
 from evoframe.api.model import Context, Design, Job, Model, Predictor, Problem, Rows, Trainer
 from evoframe.api.operators import Crossover, Fitness, Initializer, Mutation, Selection, Survival
 from evoframe.api.optimizer import AnyOptimizer, Optimizer
-from evoframe.api.preparation import Encoder, Normalizer, Reducer
+from evoframe.api.preparation import Encoder, Normalizer, Reducer, Targets
 from evoframe.api.reader import Layout, Reader, ReadOptions, Sheet, check_size, find_layout, read_utf8
 from evoframe.api.splitter import Fold, RowFacts, Splitter
 from evoframe.api.strategy import SearchState, Strategy
@@ -94,6 +94,7 @@ __all__ = [
     "Statistic",
     "Strategy",
     "Survival",
+    "Targets",
     "TrainedModel",
     "Trainer",
     "Training",

@@ -22,6 +22,7 @@ from evoframe.tables.dataset import Task
 from evoframe.tables.roles.row_weights import relative
 
 Design = dict[str, Any]  # anything that JSON can hold
+DEFAULT_ENCODER = {"use": "target", "max_levels": 100, "least_share": 0}  # `one_hot`, unless that would lump levels
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _ClassWeight = str | Mapping[str, float] | None  # "balanced", or weights by class
@@ -192,6 +193,10 @@ class Context(Protocol):
 class Model(Component):
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     default_normalizer: ClassVar[Any] = "robust"  # for an experiment that names none
+
+    @property
+    def _usual_encoder(self) -> Any:
+        return DEFAULT_ENCODER
 
     @property
     def _usual_normalizers(self) -> Sequence[Any]:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from evoframe.api import Encoder, Model, Normalizer
+from evoframe.api.model import DEFAULT_ENCODER
 from evoframe.config.model_plan import ModelPlan
 from evoframe.config.plan import Plan
-from evoframe.config.schema import DEFAULT_ENCODER
 from evoframe.digests import generator
 from evoframe.errors import UsageError, unknown
 from evoframe.pipeline.experiment import Experiment
@@ -49,10 +49,12 @@ def fold_rows(plan: Plan, only: str | None, number: int, label: str | None, out:
     roles = np.full(len(dataset), "", object)
     roles[fold.search], roles[fold.train], roles[fold.test] = "search", "train", "test"
     rows = np.flatnonzero(roles != "")
+    # Of a row that its count repeats, the first stands for all.
+    inputs = prepared.rows(rows).inputs[np.unique(experiment.data.training_rows(rows).positions, return_index=True)[1]]
     return pd.concat(
         [
             pd.DataFrame({"row": dataset.row_numbers[rows], "role": roles[rows]}),
-            pd.DataFrame(prepared.inputs(rows), columns=prepared.preparation.names),
+            pd.DataFrame(inputs, columns=prepared.preparation.names),
             pd.DataFrame({column.name: column.take(rows).cells() for column in dataset.targets}),
         ],
         axis=1,

@@ -6,7 +6,7 @@ from typing import Any
 from evoframe.api import Encoder, Model, Normalizer, Reducer
 from evoframe.config.grid import Variant
 from evoframe.config.mistakes import KeyPath, Mistakes
-from evoframe.config.schema import DEFAULT_ENCODER, InheritedOptions
+from evoframe.config.schema import InheritedOptions
 from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
 from evoframe.preparation.logs.dataset import LogDataset
@@ -52,7 +52,7 @@ class Planner:
             self.mistakes.add(path, 'A label of your own needs `use` beside it, as in use = "mlp".')
         if own is None or model is None:
             return None
-        encoder = own.encoder or inherited.encoder or self.component(Encoder, DEFAULT_ENCODER)
+        encoder = own.encoder or inherited.encoder or self.component(Encoder, model._usual_encoder)
         reducer = own.reducer if "reducer" in overrides else inherited.reducer
         # A model's own default may make several inputs of one column, which a reducer would take for separate ones.
         usual = [Model.default_normalizer] * 2 if reducer else model._usual_normalizers

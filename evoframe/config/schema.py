@@ -12,7 +12,6 @@ from evoframe.search.options import SearchOptions
 from evoframe.tables.messages import literal
 from evoframe.tables.options import DataOptions
 
-DEFAULT_ENCODER = "one_hot"
 DEFAULT_FEATURES = ["sums", "extremes", "changes", "crossings", "parts", "agreement", "bands"]
 DEFAULT_METRICS = {
     "classification": ["log_loss", "roc_auc", "accuracy", "balanced_accuracy", "confusion"],

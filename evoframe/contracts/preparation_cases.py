@@ -7,22 +7,30 @@ from typing import get_args
 
 import numpy as np
 
-from evoframe.api import Channel, Column, Encoder, Feature, Normalizer, Reducer, Splitter
+from evoframe.api import Channel, Column, Encoder, Feature, Normalizer, Reducer, RowFacts, Splitter, Targets
 from evoframe.contracts.cases import ROWS, TASKS, Case, made_up_dataset, plain_plan, prepared_for, require
+from evoframe.pipeline.column_inputs import fit_column
 from evoframe.pipeline.folds import split
+from evoframe.pipeline.learnt_inputs import add_learnt
 from evoframe.pipeline.log_loader import offered
-from evoframe.pipeline.prepared_rows import fit_column
 from evoframe.tables.dataset import Task
 from evoframe.tables.messages import counted
 from evoframe.training.context import checked_inner_splits
 
 
-def _fit_column(column: Column, kind: str, component: Encoder | Normalizer, _: object) -> Iterator[object]:
+def _fit_column(
+    column: Column, kind: str, component: Encoder | Normalizer, rng: np.random.Generator
+) -> Iterator[object]:
     plan = replace(plain_plan(), **{kind: component})  # type: ignore[arg-type]
-    for item, _ in fit_column(column.take(np.arange(len(column.values))), plan, {}):
-        with np.errstate(all="ignore"):
-            require(np.isfinite(item.apply(column)).all(), f'the steps of "{item.name}" give NaN or infinity.')
-        yield item.model_dump_json()
+    rows = np.arange(len(column.values))
+    odd, weights = np.float32(rows % 2).reshape(-1, 1), np.ones(len(rows), np.float32)
+    for are_classes in (False, True):
+        fitted = fit_column(column.take(rows), plan, {})
+        add_learnt([fitted], Targets(odd, weights, ("odd",), are_classes), RowFacts(len(rows)), rng)
+        for item in (made.item for made in fitted.inputs):
+            with np.errstate(all="ignore"):
+                require(np.isfinite(item.apply(column)).all(), f'the steps of "{item.name}" give NaN or infinity.')
+            yield item.model_dump_json()
 
 
 def feature_cases(_: Feature) -> Iterator[Case]:

@@ -16,9 +16,11 @@ from evoframe.config.schema import DEFAULT_METRICS, DEFAULT_MODELS, ColumnOption
 from evoframe.errors import UsageError
 from evoframe.evaluation.leaks import refuse_restatements
 from evoframe.evaluation.scores import checked_costs
+from evoframe.pipeline.column_inputs import FittedColumn, Made, fit_column
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.folds import Splitting
-from evoframe.pipeline.prepared_rows import Refining, TaskData, fit_column
+from evoframe.pipeline.learnt_inputs import learns
+from evoframe.pipeline.prepared_rows import TaskData
 from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.preparation.steps import Lookup
 from evoframe.preparation.target import Target
@@ -130,18 +132,18 @@ def _try_preparations(
     most, notices, path = 0, list[str](), ("experiments", experiment)
     is_log = isinstance(dataset, LogDataset)
     for model in {repr((model.encoder, model.normalizer, model.reducer)): model for model in models}.values():
-        inputs: list[Refining] = []
+        inputs: list[Made] = []
         for column in dataset.inputs:
             with mistakes.at(*path, *(("columns", column.name) if column.name in columns else ())):
-                inputs += (made := fit_column(_sampled(column), model, columns))
-                notices += _lumped_levels(column, made)
+                inputs += (fitted := fit_column(_sampled(column), model, columns)).inputs
+                notices += _lumped_levels(fitted, dataset)
             if len(inputs) > limits.INPUTS.most:
                 break
         with mistakes.at(*path):
             limits.INPUTS.check(len(inputs))
             limits.CELLS.check(len(dataset) * len(inputs))
         most = max(most, len(inputs))
-        if (plain := sum(not refines for _, refines in inputs)) >= _MANY_INPUTS and not (model.reducer or is_log):
+        if (plain := sum(not made.refines for made in inputs)) >= _MANY_INPUTS and not (model.reducer or is_log):
             notices.append(f'There are {plain:,} inputs. A reducer may help: try `reducer = "select"` or "pca".')
     return most, list(dict.fromkeys(notices))
 
@@ -155,15 +157,16 @@ def _sampled(column: Column) -> Column:
     )
 
 
-def _lumped_levels(column: Column, inputs: Sequence[Refining]) -> Iterator[str]:
-    if not column.has_levels:
+def _lumped_levels(fitted: FittedColumn, dataset: Dataset) -> Iterator[str]:
+    column, sources = fitted.column, (made.item.source for made in fitted.inputs)
+    if not column.has_levels or (learns(fitted.encoder) and dataset.task != "clustering"):
         return
-    known = {level for item, _ in inputs if isinstance(item.source, Lookup) for level in item.source.values}
+    known = {level for source in sources if isinstance(source, Lookup) for level in source.values}
     rows = {level: count for level, count in zip(column.levels, column.counts().tolist(), strict=True) if count}
     if len(lumped := [level for level in rows if level not in known]) > 1:
         share = sum(rows[level] for level in lumped) / len(column.values)
         yield (
             f"The encoder does not tell {len(lumped):,} of the {len(rows):,} levels of {quoted(column.name)} apart "
-            f"({share:.1%} of the rows), such as {quoted(lumped[0])}. To keep them, raise one_hot's `max_levels`, "
+            f"({share:.1%} of the rows), such as {quoted(lumped[0])}. To keep them, raise `max_levels`, "
             'list them in a mapping, or choose "binary".'
         )

@@ -36,6 +36,8 @@ class Scorer:
     model: Model
 
     def result(self, predictor: Predictor, context: ModelContext, fit: Fit, train_inputs: np.ndarray) -> FitResult:
+        if self.prepared.trains_on_others:  # Scores are those of the saved model.
+            train_inputs = self.prepared.inputs(fit.train)
         train = score(self.metrics, self._outcome(predictor, fit.train, train_inputs)[0]).numbers
         if not fit.fold:
             record = self._record(predictor, context, {})

@@ -11,11 +11,16 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from evoframe.operations import AFFINE, Function, Interpolate, IsGap, Level, Number, Operation, Sum
+from evoframe.operations import AFFINE, Function, Interpolate, IsGap, Level, Number, Operation, Sum, in_numpy
 from evoframe.tables.table import Column
 
 SIGNED_LOG = Function("signed_log", "z", "sign(z) * log(1 + abs(z))")
 SOFT_CLIP = Function("soft_clip", "za", "within(z, 1e9 * a) / sqrt(1 + within(z / a, 1e9)**2)")
+CALENDAR = {
+    "weekday": Function("weekday", "z", "floor(z + 3) - 7 * floor((z + 3) / 7)"),
+    "hour": Function("hour", "z", "floor(1440 * (z - floor(z)) + 0.01) / 60"),
+    "season": Function("season", "z", "z - 365.2425 * floor(z / 365.2425)"),
+}
 
 
 class Stored(BaseModel):
@@ -158,6 +163,19 @@ class SoftClip(Stored):
         return SOFT_CLIP(value, self.limit)
 
 
+class Calendar(Stored):
+    """Of a date: its weekday, from 0 for Monday; its hour, exact to a minute; or its day of a mean year."""
+
+    step: Literal["calendar"] = "calendar"
+    part: Literal["weekday", "hour", "season"]
+
+    def apply(self, values: np.ndarray) -> np.ndarray:
+        return CALENDAR[self.part].expand(in_numpy, values)
+
+    def lowered(self, value: Operation) -> Operation:
+        return CALENDAR[self.part](value)
+
+
 class Matrix(Stored):
     """New inputs from all the old ones: inputs @ weights + offsets."""
 
@@ -186,4 +204,4 @@ class Matrix(Stored):
 
 # An input starts with a step that reads a column and leaves no gap; the others map numbers to numbers.
 Source = Annotated[Lookup | IsMissing | Impute, Field(discriminator="step")]
-Transform = Annotated[Affine | Curve | Log1p | SoftClip, Field(discriminator="step")]
+Transform = Annotated[Affine | Curve | Log1p | SoftClip | Calendar, Field(discriminator="step")]

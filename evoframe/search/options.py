@@ -81,7 +81,7 @@ def _short(value: Any) -> Any:
 
 
 class SearchOptions(Model):
-    default_normalizer = "bins"
+    default_normalizer = "learnt"
 
     strategy: Strategy = default("genetic")
     """Proposes the genomes of each generation."""
@@ -222,10 +222,16 @@ class SearchOptions(Model):
             call(self.teacher.check, problem)
 
     @property
+    def _usual_encoder(self) -> Any:
+        """In bytes, a level's number costs as much as its indicator."""
+        return super()._usual_encoder if self.max_bytes else "target"
+
+    @property
     def _usual_normalizers(self) -> Sequence[Any]:
-        if self.default_normalizer != "bins":
+        if self.default_normalizer != "learnt":
             return super()._usual_normalizers
-        return ("clipped_bins", {"use": "clipped_bins", "count": 1}) if self.max_bytes else ("bins", "robust")
+        name = "clipped_bins" if self.max_bytes else "learnt"
+        return name, {"use": name, "count": 1}
 
     @property
     def named(self) -> frozenset[str]:

@@ -3,7 +3,10 @@
 import numpy as np
 from pydantic import Field
 
-from evoframe.api import Column, Encoder, Lookup, UsageError, hookimpl
+from evoframe.api import Column, Encoder, Lookup, Targets, UsageError, hookimpl
+
+_MOST_OUTPUTS = 16  # that get a learnt number
+_SURE = 0.03  # times a class's share of all rows: the least share that it has in a level
 
 
 def _numbered(column: Column, numbers: dict[str, float]) -> Lookup:
@@ -11,6 +14,11 @@ def _numbered(column: Column, numbers: dict[str, float]) -> Lookup:
     counts = dict(zip(column.levels, column.counts().tolist(), strict=True))
     mean = sum(number * counts.get(level, 0) for level, number in numbers.items()) / max(1, sum(counts.values()))
     return Lookup(values=numbers, default=mean)
+
+
+def _indicators(column: Column, counts: np.ndarray, most: int) -> dict[str, Lookup]:
+    commonest = np.sort(np.argsort(-counts, kind="stable")[:most])
+    return {f"={column.levels[i]}": Lookup(values={column.levels[i]: 1}) for i in commonest if counts[i]}
 
 
 class OneHot(Encoder):
@@ -21,9 +29,42 @@ class OneHot(Encoder):
     """Only the commonest this many get an input; the others count as unseen."""
 
     def encode(self, column: Column) -> dict[str, Lookup]:
+        return _indicators(column, column.counts(), self.max_levels)
+
+
+class TargetMeans(Encoder):
+    """`one_hot` for few levels. For many, each level's count and mean target, which is shrunk and cross-fitted."""
+
+    name = "target"
+    max_levels: int = Field(16, ge=0)
+    """A column with at most this many levels is `one_hot`. No column gets more indicators."""
+    least_share: float = Field(0.05, ge=0)
+    """Among more levels, only one with this share of the rows gets an indicator."""
+
+    def encode(self, column: Column) -> dict[str, Lookup]:
         counts = column.counts()
-        commonest = np.sort(np.argsort(-counts, kind="stable")[: self.max_levels])
-        return {f"={column.levels[i]}": Lookup(values={column.levels[i]: 1}) for i in commonest if counts[i]}
+        if np.count_nonzero(counts) <= self.max_levels:
+            return _indicators(column, counts, self.max_levels)
+        common = _indicators(column, counts * (counts >= self.least_share * len(column.values)), self.max_levels)
+        logs = {level: np.log(count) for level, count in zip(column.levels, counts.tolist(), strict=True) if count > 1}
+        return common | {" count": Lookup(values=logs)}
+
+    def learn(self, column: Column, targets: Targets) -> dict[str, Lookup]:
+        if np.count_nonzero(column.counts()) <= self.max_levels:
+            return {}
+        effects = targets.effects(column)
+        chosen = np.sort(np.argsort(-(column.counts() @ effects**2), kind="stable")[:_MOST_OUTPUTS])
+        if targets.are_classes:  # A network adds up log odds.
+            shares = np.average(targets.values, axis=0, weights=targets.weights).clip(1e-6, 1 - 1e-6).astype(float)
+            own = (shares + effects).clip(_SURE * shares, 1 - _SURE * (1 - shares))
+            effects = np.log(own / shares) - np.log((1 - own) / (1 - shares))
+        lookups = {}
+        for output in chosen:
+            numbers = zip(column.levels, effects[:, output].round(5).tolist(), strict=True)
+            if values := {level: number for level, number in numbers if number}:
+                ending = f" on {targets.names[output]}" if targets.names[1:] else ""
+                lookups[f" effect{ending}"] = Lookup(values=values)
+        return lookups
 
 
 class Ordinal(Encoder):
@@ -80,4 +121,4 @@ class Mapping(Encoder):
 
 @hookimpl
 def evoframe_encoders() -> list[type[Encoder]]:
-    return [OneHot, Ordinal, Binary, Frequency, Mapping]
+    return [OneHot, TargetMeans, Ordinal, Binary, Frequency, Mapping]

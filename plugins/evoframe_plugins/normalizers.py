@@ -1,18 +1,24 @@
 """Normalizers bring a column's numbers to a range in which networks learn."""
 
+from collections.abc import Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from evoframe.api import Affine, Curve, Normalizer, SoftClip, Transform, hookimpl
+from evoframe.api import Affine, Column, Curve, Normalizer, SoftClip, Targets, Transform, hookimpl
+from evoframe_plugins.cuts import best_cuts
+from evoframe_plugins.straight_laws import are_straight
 
 Chains = dict[str, list[Transform]]
 _QUARTILES_APART = 1.349  # in standard deviations, if the values are normal
 _UNCLIPPED, _BEYOND, _LIMIT = 0.99, 1.2, 6.0  # a share of the values; times their reach; the largest input
 _STEPS, _MOST = 1024, 0.8  # that a small network resolves within a reach; of the values that any reach tells apart
 _STEEPNESSES = np.outer(2.0 ** np.arange(-1, 7), [4, 5, 6, 7]).ravel()  # of ramps, which 4 bits hold exactly
+_WILD = 1000  # spreads from the median
+_MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000  # to learn from
 
 
 def _inverse(spread: float) -> float:
@@ -57,12 +63,29 @@ class Robust(Normalizer):
     """No value ends up further from 0."""
 
     def normalize(self, values: np.ndarray) -> Chains:
-        low, lower, median, upper, high = np.percentile(values, [5, 25, 50, 75, 95])
-        # The quartiles meet when most rows share a value: the tails, or the few other values, then give the scale.
-        spread = max((upper - lower) / _QUARTILES_APART, (high - low) / 3.29)
-        if not spread and len(others := values[values != median]):
-            spread = np.median(np.abs(others - median)) / 2
-        return {"": [Affine(centre=median, scale=_inverse(spread)), SoftClip(limit=self.limit)]}
+        median, scale = _median_and_scale(values)
+        return {"": [Affine(centre=median, scale=scale), SoftClip(limit=self.limit)]}
+
+
+def _median_and_scale(values: np.ndarray) -> tuple[float, float]:
+    low, lower, median, upper, high = np.percentile(values, [5, 25, 50, 75, 95])
+    # The quartiles meet when most rows share a value: the tails, or the few other values, then give the scale.
+    spread = max((upper - lower) / _QUARTILES_APART, (high - low) / 3.29)
+    if not spread and len(others := values[values != median]):
+        spread = np.median(np.abs(others - median)) / 2
+    return median, _inverse(spread)
+
+
+class Straight(Normalizer):
+    """Median 0 and a spread of at most 1, in a straight line. A column with a value 1,000 spreads out is `robust`."""
+
+    name = "straight"
+
+    def normalize(self, values: np.ndarray) -> Chains:
+        median, scale = _median_and_scale(values)
+        if np.abs(values - median).max() > _WILD / scale:  # It would flatten all the others.
+            return Robust().normalize(values)
+        return {"": [Affine(centre=median, scale=1 / max(1 / scale, values.std()))]}
 
 
 class Quantile(Normalizer):
@@ -90,6 +113,46 @@ class Bins(Robust):
         edges = np.unique(np.quantile(values, np.linspace(0, 1, self.count + 1), method="nearest")).tolist()
         ramps: Chains = {f" bin {n}": [Curve(x=ends, y=(-0.5, 0.5))] for n, ends in enumerate(pairwise(edges), 1)}
         return super().normalize(values) | (ramps if len(ramps) > 1 else {})
+
+
+class Learnt(Bins):
+    """`bins`, steps where the target changes, and a date's weekday, hour and season. A straight law stays straight."""
+
+    name = "learnt"
+    reads_calendar = True
+    count: int = Field(6, ge=1, le=1000)
+    """The number of bins. Tied values give fewer, and 1 gives none."""
+    steps: int = Field(40, ge=0)
+    """The most steps of all columns together."""
+
+    def learn(self, columns: Sequence[Column], others: np.ndarray, targets: Targets) -> list[Chains]:
+        most = min(_MOST_ROWS, max(2_000, _MOST_CELLS // (len(columns) + others.shape[1])))
+        rows = np.sort(np.random.default_rng(0).permutation(len(others))[:most])
+        numbers, others = np.column_stack([column.values[rows] for column in columns]), others[rows]
+        targets, found = targets.take(rows), [Chains() for _ in columns]
+        if not targets.are_classes:
+            straight = are_straight(numbers, others, targets, lambda own: _applied(Bins().normalize(own), own))
+            for place in np.flatnonzero(straight):
+                if len((line := Straight().normalize(columns[place].values))[""]) == 1:
+                    found[place] = line
+        if self.steps:
+            usual = [self.normalize(column.values) | line for column, line in zip(columns, found, strict=True)]
+            bins = np.column_stack(list(map(_applied, usual, numbers.T)))
+            for place, cuts in enumerate(best_cuts(numbers, others, bins, targets, self.steps)):
+                for ends in cuts:
+                    if (step := [Curve(x=ends, y=(-0.5, 0.5))]) not in usual[place].values():
+                        found[place][f" > {_spelled(columns[place], ends[0])}"] = [*step]
+        return found
+
+
+def _applied(chains: Chains, values: np.ndarray) -> np.ndarray:
+    return np.column_stack([reduce(lambda own, step: step.apply(own), chain, values) for chain in chains.values()])
+
+
+def _spelled(column: Column, value: float) -> str:
+    if column.kind == "date":
+        return str(np.datetime64(round(value * 86_400), "s")).removesuffix("T00:00:00")
+    return f"{value:.12g}"
 
 
 class ClippedBins(Normalizer):
@@ -135,4 +198,4 @@ class Unchanged(Normalizer):
 
 @hookimpl
 def evoframe_normalizers() -> list[type[Normalizer]]:
-    return [MinMax, ZScore, Robust, Quantile, Bins, ClippedBins, Unchanged]
+    return [MinMax, ZScore, Robust, Straight, Quantile, Bins, Learnt, ClippedBins, Unchanged]

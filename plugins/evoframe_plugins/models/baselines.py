@@ -68,6 +68,7 @@ class Linear(Weighted):
     """Logistic regression, or ridge regression."""
 
     name = "linear"
+    default_normalizer = "straight"
     ridge: float = Field(1.0, gt=0)
     """The penalty on the squares of the weights."""
 
