@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from evoframe.errors import UsageError
-from evoframe.preparation.steps import Stored
+from evoframe.preparation.steps import Calendar, Stored
 from evoframe.tables.table import Column
 
 LARGEST, GAP = 32767, -32768
@@ -22,6 +22,11 @@ class Rescaling(Stored):
     shift: int = Field(ge=0, le=14)
 
 
+def entry_name(column: str, calendar: Calendar | None) -> str:
+    """Of an entry of x. No column's name holds a tab."""
+    return f"{column}\t{calendar.part}" if calendar else column
+
+
 class Coding(Stored):
     """A number becomes (value - centre) * scale, rounded. A category becomes its place among `levels`."""
 
@@ -31,6 +36,11 @@ class Coding(Stored):
     scale: float = 1.0
     gap: int = Field(default=0, ge=GAP, le=LARGEST)
     rescaling: Rescaling | None = None
+    calendar: Calendar | None = None  # 16 bits cannot hold a date finely enough to give its parts, so each has an x
+
+    @property
+    def name(self) -> str:
+        return entry_name(self.column, self.calendar)
 
     @property
     def other(self) -> int:
@@ -42,7 +52,8 @@ class Coding(Stored):
             codes = {level: code for code, level in enumerate(self.levels)}
             return np.array([*(codes.get(level, self.other) for level in column.levels), self.gap])[column.values]
         with np.errstate(over="ignore"):
-            scaled = ((column.values - self.centre) * self.scale).clip(-LARGEST, LARGEST)
+            values = self.calendar.apply(column.values) if self.calendar else column.values
+            scaled = ((values - self.centre) * self.scale).clip(-LARGEST, LARGEST)
         return np.where(column.missing, self.gap, np.floor(scaled + 0.5)).astype(int)
 
     def fixed(self, scale: float, offset: float) -> Self:
