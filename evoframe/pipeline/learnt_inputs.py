@@ -50,7 +50,7 @@ def _cross_fitted(
             tells |= {ending} if (numbers != found[ending].default).any() else set()
     # Beside a level's indicator, a number that differs from fold to fold would tell each fold's mean target.
     sources = (made.item.source for made in own.inputs)
-    indicated = {level: 1 for s in sources if isinstance(s, Lookup) and len(s.values) == 1 for level in s.values}
+    indicated = {level: 1.0 for s in sources if isinstance(s, Lookup) and len(s.values) == 1 for level in s.values}
     has_indicator = Lookup(values=indicated).apply(column) > 0
     for ending, lookup in lookups.items():
         if ending in tells:  # It does not if each level lies within one group, and then no weight could be learnt.

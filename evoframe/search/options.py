@@ -230,8 +230,9 @@ class SearchOptions(Model):
     def _usual_normalizers(self) -> Sequence[Any]:
         if self.default_normalizer != "learnt":
             return super()._usual_normalizers
-        name = "clipped_bins" if self.max_bytes else "learnt"
-        return name, {"use": name, "count": 1}
+        if self.max_bytes:
+            return "clipped_bins", {"use": "clipped_bins", "count": 1}
+        return "learnt", {"use": "learnt", "count": 1, "steps": 0}
 
     @property
     def named(self) -> frozenset[str]:

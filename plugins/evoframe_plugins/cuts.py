@@ -44,7 +44,7 @@ def _splits(
     import lightgbm
     from sklearn.linear_model import LogisticRegression, Ridge
 
-    target, weights = targets.values[:, output], targets.weights
+    target, weights = targets.values[:, output].copy(), targets.weights
     noise = float(np.mean(weights**2) / np.mean(weights))
     if targets.are_classes:
         start = LogisticRegression(tol=1e-3, max_iter=2000).fit(smooth, target, weights).decision_function(smooth)

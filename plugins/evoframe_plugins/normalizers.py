@@ -17,7 +17,7 @@ _QUARTILES_APART = 1.349  # in standard deviations, if the values are normal
 _UNCLIPPED, _BEYOND, _LIMIT = 0.99, 1.2, 6.0  # a share of the values; times their reach; the largest input
 _STEPS, _MOST = 1024, 0.8  # that a small network resolves within a reach; of the values that any reach tells apart
 _STEEPNESSES = np.outer(2.0 ** np.arange(-1, 7), [4, 5, 6, 7]).ravel()  # of ramps, which 4 bits hold exactly
-_WILD = 1000  # spreads from the median
+_SOFT_LIMIT, _WILD = 4.0, 1000  # spreads from the median
 _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000  # to learn from
 
 
@@ -59,7 +59,7 @@ class Robust(Normalizer):
     """Median 0 and a spread near 1 that outliers do not change; outliers are then pulled in smoothly."""
 
     name = "robust"
-    limit: float = Field(4.0, gt=0)
+    limit: float = Field(_SOFT_LIMIT, gt=0)
     """No value ends up further from 0."""
 
     def normalize(self, values: np.ndarray) -> Chains:
@@ -84,7 +84,7 @@ class Straight(Normalizer):
     def normalize(self, values: np.ndarray) -> Chains:
         median, scale = _median_and_scale(values)
         if np.abs(values - median).max() > _WILD / scale:  # It would flatten all the others.
-            return Robust().normalize(values)
+            return Robust(limit=_SOFT_LIMIT).normalize(values)
         return {"": [Affine(centre=median, scale=1 / max(1 / scale, values.std()))]}
 
 
@@ -131,8 +131,9 @@ class Learnt(Bins):
         numbers, others = np.column_stack([column.values[rows] for column in columns]), others[rows]
         targets, found = targets.take(rows), [Chains() for _ in columns]
         if not targets.are_classes:
-            straight = are_straight(numbers, others, targets, lambda own: _applied(Bins().normalize(own), own))
-            for place in np.flatnonzero(straight):
+            bends = Bins(limit=_SOFT_LIMIT, count=6)
+            straight = are_straight(numbers, others, targets, lambda own: _applied(bends.normalize(own), own))
+            for place in np.flatnonzero(straight).tolist():
                 if len((line := Straight().normalize(columns[place].values))[""]) == 1:
                     found[place] = line
         if self.steps:

@@ -71,19 +71,22 @@ class Circuit:
         """The weights of `classifiers` tell how much of an unlimited column's range matters."""
         levels, columns = _levels(preparation), preparation.all_columns
         lowered = [item.lowered() for item in preparation.inputs]
-        chains = list(map(Chain.to, lowered))
+        entries = [Chain.to(last).of_entry() for last in lowered]
+        chains, dates = [chain for chain, _ in entries], dict[str, dict[str, object]]()
         readers: dict[str, dict[Chain, float]] = {name: {} for name in columns if name not in levels}
-        for chain, weight in zip(chains, _largest_weights(preparation, classifiers), strict=True):
+        weights = _largest_weights(preparation, classifiers)
+        for item, (chain, calendar), weight in zip(preparation.inputs, entries, weights, strict=True):
             if isinstance(chain.first, operations.Number):
-                readers[chain.first.column][chain] = weight
+                readers.setdefault(chain.first.column, {})[chain] = weight
+                dates |= {chain.first.column: {"column": item.column, "calendar": calendar}} if calendar else {}
         self.codings, self._usual = dict[str, Coding](), dict[str, np.ndarray]()  # in the table's order; codes
-        for name in columns:
+        for name in (*columns, *dates):
             if name in levels:
                 coding = Coding(column=name, levels=levels[name], gap=len(levels[name]))
                 usual = np.arange(coding.other)
             else:
                 coding, usual = number_inputs.coding_of(name, readers[name], preparation.profiles.get(name))
-            self.codings[name], self._usual[name] = coding, usual
+            self.codings[name], self._usual[name] = coding.model_copy(update=dates.get(name)), usual
         self.values: list[Number | Indicator | Node] = [Number(name) for name in readers]
         for name in preparation.columns:
             self.values += [

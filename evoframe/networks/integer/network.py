@@ -127,7 +127,7 @@ class IntegerNetwork(Stored):
         """With x = value * scale + offset for these columns. Those that it does not read are passed over."""
         codings = list(self.codings)
         for place in self.number_places:
-            if (coding := codings[place]).column in scaling:
+            if (coding := codings[place]).name in scaling:
                 codings[place] = coding.fixed(*scaling[coding.column])
         return self.model_copy(update={"codings": tuple(codings)})
 

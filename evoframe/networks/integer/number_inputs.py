@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from evoframe.errors import UsageError
-from evoframe.networks.integer.input_codes import LARGEST, Coding
+from evoframe.networks.integer.input_codes import LARGEST, Coding, entry_name
 from evoframe.operations import AFFINE, Call, Interpolate, Number, Operation, in_order
 from evoframe.preparation.profile import Profile
-from evoframe.preparation.steps import SOFT_CLIP, Affine
+from evoframe.preparation.steps import CALENDAR, SOFT_CLIP, Affine, Calendar
 from evoframe.tables.messages import quoted
 
 _SPREADS = np.array([-4, -2, -1.5, -1, -0.5, -0.2, 0, 0.2, 0.5, 1, 1.5, 2, 4])  # of usual values from their middle
@@ -34,6 +34,15 @@ class Chain(NamedTuple):
     def to(cls, last: Operation) -> "Chain":
         first, *steps = in_order([last])
         return cls(first, tuple(step for step in steps if isinstance(step, Call | Interpolate)))
+
+    def of_entry(self) -> "tuple[Chain, Calendar | None]":
+        """As if its entry of x were a column. Also the part of a date that the entry holds."""
+        for part, function in CALENDAR.items():
+            if isinstance(self.first, Number) and self.steps and getattr(self.steps[0], "function", None) == function:
+                calendar = Calendar(part=part)  # type: ignore[arg-type]
+                fill = float(calendar.apply(np.array(self.first.fill)))
+                return Chain(Number(entry_name(self.first.column, calendar), fill), self.steps[1:]), calendar
+        return self, None
 
     def transformed(self, values: np.ndarray) -> np.ndarray:
         return reduce(lambda values, step: step.apply(values), self.steps, values)
@@ -69,7 +78,7 @@ def coding_of(column: str, items: Mapping[Chain, float], profile: Profile | None
     if others:
         raise UsageError(f'in integers a column has one value for a gap, but the inputs of "{column}" have several.')
     seen = None if profile is None or profile.range is None else np.array(profile.range)
-    usual, reach, most, stretches = [np.array([centre])], 0.0, np.inf, list[float]()
+    usual, reach, plain_reach, most, curves = [np.array([centre])], 0.0, 0.0, np.inf, list[np.ndarray]()
     with np.errstate(over="ignore"):
         for item, weight in items.items():
             before, step, _ = item.parts()
@@ -77,7 +86,7 @@ def coding_of(column: str, items: Mapping[Chain, float], profile: Profile | None
                 continue
             if isinstance(step, Interpolate):
                 own = ends = before.invert(np.array(step.x))
-                stretches += np.abs(np.diff(ends)).tolist()
+                curves.append(np.sort(ends))
             elif limit := limit_of(step):
                 own, ends = before.invert(_SPREADS), before.invert(np.array([-1, 1]) * _SOFT_CLIPS * limit)
                 most = min(most, _MOST_SPREADS / abs(before.scale))
@@ -90,11 +99,23 @@ def coding_of(column: str, items: Mapping[Chain, float], profile: Profile | None
                     most = min(most, _SURE_SUM / weight / abs(before.scale))
             usual.append(own if seen is None else own.clip(*seen))
             reach = max(reach, np.abs(ends - centre).max())
-        if stretches:
-            most = min(most, _MOST_STRETCHES * median_low(stretches))
+            plain_reach = (
+                plain_reach if isinstance(step, Interpolate) else max(plain_reach, np.abs(ends - centre).max())
+            )
+        if curves:
+            most = min(most, max(plain_reach, _MOST_STRETCHES * _usual_stretch(curves)))
         scale = float(np.clip(LARGEST / (min(reach, most) or 1), 1e-300, 1e300))
         codes = ((np.sort(np.concatenate(usual)) - centre) * scale).clip(-LARGEST, LARGEST)
     return Coding(column=column, centre=centre, scale=scale), codes
+
+
+def _usual_stretch(curves: Sequence[np.ndarray]) -> float:
+    """A step within a bin may be as narrow as it likes."""
+    firsts, lasts = np.array([(own[0], own[-1]) for own in curves]).T
+    outer = (
+        own for own in curves if not ((firsts <= own[0]) & (lasts >= own[-1]) & (lasts - firsts > np.ptp(own))).any()
+    )
+    return median_low(stretch for own in outer for stretch in np.diff(own).tolist())
 
 
 def clipping(own: Coding, fixed: Coding, profile: Profile | None) -> str | None:

@@ -17,6 +17,11 @@ _MEANINGS = {
     "sigmoid": "The probabilities are in proportion to the sigmoid of each class's",
     "shares": "The probabilities are in proportion to each class's",
 }
+_PARTS = {
+    "weekday": "its weekday, from 0 for Monday to 6",
+    "hour": "its hour, with the minutes as a fraction",
+    "season": "fmod(days since 1970, 365.2425), or about the days since 1 January",
+}
 
 
 class CInt(CExporter):
@@ -38,14 +43,16 @@ class CInt(CExporter):
             "target": model.target,
             "codes": codes | {"folds": [code for code in shapes if shapes[code].folds]},
             "kinds_of_columns": columns,
-            "members": member_names(columns),
+            "members": member_names(coding.name for coding in network.codings),
             "level_names": level_names,
-            "read": {coding.column for coding in network.read},
+            "read": {coding.name for coding in network.read},
             "scales": _scales(network, model),
+            "parts": _PARTS,
             "meaning": _MEANINGS.get(network.output),
         }
+        read = {coding.column for coding in network.read}
         summary = (
-            f"{prefix}_predict reads {len(network.read):,} of {len(columns):,} columns, with {network.bits}-bit "
+            f"{prefix}_predict reads {len(read):,} of {len(columns):,} columns, with {network.bits}-bit "
             f"weights. On a Cortex-M0 it takes at most {network.flash(model.target):,} bytes of flash, code and "
             f"tables, and {2 * network.values:,} bytes of arrays on the stack."
         )
