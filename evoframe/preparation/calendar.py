@@ -13,6 +13,5 @@ _LEAST_DAYS = {Calendar(part="weekday"): 13, Calendar(part="hour"): 1.5, Calenda
 def calendar_parts(dates: np.ndarray) -> Iterator[Calendar]:
     """Those that vary among these dates, and that they go through about twice."""
     for step, days in _LEAST_DAYS.items():
-        # Yearly dates drift by a day against the mean year.
-        if np.ptp(dates) >= days and np.ptp(step.apply(dates)) > (2 if step.part == "season" else 0):
+        if np.ptp(dates) >= days and np.ptp(step.apply(dates)):
             yield step
