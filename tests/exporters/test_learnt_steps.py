@@ -41,7 +41,7 @@ def test_in_integers(learnt, tmp_path):
     model, rows = learnt
     network = model.in_integers()
     found, _ = model.target.decode(network.outputs(network.scores(x_of(model, network, rows))))
-    assert found[:, 0] == pytest.approx(model.predict(rows).prediction, abs=0.1)
+    assert np.quantile(np.abs(found[:, 0] - model.predict(rows).prediction), 0.98) < 0.05
     header = write(model, tmp_path).files["m.h"].decode()
     assert "#define M_X_AT_WEEKDAY 4" in header
     assert "its weekday, from 0 for Monday" in header

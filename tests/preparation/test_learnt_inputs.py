@@ -9,6 +9,8 @@ import evoframe
 from evoframe import EvolvedClassifier, EvolvedRegressor
 from evoframe.preparation.level_effects import level_effects
 from evoframe.preparation.steps import Calendar
+from evoframe_plugins.models import baselines
+from tests.samples import run_one
 
 LEARNT = {"use": "linear", "encoder": "target", "normalizer": "learnt"}
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -90,32 +92,21 @@ def test_levels_within_groups_get_no_number():
     assert "item effect" not in names(model)
 
 
-class Spy(evoframe.Model):
-    name = "spy"
-
-    def fit(self, design, train, context):
-        stored = train._raw.preparation.apply(train._raw.table, train._raw.positions)
-        differs = (stored != train.inputs).any(0)
-        context.record(
-            learnt=[name for name, learnt in zip(train.names, train.learnt, strict=True) if learnt],
-            cross_fitted=[name for name, own in zip(train.names, differs, strict=True) if own],
-        )
-        return train.constant_network()
-
-
 @pytest.mark.parametrize(("splitter", "cross_fitted"), [("holdout", ["item effect"]), ("three_partition", [])])
-def test_only_rows_that_were_learnt_from_are_cross_fitted(splitter, cross_fitted, tmp_path):
+def test_only_rows_that_were_learnt_from_are_cross_fitted(splitter, cross_fitted, monkeypatch):
     table, effect, rng = shop(50, 1500)
     table["x"] = rng.integers(100, size=1500)
     table["y"] = effect + 3 * (table.x > 41) + rng.normal(0, 0.3, 1500)
-    models = {"spy": LEARNT | {"use": Spy()}}
-    experiment = {"data": {"frame": table, "target": "y"}, "splitter": splitter, "models": models, "final": False}
-    results = evoframe.run({"experiments": {"a": experiment}}, workers=1)
-    facts = results.record.experiments["a"].models["spy"].folds[0].facts
-    assert facts["cross_fitted"] == cross_fitted
-    assert facts["learnt"][0] == "item effect"
-    assert "x" not in facts["learnt"]
-    assert [name for name in facts["learnt"] if name.startswith("x > 4")]
+    seen, fit = [], baselines.linear_network
+    monkeypatch.setattr(baselines, "linear_network", lambda rows, *rest: seen.append(rows) or fit(rows, *rest))
+    run_one({"frame": table, "target": "y"}, {"linear": LEARNT}, workers=1, splitter=splitter)
+    rows, inputs = seen[0], np.array(seen[0].names)
+    stored = rows._raw.preparation.apply(rows._raw.table, rows._raw.positions)
+    assert inputs[(stored != rows.inputs).any(0)].tolist() == cross_fitted
+    learnt = inputs[list(rows.learnt)].tolist()
+    assert learnt[0] == "item effect"
+    assert "x > 41" in learnt
+    assert all(name.startswith("x > ") for name in learnt[1:])
 
 
 @pytest.mark.parametrize("kind", [EvolvedRegressor, EvolvedClassifier])

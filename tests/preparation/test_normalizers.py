@@ -26,7 +26,7 @@ def test_normalizers_agree_with_scikit_learn_fitted_without_the_test_rows(prepar
 def test_the_default_withstands_outliers(prepared):
     values = np.random.default_rng(0).normal(100, 5, 200).round(2)
     values[[0, -1]] = 1e9, -1e30
-    inputs = np.array(prepared({"x": values})["x"])
+    inputs = np.array(prepared({"x": values}, data=', numeric = ["x"]')["x"])
     assert inputs[[0, -1]] == pytest.approx([4, -4])
     assert 0.8 < inputs[1:-1].std() < 1.2
     assert (np.diff(inputs[values.argsort()]) >= 0).all()

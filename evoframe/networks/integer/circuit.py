@@ -176,7 +176,7 @@ class Circuit:
 
     def _of_a_number(self, item: Chain, coding: Coding) -> Sum:
         """A soft clip has a table. Any other step is followed by straight lines."""
-        x, (before, step, after) = Sum({self._places[Number(coding.column)]: 1.0}), item.parts()
+        x, (before, step, after) = Sum({self._places[Number(coding.name)]: 1.0}), item.parts()
         if limit := number_inputs.limit_of(step):
             inner = x.times(before.scale * LARGEST / coding.scale, float(before.apply(np.array(coding.centre))))
             clipped = self._node(SOFT_CLIP, inner.times(1 / limit))
