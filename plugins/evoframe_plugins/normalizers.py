@@ -141,8 +141,8 @@ class Learnt(Bins):
             bins = np.column_stack(list(map(_applied, usual, numbers.T)))
             for place, cuts in enumerate(best_cuts(numbers, others, bins, targets, self.steps)):
                 for ends in cuts:
-                    if (step := [Curve(x=ends, y=(-0.5, 0.5))]) not in usual[place].values():
-                        found[place][f" > {_spelled(columns[place], ends[0])}"] = [*step]
+                    if [Curve(x=ends, y=(-0.5, 0.5))] not in usual[place].values():
+                        found[place][f" > {_spelled(columns[place], ends[0])}"] = [Curve(x=ends, y=(0, 1))]
         return found
 
 

@@ -78,7 +78,7 @@ def coding_of(column: str, items: Mapping[Chain, float], profile: Profile | None
     if others:
         raise UsageError(f'in integers a column has one value for a gap, but the inputs of "{column}" have several.')
     seen = None if profile is None or profile.range is None else np.array(profile.range)
-    usual, reach, plain_reach, most, curves = [np.array([centre])], 0.0, 0.0, np.inf, list[np.ndarray]()
+    usual, reach, most, stretches = [np.array([centre])], 0.0, np.inf, list[float]()
     with np.errstate(over="ignore"):
         for item, weight in items.items():
             before, step, _ = item.parts()
@@ -86,7 +86,7 @@ def coding_of(column: str, items: Mapping[Chain, float], profile: Profile | None
                 continue
             if isinstance(step, Interpolate):
                 own = ends = before.invert(np.array(step.x))
-                curves.append(np.sort(ends))
+                stretches += [] if step.y == (0, 1) else np.abs(np.diff(ends)).tolist()  # A step may be very narrow.
             elif limit := limit_of(step):
                 own, ends = before.invert(_SPREADS), before.invert(np.array([-1, 1]) * _SOFT_CLIPS * limit)
                 most = min(most, _MOST_SPREADS / abs(before.scale))
@@ -99,23 +99,11 @@ def coding_of(column: str, items: Mapping[Chain, float], profile: Profile | None
                     most = min(most, _SURE_SUM / weight / abs(before.scale))
             usual.append(own if seen is None else own.clip(*seen))
             reach = max(reach, np.abs(ends - centre).max())
-            plain_reach = (
-                plain_reach if isinstance(step, Interpolate) else max(plain_reach, np.abs(ends - centre).max())
-            )
-        if curves:
-            most = min(most, max(plain_reach, _MOST_STRETCHES * _usual_stretch(curves)))
+        if stretches:
+            most = min(most, _MOST_STRETCHES * median_low(stretches))
         scale = float(np.clip(LARGEST / (min(reach, most) or 1), 1e-300, 1e300))
         codes = ((np.sort(np.concatenate(usual)) - centre) * scale).clip(-LARGEST, LARGEST)
     return Coding(column=column, centre=centre, scale=scale), codes
-
-
-def _usual_stretch(curves: Sequence[np.ndarray]) -> float:
-    """A step within a bin may be as narrow as it likes."""
-    firsts, lasts = np.array([(own[0], own[-1]) for own in curves]).T
-    outer = (
-        own for own in curves if not ((firsts <= own[0]) & (lasts >= own[-1]) & (lasts - firsts > np.ptp(own))).any()
-    )
-    return median_low(stretch for own in outer for stretch in np.diff(own).tolist())
 
 
 def clipping(own: Coding, fixed: Coding, profile: Profile | None) -> str | None:

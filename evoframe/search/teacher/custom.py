@@ -26,7 +26,7 @@ class CustomMember:
     model: Model
 
     def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted:
-        read = np.flatnonzero(~np.array(rows.refines) | (self.model.default_normalizer == "bins"))
+        read = np.flatnonzero(~np.array(rows.refines) | (self.model.default_normalizer in ("bins", "learnt")))
         facts = {name: tuple(getattr(rows, name)[place] for place in read) for name in ("names", "columns", "refines")}
         own = rows if len(read) == len(rows.names) else rows.replace(inputs=rows.inputs[:, read], **facts)
         own, back = _for_the_link(own, self.model._loss_link or "identity")
