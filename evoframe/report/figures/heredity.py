@@ -106,6 +106,8 @@ def operators(experiment: ExperimentView, label: str) -> Drawing | None:
         for row, count in enumerate(numbers[counts]):
             axes.text(place, row, f"{count:,}", va="center", **beside)
     rivals.set_yticks([])
+    for row in rows[numbers["compared"] == 0]:
+        rivals.text(0.54, row, "no rivals", va="center", color=GREY)
     caption = (
         "The children that each operator changed, in all searches. Left: the share whose cost fell below their "
         "parents' mean. Cuts and further training move that too, so on the right each child's gain is set against "
