@@ -23,6 +23,10 @@ def plain(value: Any) -> Any:
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True, protected_namespaces=())
 
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        """Pickled `Results` lack the fields that were added after they were written. Those get their defaults."""
+        super().__setstate__(state | {"__dict__": vars(self.model_construct(**state["__dict__"]))})
+
 
 class Summary(Record):
     """One number on every fold. An undefined one is None, and is left out of the mean."""

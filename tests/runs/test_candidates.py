@@ -77,8 +77,10 @@ def test_a_model_without_a_record_says_why(elites):
         elites.candidates("one", "mean")
     old = evoframe.open_run(Path(__file__).with_name("format_2"))
     experiment, label = old.history.loc[0, ["experiment", "model"]]
+    model = old._record.experiments[experiment].models[label]
+    del vars(model)["candidates"], vars(model.final)["kept"], vars(old)["_files"]  # as that version pickled them
     with pytest.raises(evoframe.UsageError, match="earlier version"):
-        old.candidates(experiment, label)
+        pickle.loads(pickle.dumps(old)).candidates(experiment, label)
 
 
 def test_any_name_and_number_comes_back_and_a_damaged_file_is_refused(tmp_path):
