@@ -22,6 +22,7 @@ from evoframe.api.trained_model import TrainedModel, read_new_rows
 from evoframe.errors import UsageError
 from evoframe.evaluation.leaks import leak_warnings
 from evoframe.frames import as_frame, class_target, dataset_of, group_numbers, quantity_targets, with_names
+from evoframe.networks.sizes import fitted_numbers
 from evoframe.networks.stored import AnyNetwork
 from evoframe.pipeline.single_fit import SingleFit
 from evoframe.store.files import write_atomically
@@ -63,6 +64,12 @@ class _Evolved(BaseEstimator):
         if not isinstance(predictor, AnyNetwork):
             raise _NoNetwork("only evoframe's networks can be saved, and `options` chose another kind of model.")
         return TrainedModel(preparation, predictor, target, self._reading)
+
+    @property
+    def fitted_numbers_(self) -> int | None:
+        """The connections, and the numbers that its preparation needs."""
+        check_is_fitted(self)
+        return fitted_numbers(self._fitted.preparation, self._fitted.predictor, self._fitted.target)
 
     @property
     def front_(self) -> pd.DataFrame:

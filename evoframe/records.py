@@ -74,6 +74,7 @@ class CurveRecord(Record):
 
 class FrontPoint(Record):
     connections: int
+    fitted_numbers: int | None = None
     bytes: int | None = None
     error: float  # what the search expects on new rows
     test: dict[str, float | None] = {}
@@ -93,6 +94,7 @@ class SearchRecord(Record):
 
 class FitRecord(Record):
     connections: int | None = None
+    fitted_numbers: int | None = None  # those, and all that its preparation needs
     bytes: int | None = None  # of flash, under `max_bytes`
     trainings: int = 0
     teacher_trainings: int = 0
@@ -150,6 +152,7 @@ class ModelRecord(Record):
     test: dict[str, Summary]
     train: dict[str, Summary]
     connections: Summary | None
+    fitted_numbers: Summary | None = None
     trainings: int  # in all folds
     verdict: Verdict
     details: dict[str, Any]  # on test rows

@@ -22,6 +22,7 @@ from evoframe.networks.integer.network import RoundedNetwork
 from evoframe.networks.integer.number_inputs import clipping
 from evoframe.networks.integer.program import WIDE
 from evoframe.networks.integer.quantization import Rounding
+from evoframe.networks.sizes import fitted_numbers
 from evoframe.networks.stored import AnyNetwork, graphs_in
 from evoframe.operations import Lowered
 from evoframe.preparation.inputs import Preparation
@@ -47,6 +48,11 @@ class TrainedModel:
         return (
             f"<{self.target.task} model: {type(network).__name__} of {network.connections:,} connections on {columns}>"
         )
+
+    @cached_property
+    def fitted_numbers(self) -> int:
+        """The connections, and the numbers in the steps of the targets and of those inputs that the network reads."""
+        return fitted_numbers(self.preparation, self.network, self.target) or 0
 
     @cached_property
     def levels(self) -> dict[str, list[str]]:

@@ -19,6 +19,11 @@ def repeats(dataset: Dataset) -> np.ndarray | None:
     return np.ceil(dataset.weights * share).astype(np.int64)
 
 
+def summed_cells(dataset: Dataset) -> np.ndarray | None:
+    """[row] a number that it shares with the other outcomes of its inputs, if the weights are counts."""
+    return None if repeats(dataset) is None else equal_rows(dataset.inputs)
+
+
 def _sums_up(dataset: Dataset, weights: np.ndarray) -> bool:
     """Whole weights may also be a survey's. Counts show in that no row repeats, where single rows surely would."""
     if (weights % 1).any() or weights.max() == 1 or dataset.task == "clustering":

@@ -8,7 +8,7 @@ import numpy as np
 
 from evoframe.api import Metric, Outcome
 from evoframe.evaluation.scores import gain, of_rows, summarise
-from evoframe.networks import Ensemble, Network
+from evoframe.networks.sizes import inputs_read
 from evoframe.networks.stored import AnyNetwork
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.target import Target
@@ -22,14 +22,7 @@ _CELLS_AT_ONCE = 1 << 18
 
 
 def columns_read(preparation: Preparation, predictor: object) -> list[str]:
-    """Those with a path to an output. Any predictor but a graph network is taken to read all that it is given."""
-    is_read: np.ndarray = np.ones(len(preparation.names), bool)
-    if isinstance(predictor, Network | Ensemble):
-        members = predictor.members if isinstance(predictor, Ensemble) else [predictor]
-        is_read = np.vstack([member.topology.pruned().mask[:, : len(is_read)] for member in members]).sum(0) > 0
-    if preparation.matrix:
-        is_read = np.count_nonzero(np.array(preparation.matrix.weights)[:, is_read], axis=1) > 0
-    return list(dict.fromkeys(item.column for item, read in zip(preparation.inputs, is_read, strict=True) if read))
+    return list(dict.fromkeys(item.column for item in inputs_read(preparation, predictor)))
 
 
 def affordable_rows(preparation: Preparation, predictor: object, train_rows: int, trainings: int) -> int:

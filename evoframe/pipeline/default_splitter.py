@@ -11,6 +11,7 @@ from evoframe.api import Splitter
 from evoframe.config.plan import ExperimentPlan, Plan
 from evoframe.errors import UsageError
 from evoframe.evaluation.copies import originals
+from evoframe.evaluation.counts import summed_cells
 from evoframe.evaluation.entities import possible_entities
 from evoframe.evaluation.likeness import target_signals
 from evoframe.evaluation.time_order import time_column
@@ -46,7 +47,8 @@ def default_splitter(dataset: Dataset, options: DataOptions) -> Choice:
     if isinstance(dataset, LogDataset):
         return _by_recordings(dataset)
     distinct = np.unique(originals(dataset))
-    shuffled = Choice({"use": "kfold", "k": min(_SHUFFLED_FOLDS, max(2, len(distinct)))}, "each row is tested once")
+    pieces = len(distinct) if (cells := summed_cells(dataset)) is None else int(cells.max()) + 1
+    shuffled = Choice({"use": "kfold", "k": min(_SHUFFLED_FOLDS, max(2, pieces))}, "each row is tested once")
     if dataset.task == "clustering":
         return shuffled
     if windows := suggested_windows(dataset.table, options):

@@ -122,6 +122,7 @@ class ExperimentSummary:
         fits, results = self._fits[label], self._searches[label]
         searches = [result.search for result in results if result.search.folds]
         sizes = summarise(fit.record.connections for fit in fits)
+        numbers = summarise(fit.record.fitted_numbers for fit in fits)
         inputs = [column.name for column in self._dataset.inputs]
         outcome = None if self._dataset.task == "clustering" else self._outcome(fits)
         return ModelRecord(
@@ -129,6 +130,7 @@ class ExperimentSummary:
             test=self._summaries([fit.test for fit in fits]),
             train=self._summaries([fit.train for fit in fits]),
             connections=None if sizes.mean is None else sizes,
+            fitted_numbers=None if numbers.mean is None else numbers,
             trainings=sum(search.trainings for search in searches) + sum(fit.record.trainings for fit in fits),
             verdict=self._by_first_metric(self._verdict(fits), outcome),
             details=combined_details(self._experiment.metrics, [Scores(fit.test, fit.details) for fit in fits]),

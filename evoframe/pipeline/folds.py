@@ -1,6 +1,7 @@
 """Ask the splitter for folds, and check them before anything is trained."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,7 +11,9 @@ from evoframe import limits
 from evoframe.api import Fold, RowFacts, Splitter
 from evoframe.api.faults import bad_result, call
 from evoframe.digests import generator
+from evoframe.errors import UsageError
 from evoframe.evaluation.copies import equal_rows, originals
+from evoframe.evaluation.counts import summed_cells
 from evoframe.networks.matrices import checked_rows
 from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.tables.dataset import Dataset
@@ -43,13 +46,23 @@ def split(dataset: Dataset, splitter: Splitter, repeats: int, seed: int) -> Spli
     # A splitter that cannot keep copies together in its folds may still shuffle for its inner splits.
     if splitter.duplicates != "apart" or type(splitter).model_fields["duplicates"].default == "apart":
         facts = facts.joining(equal_rows(dataset.inputs) if splitter.duplicates == "together" else copied)
-    first = _folds(splitter, facts, generator(seed, 1, "folds"))
+    whole = _with_whole_cells(facts, dataset, splitter, seed)
+    first = _folds(splitter, whole, generator(seed, 1, "folds"))
     limits.check_folds(len(first) * repeats, len(dataset))
     folds = [(1, fold) for fold in first]
     for repeat in range(2, repeats + 1):
-        folds += [(repeat, fold) for fold in _folds(splitter, facts, generator(seed, repeat, "folds"))]
+        folds += [(repeat, fold) for fold in _folds(splitter, whole, generator(seed, repeat, "folds"))]
     notices = [*_copy_notices(first, copied), *_rare_class_notices(first, dataset)]
     return Splitting(facts, folds, copied, notices)
+
+
+def _with_whole_cells(facts: RowFacts, dataset: Dataset, splitter: Splitter, seed: int) -> RowFacts:
+    """In a summed-up table, a row tested apart from its inputs' other outcomes is one that training has ruled out."""
+    if splitter.duplicates == "copies" and (cells := summed_cells(dataset)) is not None:
+        with suppress(UsageError):  # They are too few for the folds.
+            _folds(splitter, whole := facts.joining(cells), generator(seed, 1, "folds"))
+            return whole
+    return facts
 
 
 def _folds(splitter: Splitter, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:

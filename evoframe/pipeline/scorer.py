@@ -15,6 +15,7 @@ from evoframe.evaluation.importance import ScoredFold, affordable_rows
 from evoframe.evaluation.scores import Scores, score
 from evoframe.networks import Codebook, Network
 from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.networks.sizes import connections_of, fitted_numbers
 from evoframe.networks.topology import frozen
 from evoframe.pipeline.final_models import final_models
 from evoframe.pipeline.prepared_rows import Prepared
@@ -22,11 +23,6 @@ from evoframe.pipeline.tasks import Fit, FitResult
 from evoframe.preparation.target import actual_values
 from evoframe.records import CurveRecord, FitRecord, FrontPoint, plain
 from evoframe.training.context import ModelContext
-
-
-def _size(predictor: Predictor) -> int | None:
-    connections = getattr(predictor, "connections", None)
-    return int(connections) if isinstance(connections, int | np.integer) else None
 
 
 @dataclass(frozen=True)
@@ -132,12 +128,17 @@ class Scorer:
     def _record(self, predictor: Predictor, context: ModelContext, front_scores: dict[int, dict]) -> FitRecord:
         front = [
             FrontPoint(
-                connections=_size(point) or 0, bytes=self._bytes(point), error=error, test=front_scores.get(place, {})
+                connections=connections_of(point) or 0,
+                fitted_numbers=self._numbers(point),
+                bytes=self._bytes(point),
+                error=error,
+                test=front_scores.get(place, {}),
             )
             for place, (point, error) in enumerate(context.front)
         ]
         return FitRecord(
-            connections=_size(predictor),
+            connections=connections_of(predictor),
+            fitted_numbers=self._numbers(predictor),
             bytes=self._bytes(predictor),
             trainings=context.trainings,
             teacher_trainings=context.teacher_trainings,
@@ -145,6 +146,9 @@ class Scorer:
             front=front,
             facts=context.facts,
         )
+
+    def _numbers(self, predictor: Predictor) -> int | None:
+        return fitted_numbers(self.prepared.preparation, predictor, self.prepared.target)
 
     def _bytes(self, predictor: Predictor) -> int | None:
         return predictor.integer.flash(self.prepared.target) if isinstance(predictor, RoundedNetwork) else None

@@ -194,6 +194,7 @@ class Answer:
             parts += f", in at most {model.final.fit.bytes:,} bytes of flash"
         return [
             f"Built again on all rows, it has {counted(network.connections, 'connection')}{parts}.",
+            f"With its preparation, it needs {counted(saved.fitted_numbers, 'fitted number')}.",
             f"It is saved as {model.final.file}.",
         ]
 

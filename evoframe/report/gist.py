@@ -55,7 +55,8 @@ def _size(model: ModelRecord) -> str:
         size = f"{model.size:,.0f} connections on average, " if model.size else ""
         return f"{size}not saved, as " + ("it is no network." if model.final else "`final` is false.")
     flash = f" in at most {model.final.fit.bytes:,} bytes of flash" if model.final.fit.bytes else ""
-    return f"{counted(model.final.fit.connections or 0, 'connection')}{flash}, saved as {model.final.file}."
+    numbers = f" ({counted(count, 'fitted number')} in all)" if (count := model.final.fit.fitted_numbers) else ""
+    return f"{counted(model.final.fit.connections or 0, 'connection')}{numbers}{flash}, saved as {model.final.file}."
 
 
 def _leading_columns(answer: Answer) -> str:

@@ -47,3 +47,4 @@ def _measures(experiment: ExperimentView) -> Iterator[tuple[str, dict[str, Summa
     for metric in experiment.record.higher_is_better:
         yield metric, {label: model.test[metric] for label, model in models.items()}
     yield "connections", {label: model.connections for label, model in models.items()}
+    yield "fitted_numbers", {label: model.fitted_numbers for label, model in models.items()}

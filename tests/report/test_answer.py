@@ -55,7 +55,7 @@ def test_the_page_and_the_terminal_answer_before_any_figure(command, tmp_path):
         f'It misses {sum(is_ill & ~alarm)} of the {sum(is_ill)} "ill" rows',
         f'It raises {sum(alarm & ~is_ill)} false alarms among the {sum(~is_ill)} "well" rows',
         'It predicts "ill" from a probability of 0.2 up.',
-        "4 connections and no hidden unit. It is saved as models/clinic/linear.json.",
+        "4 connections and no hidden unit. With its preparation, it needs 10 fitted numbers. It is saved as models/clinic/linear.json.",
         'It reads every input column. "level" matters most',
     ):
         assert words in opening
@@ -63,7 +63,10 @@ def test_the_page_and_the_terminal_answer_before_any_figure(command, tmp_path):
     assert (title, headline in opening) == ("clinic: classification, 600 rows, kfold with 3 folds", True)
     assert [line.partition(":")[0].strip() for line in lines] == ["How sure", "Others", "Errors", "Decision", "Model"]
     assert re.fullmatch(r"  Others: majority [\d.]+ \(worse\)\.", lines[1])
-    assert lines[-1].startswith('  Model: 4 connections, saved as models/clinic/linear.json. "level" matters most')
+    assert lines[-1].startswith(
+        "  Model: 4 connections (10 fitted numbers in all), saved as models/clinic/linear.json."
+    )
+    assert '"level" matters most' in lines[-1]
     assert opening.startswith("Who is <sick> & why?: evoframe report")
     assert numbers_of(folder, "clinic/importance-linear")["column"].tolist() == ["level", "age"]
     assert len(Page(folder).values("open")) == 1  # the experiment, and nothing that is for specialists
