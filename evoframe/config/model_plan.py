@@ -3,7 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
 from evoframe.api import Encoder, Model, Normalizer, Reducer
+from evoframe.api.faults import call
 from evoframe.config.grid import Variant
 from evoframe.config.mistakes import KeyPath, Mistakes
 from evoframe.config.schema import InheritedOptions
@@ -54,13 +57,17 @@ class Planner:
             return None
         encoder = own.encoder or inherited.encoder or self.component(Encoder, model._usual_encoder)
         reducer = own.reducer if "reducer" in overrides else inherited.reducer
-        # A model's own default may make several inputs of one column, which a reducer would take for separate ones.
-        usual = [Model.default_normalizer] * 2 if reducer else model._usual_normalizers
+        usual = model._usual_normalizers
+        if reducer and self._refines(usual[0]):  # A reducer would take a column's inputs for separate ones.
+            usual = [Model.default_normalizer] * 2
         normalizer, wide = (own.normalizer or inherited.normalizer or self.component(Normalizer, one) for one in usual)
         threshold = own.threshold or inherited.threshold
         of_targets = own.target_normalizer or inherited.target_normalizer
         floor = (inherited.floor if own.floor is None else own.floor) is not False
         return ModelPlan(variant.label, path, model, encoder, normalizer, reducer, threshold, wide, of_targets, floor)
+
+    def _refines(self, normalizer: Any) -> bool:
+        return len(call(self.component(Normalizer, normalizer).normalize, np.arange(100.0))) > 1
 
     def component(self, base: type[Options], choice: Any) -> Any:
         return base.model_validate(choice, context=self.registry.build)

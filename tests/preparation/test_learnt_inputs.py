@@ -119,10 +119,10 @@ def test_a_step_lies_where_the_target_changes(kind):
     assert not [name for name in found if name.startswith("noise >")]
 
 
-@pytest.mark.parametrize("spread", [0.3, 2])
-def test_linear_is_a_straight_line(spread):
+@pytest.mark.parametrize(("spread", "reducer"), [(0.3, "none"), (2, "none"), (1, "pca")])
+def test_linear_is_a_straight_line(spread, reducer):
     x = np.random.default_rng(0).lognormal(0, spread, (300, 1))
-    model = EvolvedRegressor(options={"use": "linear"}).fit(x, np.log(x[:, 0]))
+    model = EvolvedRegressor(options={"use": "linear", "reducer": reducer}).fit(x, np.log(x[:, 0]))
     rises = np.diff(model.predict(np.linspace(0, 3 * x.max(), 5)[:, None]))
     assert rises == pytest.approx(rises[0], rel=1e-4)
 

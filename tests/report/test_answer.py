@@ -55,7 +55,8 @@ def test_the_page_and_the_terminal_answer_before_any_figure(command, tmp_path):
         f'It misses {sum(is_ill & ~alarm)} of the {sum(is_ill)} "ill" rows',
         f'It raises {sum(alarm & ~is_ill)} false alarms among the {sum(~is_ill)} "well" rows',
         'It predicts "ill" from a probability of 0.2 up.',
-        "4 connections and no hidden unit. With its preparation, it needs 10 fitted numbers. It is saved as models/clinic/linear.json.",
+        "4 connections and no hidden unit. With its preparation, it needs 10 fitted numbers.",
+        "It is saved as models/clinic/linear.json.",
         'It reads every input column. "level" matters most',
     ):
         assert words in opening

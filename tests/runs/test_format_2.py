@@ -50,6 +50,8 @@ def test_the_models_predict_the_same(old):
 
 def test_the_experiment_file_runs_into_the_folder_and_its_folds_still_pair(command, old, no_report):
     before = results(old)
+    study = (old / "study.toml").read_text("utf-8")
+    (old / "study.toml").write_text(study.replace("linear = {}", 'linear = { normalizer = "robust" }'))  # as it had
     assert command("run", old / "study.toml", "--out", old, "--workers", 1).status == 0
     for name, experiment in results(old)["experiments"].items():
         assert [fold["digest"] for fold in experiment["folds"]] == [
