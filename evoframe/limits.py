@@ -28,6 +28,7 @@ WINDOW = Limit(16_384, "samples in a window", "Use a smaller `length`, or log fe
 FEATURE_CELLS = Limit(200_000_000, "cells (windows times features)", "Use a larger `hop`, or fewer `features`.")
 REDUCER_WEIGHTS = Limit(10_000_000, "weights in a reducer (inputs times those kept)", "Keep fewer, or `drop` columns.")
 OUTPUT_CELLS = Limit(500_000_000, "outputs (rows times classes or targets)", "Take fewer rows, or merge rare classes.")
+CONTRIBUTIONS = Limit(200_000_000, "contributions (rows times columns)", "Explain fewer rows at a time.")
 CLASSES = Limit(1_000, "classes", 'Merge rare classes or, if the target is a quantity, set task = "regression".')
 TARGETS = Limit(10_000, "targets", "Split them among several experiments.")
 HIDDEN_UNITS = Limit(4_096, "hidden units", "Use fewer.")

@@ -19,7 +19,7 @@ _FEWEST_ROWS = 1024
 
 def predicted_slices(predictor: Any, table: Table, preparation: Preparation) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The inputs that were computed for each slice, and its outputs."""
-    narrow, preparation = _without_unread_inputs(predictor, preparation)
+    narrow, preparation = without_unread_inputs(predictor, preparation)
     centres = len(predictor.layer.centres) if isinstance(predictor, RbfNetwork) else 0
     step = max(_FEWEST_ROWS, _CELLS_AT_ONCE // max(1, len(preparation.inputs), len(preparation.names), centres))
     columns = {column.name: column for column in table.columns}
@@ -37,7 +37,7 @@ def outputs_of(predictor: Any, table: Table, preparation: Preparation) -> np.nda
 
 
 def columns_needed(predictor: Any, preparation: Preparation) -> list[str]:
-    return list(_without_unread_inputs(predictor, preparation)[1].columns)
+    return list(without_unread_inputs(predictor, preparation)[1].columns)
 
 
 def refuse_overflow(table: Table, numbers: np.ndarray, first_row: int = 0) -> None:
@@ -48,7 +48,7 @@ def refuse_overflow(table: Table, numbers: np.ndarray, first_row: int = 0) -> No
         )
 
 
-def _without_unread_inputs(predictor: Any, preparation: Preparation) -> tuple[Any, Preparation]:
+def without_unread_inputs(predictor: Any, preparation: Preparation) -> tuple[Any, Preparation]:
     """A reducer reads all of its inputs, and so does a predictor that is no graph."""
     if preparation.matrix or not isinstance(predictor, Network | Ensemble):
         return predictor, preparation

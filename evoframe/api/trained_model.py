@@ -59,17 +59,30 @@ class TrainedModel:
         """For each nominal column, the levels that the model tells apart."""
         return self.preparation.encoded_levels()
 
-    def predict(self, rows: Any, *, interval: float | None = None) -> "pd.DataFrame":
+    def predict(self, rows: Any, *, interval: float | None = None, reasons: int | None = None) -> "pd.DataFrame":
         """Predict raw rows, whose columns are matched by name. The result has the columns of `evoframe predict`.
 
         In regression, `interval=0.9` adds `lower` and `upper`, between which 90% of new rows' targets lie.
+        `reasons=3` adds the three columns that moved each prediction most, and their contributions.
         A log gets a row for each window, with the index of its last sample.
         """
         table, index = self._read(rows, self._needed)
         table, ends = self._rows_of(table)
         for caveat in self.target.caveats:
             warnings.warn(caveat, stacklevel=2)
-        return self._predict_table(table, interval).set_axis(index[ends])
+        return self._predict_table(table, interval, reasons).set_axis(index[ends])
+
+    def explain(self, rows: Any, *, of: Any = None) -> "pd.DataFrame":
+        """Each column's contribution, and `baseline`, the prediction for a typical row.
+
+        They add up to the prediction: to its logarithm under a log link, and to the log odds of a class.
+        `of` names the target or the class: by default the positive one of two, or each row's predicted one of more.
+        """
+        table, index = self._read(rows, self._needed)
+        table, ends = self._rows_of(table)
+        for caveat in self.target.caveats:
+            warnings.warn(caveat, stacklevel=2)
+        return _above("evaluation.contributions").explanation(self, table, of).set_axis(index[ends])
 
     def transform(self, rows: Any) -> "pd.DataFrame":
         """Raw rows as the network's inputs, after the preparation."""
@@ -172,7 +185,7 @@ class TrainedModel:
             return table, slice(None)
         return windows.table(table, columns_needed(None if all_inputs else self.network, self.preparation))
 
-    def _predict_table(self, table: Table, interval: float | None = None) -> "pd.DataFrame":
+    def _predict_table(self, table: Table, interval: float | None = None, reasons: int | None = None) -> "pd.DataFrame":
         import pandas as pd
 
         limits.OUTPUT_CELLS.check(len(table) * len(self.target.classes or self.target.names), table.source)
@@ -188,11 +201,13 @@ class TrainedModel:
                 predictions[name.replace("prediction", "lower", 1)] = low
                 predictions[name.replace("prediction", "upper", 1)] = high
         refuse_overflow(table, predictions.select_dtypes("number").to_numpy())
+        if reasons is not None:
+            predictions = predictions.join(_above("evaluation.contributions").reasons(self, table, reasons))
         return predictions
 
 
 def _above(module: str) -> Any:
-    """Exporting and drawing need the plugins and the report, which are built on this module. They load when asked."""
+    """Exporting, explaining and drawing are built on this module. They load when asked."""
     return import_module(f"evoframe.{module}")
 
 

@@ -21,6 +21,9 @@ def predict(
     interval: Annotated[
         float | None, typer.Option(help="Add bounds that hold this share of new rows, such as 0.9.", metavar="SHARE")
     ] = None,
+    reasons: Annotated[
+        int | None, typer.Option(help="Add the N columns that moved each prediction most.", metavar="N")
+    ] = None,
     plugin: Plugins = None,
     **flags: Any,
 ) -> None:
@@ -37,7 +40,7 @@ def predict(
     if out:
         destination.check(out)
     with hinting_at_flags():
-        predictions = predict_file(trained, Path(data).expanduser(), flags, readers, keep or (), interval)
+        predictions = predict_file(trained, Path(data).expanduser(), flags, readers, keep or (), interval, reasons)
     for notice in predictions.notices:
         say(notice)
     if out:

@@ -18,6 +18,7 @@ class Profile(Stored):
     range: tuple[float, float] | None = None
     notation: Notation = Notation()
     levels: tuple[str, ...] = ()  # the commonest, whether or not an input tells them apart
+    commonest: str = ""  # level, which explanations start from
     spellings: dict[str, str] = {}  # as in `Column`
 
     @classmethod
@@ -30,7 +31,8 @@ class Profile(Stored):
         commonest = np.sort(np.argsort(-counts, kind="stable")[:_MOST_LEVELS])
         levels = dict.fromkeys(column.levels[place] for place in commonest if counts[place])
         spellings = {written: level for written, level in column.spellings.items() if level in levels}
-        return cls(gaps=bool(gaps.any()), levels=tuple(levels), spellings=spellings)
+        first = column.levels[counts.argmax()] if levels else ""
+        return cls(gaps=bool(gaps.any()), levels=tuple(levels), commonest=first, spellings=spellings)
 
     @model_serializer(mode="wrap")
     def _only_what_it_had(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:

@@ -25,6 +25,7 @@ class Target(Stored):
     task: Task
     names: tuple[str, ...]
     classes: tuple[str, ...] = ()
+    positive: str | None = None  # of two classes. Earlier formats leave it to the second
     scales: tuple[Affine, ...] = ()  # [target] from its own units to those of training, both on the link's scale
     link: Link = "identity"  # With "log", a prediction is the exponential of what its scale gives back.
     floor: float | None = None  # of every prediction and interval
@@ -39,6 +40,8 @@ class Target(Stored):
     def _check_sizes(self) -> Self:
         if self.task == "classification" and len(set(self.classes)) != max(2, len(self.classes)):
             raise ValueError("classification needs two or more different classes")
+        if self.positive not in (None, *self.classes):
+            raise ValueError("the positive class must be one of the classes")
         if self.task == "regression" and not 0 < len(self.names) == sum(scale.scale != 0 for scale in self.scales):
             raise ValueError("regression needs a scale for each target")
         if self.task != "regression" and (self.link, self.floor, self.exposure) != ("identity", None, None):
@@ -78,6 +81,7 @@ class Target(Stored):
             task=dataset.task,
             names=tuple(column.name for column in dataset.targets),
             classes=dataset.classes,
+            positive=dataset.positive,
             scales=scales,
             link=link or "identity",
             floor=0.0 if has_floor else None,
