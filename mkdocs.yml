@@ -45,6 +45,7 @@ nav:
       - walkthroughs/chip.md
       - devices.md
       - sensors.md
+      - walkthroughs/firmware.md
   - For teachers:
       - walkthroughs/lesson.md
   - Reference:

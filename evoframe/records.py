@@ -176,6 +176,11 @@ class ModelRecord(Record):
         """The mean number of connections over the folds."""
         return self.connections.mean if self.connections else None
 
+    @property
+    def flash(self) -> int | None:
+        """The most bytes of any fold, under `max_bytes`."""
+        return max(filter(None, (fit.bytes for fit in self.fits)), default=None)
+
 
 class FoldRecord(Record):
     repeat: int  # from 1

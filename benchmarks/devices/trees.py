@@ -25,6 +25,7 @@ class Entry(NamedTuple):
     flash: int
     run: Run
     per_connection: float = np.nan  # instructions, without the preparation
+    read: Sequence[int] = ()  # the places of the inputs that trees test
 
 
 def _features(trial: Trial) -> np.ndarray:
@@ -86,7 +87,9 @@ def best_trees(trial: Trial, budgets: Sequence[int], folder: Path) -> Iterator[E
                     scores[size] = cross_val_score(
                         _forest(trial, *size), rows, target, cv=folds, scoring=scoring
                     ).mean()
-        ranked = (fitted(*size) for size in sorted(scores, key=lambda size: (-scores[size], size)))
-        program = next(program for program in ranked if program.flash <= budget)
+        for size in sorted(scores, key=lambda size: (-scores[size], size)):
+            if (program := _linked(forest := _forest(trial, *size).fit(rows, target), folder)).flash <= budget:
+                break
         run = program.run(features[trial.test])
-        yield Entry(classes[run.results] if trial.classify else known.min() + step * run.results, program.flash, run)
+        predicted = classes[run.results] if trial.classify else known.min() + step * run.results
+        yield Entry(predicted, program.flash, run, read=np.flatnonzero(forest.feature_importances_).tolist())

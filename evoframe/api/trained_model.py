@@ -134,6 +134,8 @@ class TrainedModel:
         if not isinstance(network, Network | Ensemble):
             raise UsageError("only graph networks and their ensembles run in integers: not an RBF network or a map.")
         for name, (scale, _) in (scaling or {}).items():
+            if self.preparation.windows or name in self.preparation.scalings:
+                raise UsageError(f'the scaling of "{name}" was fixed in training. Set `data.scaling`, and run again.')
             if name not in kinds:
                 raise UsageError(unknown("column", name, kinds))
             if kinds[name] == "nominal" or not scale:

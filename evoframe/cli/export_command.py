@@ -19,7 +19,8 @@ def export(
     format: Annotated[
         str | None,
         typer.Option(
-            help="onnx, c, c_int, sql, formula, dot or a plugin's. [default: the file's suffix]", metavar="NAME"
+            help="onnx, c, c_int, arduino, sql, formula, dot or a plugin's. [default: the file's suffix]",
+            metavar="NAME",
         ),
     ] = None,
     prefix: Annotated[

@@ -33,6 +33,24 @@ def check_rows(model: TrainedModel, network: IntegerNetwork, table: Table) -> tu
     ]
 
 
+def check_samples(model: TrainedModel, network: IntegerNetwork, log: Table) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each sample of a log. One that ends no window expects -1."""
+    windows = model.preparation.windows
+    assert windows
+    table, ends = model._rows_of(log, all_inputs=True)
+    answers, sentences = check_rows(model, network, table)
+    stretches, values = windows.stretches(log), {column.name: column.values for column in log.columns}
+    spans = zip(stretches.starts, stretches.sizes, strict=True)
+    rows = np.concatenate([stretches.rows[start : start + size] for start, size in spans])
+    samples = {f"x{place}": windows.integers(name, values[name][rows]) for place, name in enumerate(windows.channels)}
+    answers = answers.loc[:, "expected":].set_axis(np.arange(len(log))[ends]).reindex(rows).reset_index(drop=True)
+    answers = answers.assign(
+        **{name: own.fillna(-1).astype(int) for name, own in answers.filter(like="expected").items()}
+    )
+    is_first = np.isin(rows, stretches.rows[stretches.starts])
+    return pd.concat([pd.DataFrame({"init": is_first.astype(int), **samples}), answers], axis=1), sentences
+
+
 def _distances(target: Target, misses: np.ndarray) -> Iterator[str]:
     for name, scale, own in zip(target.names, target.scales, misses.T, strict=True):
         yield (

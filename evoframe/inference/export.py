@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from evoframe.api import Export, Exporter, TrainedModel
 from evoframe.api.faults import bad_result, call
 from evoframe.errors import UsageError, unknown
-from evoframe.inference.check_file import check_rows
+from evoframe.inference.check_file import check_rows, check_samples
 from evoframe.inference.new_file import read_new_file
 from evoframe.networks import Activation, Ensemble, Network, RbfNetwork
 from evoframe.networks.integer.network import RoundedNetwork
@@ -43,8 +43,8 @@ def write_export(
     destination = Destination(*(file for file in (source, check) if isinstance(file, Path)))
     destination.check(path)
     exporter = _exporter(format, path, options, registry.components("exporter"), flag)
-    if check is not None and exporter.name != "c_int":
-        raise UsageError(f"{flag}check is for {flag}format c_int, not {exporter.name}.")
+    if check is not None and exporter.name not in ("c_int", "arduino"):
+        raise UsageError(f"{flag}check is for {flag}format c_int or arduino, not {exporter.name}.")
     result = exported(exporter, model, path.name)
     files, summaries = dict(result.files), [result.summary]
     if exporter.name == "c" and isinstance(model.network, RoundedNetwork):
@@ -60,7 +60,7 @@ def write_export(
             table, _ = model._read(check)
         with warnings.catch_warnings(action="ignore"):  # The exporter has given them.
             network = model.in_integers(getattr(exporter, "scaling", None))
-        rows, sentences = check_rows(model, network, table)
+        rows, sentences = (check_samples if model.preparation.windows else check_rows)(model, network, table)
         files[f"{path.stem}_check.csv"] = csv_bytes(rows)
         summaries += sentences
     destination.write({path.with_name(name): content for name, content in files.items()})

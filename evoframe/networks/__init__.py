@@ -4,6 +4,7 @@ from evoframe.networks.activations import Activation, ActivationCurve
 from evoframe.networks.backprop import Backprop, Training
 from evoframe.networks.codebook import Codebook, Lattice
 from evoframe.networks.integer.network import IntegerNetwork
+from evoframe.networks.integer.stream import Stream
 from evoframe.networks.maps import train_map
 from evoframe.networks.network import Ensemble, Network
 from evoframe.networks.rbf import RadialLayer, RbfNetwork
@@ -21,6 +22,7 @@ __all__ = [
     "Network",
     "RadialLayer",
     "RbfNetwork",
+    "Stream",
     "Topology",
     "Training",
     "graphs_in",

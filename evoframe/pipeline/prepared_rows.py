@@ -163,6 +163,7 @@ def prepare(
             inputs=tuple(made.item for made in chosen),
             matrix=matrix,
             profiles=profiles,
+            scalings=dataset.scalings,
             windows=dataset.windows if isinstance(dataset, LogDataset) else None,
             offered={} if read == kinds else kinds,  # type: ignore[arg-type]
         )

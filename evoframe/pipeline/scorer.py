@@ -151,7 +151,9 @@ class Scorer:
         return fitted_numbers(self.prepared.preparation, predictor, self.prepared.target)
 
     def _bytes(self, predictor: Predictor) -> int | None:
-        return predictor.integer.flash(self.prepared.target) if isinstance(predictor, RoundedNetwork) else None
+        if not isinstance(predictor, RoundedNetwork):
+            return None
+        return predictor.integer.footprint(self.prepared.preparation, self.prepared.target).flash
 
     def _curve(self, training: np.ndarray, validation: np.ndarray | None, kept: int) -> CurveRecord:
         scales = self.prepared.target.scales

@@ -22,6 +22,7 @@ from evoframe.tables.layout.column_names import is_default_name
 from evoframe.tables.notation import Learnt
 from evoframe.tables.options import ColumnName, DataOptions, ReadOptions
 from evoframe.tables.roles.assignment import assign_roles
+from evoframe.tables.roles.scalings import refuse_beyond_16_bits, scalings_of
 from evoframe.tables.size_check import TrainingOptions, check_columns
 from evoframe.tables.table import ColumnKind, Table
 
@@ -61,7 +62,9 @@ def dataset_from(
     table: Table, options: DataOptions, key: ColumnName | None = None, key_is_input: bool = False
 ) -> Dataset:
     dataset = assign_roles(table, options, key, key_is_input)
-    return replace(dataset, notices=(*dataset.notices, *leak_warnings(dataset, options)))
+    scalings = scalings_of(dataset.inputs, options, table)
+    refuse_beyond_16_bits(dataset.inputs, scalings, table.source)
+    return replace(dataset, scalings=scalings, notices=(*dataset.notices, *leak_warnings(dataset, options)))
 
 
 def read_columns(

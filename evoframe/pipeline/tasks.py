@@ -63,6 +63,7 @@ def data_digest(data: TaskData) -> str:
     )
     parts = [*facts, *(column.values for column in columns)]
     roles = dataset.task, len(dataset.inputs), len(dataset.targets), dataset.positive, dataset.exposure is None
+    parts.append(sorted(dataset.scalings.items()))
     if isinstance(dataset, LogDataset):
         parts += [dataset.windows.model_dump_json(), dataset.starts]
     return digest(*roles, settings_of(dataset.reading), groups, dataset.weights, *parts)

@@ -45,6 +45,7 @@ class Preparation(Stored):
     matrix: Matrix | None = None
     profiles: dict[str, Profile] = {}  # by column; older models have none
     offered: dict[str, Kind] = {}  # all the table's inputs, if it does not read them all
+    scalings: dict[str, tuple[float, float]] = {}  # by column: a chip gives its value * scale + offset
     windows: Windows | None = None  # for a log, whose features the columns are
 
     @model_validator(mode="after")

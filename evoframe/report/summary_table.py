@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from evoframe.evaluation.scores import summarise
 from evoframe.records import Summary
 from evoframe.report.experiment_view import ExperimentView
 
@@ -48,3 +49,5 @@ def _measures(experiment: ExperimentView) -> Iterator[tuple[str, dict[str, Summa
         yield metric, {label: model.test[metric] for label, model in models.items()}
     yield "connections", {label: model.connections for label, model in models.items()}
     yield "fitted_numbers", {label: model.fitted_numbers for label, model in models.items()}
+    if any(model.flash for model in models.values()):
+        yield "bytes", {label: summarise(fit.bytes for fit in model.fits) for label, model in models.items()}

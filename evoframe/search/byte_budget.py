@@ -30,6 +30,7 @@ _LEAST_KEPT = 0.45  # of the winner's connections, when it is cut to make room f
 _OF_A_WINNER, _OF_A_POINT = 5, 2  # times a child's steps, for each of the two trainings
 _RATE = 0.25  # times the usual one, with the rounding in place: the scales are fixed by then
 _ROWS_TO_COMPARE = 1_000
+_WEIGHT_OF_RAM = 0.25  # in the price of a feature, against the same share of the flash
 _ROOM_TO_LEARN = 200  # bytes, for the code of bins and tanh, and a few dozen connections
 _FLASH_FOR_A_BYTE_OF_RAM, _LEAST_RAM = 4, 256  # A chip with little flash has less RAM still.
 
@@ -54,17 +55,25 @@ class Bytes:
 
     meter: Meter
     max_bytes: int
+    max_ram: int
     max_connections: int | None
     bits: program.Bits
 
     @classmethod
-    def of(cls, rows: Rows, output: Output, max_bytes: int, max_connections: int | None) -> Self:
+    def of(cls, rows: Rows, output: Output, max_bytes: int, max_ram: int | None, max_connections: int | None) -> Self:
         if rows._raw is None:
             raise UsageError("`max_bytes` needs the table's own columns, but a model has replaced the inputs.")
         outputs = 1 if output == "logistic" else rows.targets.shape[1]
         meter = Meter(rows._raw.preparation, output, outputs, rows._has_costs)
-        device = cls(meter, max_bytes, max_connections, _USUAL_BITS if _USUAL_BITS in meter.widths else program.WIDE)
+        max_ram = max_ram or max(_LEAST_RAM, max_bytes // _FLASH_FOR_A_BYTE_OF_RAM)
+        bits = _USUAL_BITS if _USUAL_BITS in meter.widths else program.WIDE
+        device = cls(meter, max_bytes, max_ram, max_connections, bits)
         _check_room(max_bytes, device._least)
+        if (least := meter.footprint(meter.constant.topology, bits).ram) > max_ram:
+            raise UsageError(
+                f"`max_ram` is {max_ram:,}, but a network that reads nothing takes {least:,} bytes. "
+                f"Try {2 * least:,} or more."
+            )
         return device
 
     @property
@@ -75,14 +84,14 @@ class Bytes:
     def of_genomes(self) -> Self:
         return self
 
-    @property
+    @cached_property
     def input_prices(self) -> np.ndarray:
-        return self.meter.input_words
+        return self.meter.input_words(_WEIGHT_OF_RAM * self.max_bytes / self.max_ram)
 
     def size(self, topology: Topology) -> int:
         """One that exceeds another limit is over the cap, by as large a share."""
         flash, ram = self.meter.footprint(topology, self.bits)
-        share_of_ram = ram / max(_LEAST_RAM, self.max_bytes / _FLASH_FOR_A_BYTE_OF_RAM)
+        share_of_ram = ram / self.max_ram
         shares = topology.connections / (self.max_connections or np.inf), share_of_ram if share_of_ram > 1 else 0
         return max(flash - self._least + topology.outputs, ceil(round(max(shares) * self.cap, 6)))
 

@@ -97,6 +97,8 @@ class SearchOptions(Model):
     """A hard cap, with the biases and all members of an ensemble counted."""
     max_bytes: int | None = Field(None, ge=1)
     """A hard cap on the flash of the export `c_int`, code and tables. The network is trained and scored in integers."""
+    max_ram: int | None = Field(None, ge=1)
+    """Beside `max_bytes`, a hard cap on the export's state and stack. By default a quarter of it, or 256 bytes."""
     ensemble: int = Field(1, ge=1)
     """Above 1, average this many of the best, each trained `trainings` times."""
     class_weight: Literal["balanced"] | dict[str, NonNegativeFloat] | None = None
@@ -208,6 +210,8 @@ class SearchOptions(Model):
         outputs = 1 if self.output(problem.classes) == "logistic" else problem.outputs
         if self.max_connections is not None and self.max_connections < (least := self.members * outputs):
             raise UsageError(f"`max_connections` is {self.max_connections}, but the outputs' biases alone are {least}.")
+        if self.max_ram and not self.max_bytes:
+            raise UsageError("`max_ram` is for a network in integers, so it needs `max_bytes` beside it.")
         if self.max_bytes is not None:
             if self.ensemble > 1:
                 raise UsageError("`max_bytes` is for one network, so it does not go with `ensemble`. Remove either.")

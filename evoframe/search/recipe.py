@@ -109,7 +109,7 @@ def _judge(options: SearchOptions, has_teacher: bool) -> type[Judge]:
 
 def _measure(options: SearchOptions, rows: Rows) -> Measure:
     if options.max_bytes:
-        return Bytes.of(rows, options.output(rows.classes), options.max_bytes, options.max_connections)
+        return Bytes.of(rows, options.output(rows.classes), options.max_bytes, options.max_ram, options.max_connections)
     return Connections(options.max_connections and options.max_connections // options.members)
 
 

@@ -36,11 +36,11 @@ def scores(results: ResultsRecord) -> pd.DataFrame:
 
 def summary(results: ResultsRecord) -> pd.DataFrame:
     rows = [
-        (*who, metric, test.mean, test.sd, model.train[metric].mean, model.connections and model.connections.mean)
+        (*who, metric, test.mean, test.sd, model.train[metric].mean, model.size, model.flash)
         for who, _, model in _models(results)
         for metric, test in model.test.items()
     ]
-    return _frame(rows, "metric test test_sd train connections")
+    return _frame(rows, "metric test test_sd train connections bytes")
 
 
 def comparisons(results: ResultsRecord) -> pd.DataFrame:

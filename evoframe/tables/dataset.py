@@ -27,6 +27,7 @@ class Dataset:
     reading: ReadOptions = field(default_factory=ReadOptions)  # what a saved model remembers for new rows
     weights: np.ndarray | None = None  # [row] above 0, as the user gave them
     exposure: Column | None = None  # numbers above 0, which multiply the predictions
+    scalings: dict[str, tuple[float, float]] = field(default_factory=dict)  # by input, for a chip's sensors
 
     def __len__(self) -> int:
         return len(self.row_numbers)

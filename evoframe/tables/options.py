@@ -135,8 +135,6 @@ class DataOptions(ReadOptions):
     def _check_source(self) -> Self:
         if self.exposure is not None and self.windows:
             raise ValueError("`exposure` does not go with `windows`, which are all equally long")
-        if self.scaling and not self.windows:
-            raise ValueError("`scaling` is for a log, so it needs `windows`")
         if sum(source is not None for source in (self.path, self.builtin, self.frame)) != 1:
             raise ValueError("give either `path` or `builtin` or, in Python, `frame`")
         return self

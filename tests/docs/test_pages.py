@@ -50,7 +50,7 @@ def dead_links(page):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page not in (FIRST_HOUR, *SEQUELS)])
 def test_examples_run(page, follow, no_report):
-    if page == "docs/walkthroughs/chip.md":
+    if page in ("docs/walkthroughs/chip.md", "docs/walkthroughs/firmware.md"):
         chips()
     follow(ROOT / page)
 

@@ -107,7 +107,7 @@ def test_the_prefix_begins_every_public_name(command, saved):
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--out", "a.txt"], "Give --format: c, c_int, dot, formula, onnx, sql."),
+        (["--out", "a.txt"], "Give --format: arduino, c, c_int, dot, formula, onnx, sql."),
         (["--out", "a", "--format", "onxx"], 'Did you mean "onnx"?'),
         (["--out", "a.c", "--prefix", "a; b"], "--prefix: a prefix is a letter followed by"),
         (["--out", "a.dot", "--prefix", "a"], "the format dot has no prefix"),

@@ -70,7 +70,7 @@ def test_name_runs_from_an_experiment_file(kind, name, tmp_path):
         assert any(summary["mean"] is not None for summary in model["test"].values())
 
 
-@pytest.mark.parametrize("name", ["onnx", "c", "c_int", "formula", "dot"])
+@pytest.mark.parametrize("name", ["onnx", "c", "c_int", "arduino", "formula", "dot"])
 def test_exporter_runs_from_the_command_line(name, command):
     model = Path(__file__).parents[1] / "models/format_1/graph.json"
     assert command("export", model, "--format", name, "--out", f"model.{name}").status == 0

@@ -69,7 +69,7 @@ class Circuit:
 
     def __init__(self, preparation: Preparation, classifiers: Sequence[Network] = ()) -> None:
         """The weights of `classifiers` tell how much of an unlimited column's range matters."""
-        levels, columns = _levels(preparation), preparation.all_columns
+        self.preparation, levels, columns = preparation, _levels(preparation), preparation.all_columns
         lowered = [item.lowered() for item in preparation.inputs]
         entries = [Chain.to(last).of_entry() for last in lowered]
         chains, dates = [chain for chain, _ in entries], dict[str, dict[str, object]]()

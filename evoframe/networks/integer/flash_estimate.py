@@ -41,11 +41,19 @@ PRICES = {
     "30 inputs": 1,
     "125 inputs": 4,
 }
+RESCALING = 12  # bytes of its table
 _STACK = 72  # bytes, besides the values
 
 
 def bytes_of_a_place(columns: int) -> int:
     return 1 if columns <= 256 else 2
+
+
+class Footprint(NamedTuple):
+    """At least the bytes that an export takes on a Cortex-M0."""
+
+    flash: int
+    ram: int
 
 
 class Outline(NamedTuple):
@@ -108,7 +116,7 @@ class Outline(NamedTuple):
     def tables(self, words: int) -> int:
         heights = sum(len(shape.heights) for shape in self.shapes)
         word = program.word_bits(self.bits) // 8
-        inputs = self.place_bytes * self.numbers + 2 * word * self.indicators + 12 * self.rescalings
+        inputs = self.place_bytes * self.numbers + 2 * word * self.indicators + RESCALING * self.rescalings
         return inputs + word * words + 2 * (heights + self.costs)
 
     def bytes(self, words: int) -> int:

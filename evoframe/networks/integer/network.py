@@ -10,8 +10,9 @@ from pydantic import Field, model_validator
 from scipy.special import expit, softmax
 
 from evoframe.networks.integer import program
-from evoframe.networks.integer.flash_estimate import Outline, bytes_of_a_place
+from evoframe.networks.integer.flash_estimate import Footprint, Outline, bytes_of_a_place
 from evoframe.networks.integer.input_codes import GAP, MIDDLE, Coding
+from evoframe.networks.integer.stream import Stream
 from evoframe.networks.integer.units import ON, TOP, Shape, Unit
 from evoframe.networks.network import Network
 from evoframe.preparation.inputs import Preparation
@@ -67,6 +68,9 @@ class IntegerNetwork(Stored):
         are_nominal = {name: kind == "nominal" for name, kind in preparation.columns.items()}
         if any(are_nominal.get(coding.column) != (coding.levels is not None) for coding in self.read):
             raise ValueError("the integer network reads a column that the preparation lacks")
+        are_whole = (coding.whole_terms[2] == coding.scale * 2**coding.dropped for coding in self.codings)
+        if preparation.windows and not (all(are_whole) and self.numbers == len(self.codings)):
+            raise ValueError("the integer network of a log must read each of its features, by a whole factor")
         scores = np.zeros((1, len(self.scales)))
         if self.outputs(scores).size != target.outputs or (self.output == "linear") == bool(target.classes):
             raise ValueError("the integer network's scores do not suit the target")
@@ -109,8 +113,18 @@ class IntegerNetwork(Stored):
         return program.of(self.bits, self.indicators, self.shapes, self.units, self.values)
 
     def flash(self, target: Target) -> int:
-        """At least the bytes of the export, code and tables, on a Cortex-M0."""
+        """At least the bytes of the network, code and tables, on a Cortex-M0."""
         return self.outline(target).bytes(sum(map(len, self.program.units)))
+
+    def stream(self, preparation: Preparation) -> Stream | None:
+        """What fills x, if the table is a log."""
+        windows = preparation.windows
+        return None if windows is None else Stream(windows, (coding.column for coding in self.codings))
+
+    def footprint(self, preparation: Preparation, target: Target) -> Footprint:
+        """With the features, if the table is a log."""
+        stream, own = self.stream(preparation), Footprint(self.flash(target), self.outline(target).ram)
+        return stream.outline.around(own) if stream else own
 
     def outline(self, target: Target) -> Outline:
         decision = self.decision(target.costs)

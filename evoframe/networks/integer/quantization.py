@@ -58,7 +58,9 @@ class Rounding:
         values = [circuit.values[place] for place in self._live]
         numbers = [value.column for value in values if isinstance(value, Number)]
         tests = [value for value in values if isinstance(value, Indicator)]
-        columns = {name: place for place, name in enumerate(circuit.codings)}
+        # No user fills a log's x, so it holds only what is read.
+        codings = {n: circuit.codings[n].whole() for n in numbers} if circuit.preparation.windows else circuit.codings
+        columns = {name: place for place, name in enumerate(codings)}
         places = tuple(columns[name] for name in numbers)
         marked = {test.column for test in tests if test.code == GAP}
         shapes = sorted({plan.shape for plan in self.plans.values()}, key=lambda s: (s.folds, s.kind, s.heights))
@@ -66,7 +68,7 @@ class Rounding:
         dropped = 2 ** program.bias_shift(self._bits, [round(unit["bias"] * 1.001) for unit in units])
         return IntegerNetwork(
             bits=self._bits,
-            codings=tuple(circuit.codings[n].model_copy(update={"gap": GAP} if n in marked else {}) for n in columns),
+            codings=tuple(codings[n].model_copy(update={"gap": GAP} if n in marked else {}) for n in columns),
             numbers=len(numbers),
             places=() if places == tuple(range(len(places))) else places,
             indicators=tuple((columns[test.column], test.code) for test in tests),
@@ -74,7 +76,7 @@ class Rounding:
             units=tuple(Unit(**unit | {"bias": round(unit["bias"] / dropped) * dropped}) for unit in units),
             output=circuit.output,  # type: ignore[arg-type]
             scales=tuple(self.scales[place][:2] for place in self._scores),
-        )
+        ).with_scaling(circuit.preparation.scalings)
 
     def grid(self) -> np.ndarray:
         """[step or limit, connection] of a single network's weights. A step of 0 leaves one as it is."""

@@ -1,16 +1,17 @@
 """The bytes that a topology would take in integers, counted quickly enough for a search to ask at every cut."""
 
 from functools import cached_property
-from typing import NamedTuple
+from itertools import compress
 
 import numpy as np
 
 from evoframe.networks.activations import COMPILED, ActivationCurve
 from evoframe.networks.integer import program
 from evoframe.networks.integer.circuit import Circuit, Indicator, Node, Number
-from evoframe.networks.integer.flash_estimate import Outline, bytes_of_a_place
+from evoframe.networks.integer.flash_estimate import RESCALING, Footprint, Outline, bytes_of_a_place
 from evoframe.networks.integer.input_codes import GAP
 from evoframe.networks.integer.quantization import Rounding
+from evoframe.networks.integer.stream import Bank
 from evoframe.networks.integer.unit_functions import IDENTITY, RAMP, Function, function_of, stand_in
 from evoframe.networks.integer.units import Shape
 from evoframe.networks.network import Network
@@ -23,11 +24,6 @@ _WORDS_OF_A_UNIT = 4
 _SPARE = 64  # bytes, since a decision's values and shapes may make other code longer
 
 
-class Footprint(NamedTuple):
-    flash: int
-    ram: int
-
-
 class Meter:
     """It counts each activation as its stand-in. `has_costs` is for a decision by costs among several classes."""
 
@@ -36,7 +32,12 @@ class Meter:
         self.constant = Network.linear(np.zeros((outputs, len(preparation.names))), np.zeros(outputs), output)
         values = self.circuit.values
         nodes = {place: value for place, value in enumerate(values) if isinstance(value, Node)}
-        self._first_indicator = sum(isinstance(value, Number) for value in values)
+        numbers = [value.column for value in values if isinstance(value, Number)]
+        self._first_indicator = len(numbers)
+        self._bank = Bank(preparation.windows, numbers) if preparation.windows else None
+        self._are_scaled = np.array([name in preparation.scalings for name in numbers], bool)
+        for name in compress(numbers, self._are_scaled):
+            self.circuit.codings[name].fixed(*preparation.scalings[name])  # A refusal must not wait for the search.
         self._first_node = len(values) - len(nodes)
         self._are_gaps = np.array([isinstance(value, Indicator) and value.code == GAP for value in values], bool)
         self._nodes = {f: [p for p in nodes if nodes[p].function is f] for f in {n.function for n in nodes.values()}}
@@ -53,10 +54,13 @@ class Meter:
         needs_precision = self._has_costs or self._nodes.keys() - {RAMP}
         return (program.WIDE,) if is_large or needs_precision else (4, 5, 6, 7, program.WIDE)
 
-    @cached_property
-    def input_words(self) -> np.ndarray:
-        """[input] about what it takes to compute it."""
-        words = np.bincount(self._readers, minlength=len(self._are_gaps) + 1)
+    def input_words(self, words_for_ram: float) -> np.ndarray:
+        """[input] about what it takes to compute it, if a byte of a feature's RAM counts as so many words."""
+        words = np.bincount(self._readers, minlength=len(self._are_gaps) + 1).astype(float)
+        words[: self._first_indicator] = RESCALING * self._are_scaled
+        if self._bank:
+            flash, ram = self._bank.prices()
+            words[: self._first_indicator] = flash + words_for_ram * ram
         words[self._first_indicator : self._first_node] = 2
         words[self._first_node : -1] += _WORDS_OF_A_UNIT
         return words[self._places]
@@ -90,11 +94,13 @@ class Meter:
             rule=_RULES[topology.output],
             tests_gaps=bool((used[:prepared] & self._are_gaps).any()),
             # Also where the first columns would need no table, or dropping one could make a network larger.
-            place_bytes=bytes_of_a_place(len(self.circuit.codings)),
+            place_bytes=0 if self._bank else bytes_of_a_place(len(self.circuit.codings)),
+            rescalings=int(self._are_scaled[used[: self._first_indicator]].sum()),
         )
         layout = program.Layout.of(bits, program.codes_of([s.kind == "ramp" for s in outline.shapes]), outline.values)
         words = layout.words(outline.units, links // values, counts[links % values])
-        return Footprint(outline.bytes(words), outline.ram)
+        own = Footprint(outline.bytes(words), outline.ram)
+        return self._bank.outline(used[: self._first_indicator]).around(own) if self._bank else own
 
     @cached_property
     def _for_costs(self) -> int:
@@ -105,7 +111,8 @@ class Meter:
         classes = tuple(map(str, range(self.outputs)))
         costs = tuple(map(tuple, np.eye(self.outputs)))
         target = Target(task="classification", names=(), classes=classes, costs=costs)
-        return network.flash(target) - self._without_costs(self.constant.topology, program.WIDE).flash + _SPARE
+        flash = network.footprint(self.circuit.preparation, target).flash
+        return flash - self._without_costs(self.constant.topology, program.WIDE).flash + _SPARE
 
 
 def _shapes(functions: set[Function]) -> list[Shape]:

@@ -75,7 +75,7 @@ def log_dataset(log: Table, options: DataOptions, offer: Offer, key: ColumnName 
     table = Table(
         source, columns, log.lines[ends], log.reading, weights=None if log.weights is None else log.weights[ends]
     )
-    dataset = assign_roles(table, options.model_copy(update=settled | {"scaling": {}}), key)
+    dataset = assign_roles(table, options.model_copy(update=settled), key)
 
     kept = dataset.row_numbers - 1
     notices = [*log.notices, *_notices(windows, roles, scalings, stretches, starts), *([] if options.task else [why])]

@@ -8,8 +8,9 @@ from pydantic import Field
 from evoframe.preparation.steps import Stored
 
 LARGEST = 32767
-FINE_BITS = 4  # A filter's state has so many more than its signal.
-LARGEST_STATE = 2**22 - 1  # Twice this, times a byte, fits 32 bits.
+FINE_BITS = 3  # A filter's state has so many more than its signal.
+# Of a resonator's `band`. It turns `low` back once (low - value) * pitch is 2^28, so that product stays below 2^31.
+LARGEST_STATE = 2**21
 
 
 class Channel(Stored):
@@ -38,7 +39,7 @@ class Delay(_Filter):
     lag: int = Field(ge=1, le=255)
 
     def apply(self, values: np.ndarray) -> np.ndarray:
-        return values[(np.arange(len(values)) - self.lag).clip(0)]
+        return _limited(values[(np.arange(len(values)) - self.lag).clip(0)])
 
 
 class Smooth(_Filter):
@@ -53,7 +54,7 @@ class Smooth(_Filter):
         for time, value in enumerate(values):
             state += (value << 14) - state >> self.bits
             smooth[time] = state >> 14
-        return smooth
+        return _limited(smooth)
 
 
 class Band(_Filter):
@@ -68,7 +69,7 @@ class Band(_Filter):
         low, band = values[0] << FINE_BITS, np.zeros_like(values[0])
         for time, value in enumerate(values << FINE_BITS):
             band = _limited(band + ((value - low) * self.pitch >> 7) - (band >> self.bits), LARGEST_STATE)
-            low = _limited(low + (band * self.pitch >> 7), LARGEST_STATE)
+            low += band * self.pitch >> 7
             passed[time] = band
         return _limited(passed >> self.bits + FINE_BITS - 1)
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from evoframe.preparation.logs.cutting import Stretches
 
 _WINDOWS_AT_ONCE, _SAMPLES_AT_ONCE = 2048, 1 << 21
+_ENDS = {16: (-(2**15), 2**15 - 1), 32: (1 - 2**30, 2**30 - 1)}  # of a sample of so many bits
 _OTHER_RATE = 1.25  # times as fast or as slow
 
 
@@ -86,15 +87,15 @@ class Windows(Stored):
 
     def integers(self, channel: str, values: np.ndarray) -> np.ndarray:
         """As the sensor gives them."""
-        sensor, most = self.channels[channel], 2 ** (self.sample_bits - 1)
+        sensor, ends = self.channels[channel], _ENDS[self.sample_bits]
         with np.errstate(over="ignore"):
-            return np.floor(values * sensor.scale + sensor.offset + 0.5).clip(-most, most - 1).astype(np.int32)
+            return np.floor(values * sensor.scale + sensor.offset + 0.5).clip(*ends).astype(np.int32)
 
     def _signal(self, channel: str, values: np.ndarray) -> np.ndarray:
         integers, sensor = self.integers(channel, values), self.channels[channel]
         if self.sample_bits == 16:
             return integers
-        return ((integers.astype(np.int64) >> sensor.shift) - sensor.centre).clip(-LARGEST, LARGEST).astype(np.int32)
+        return ((integers >> sensor.shift) - sensor.centre).clip(-LARGEST, LARGEST)
 
     def rows_of(self, stretches: "Stretches", starts: np.ndarray) -> Iterator[np.ndarray]:
         """[sample, window] of the windows that start at these places, some at a time."""

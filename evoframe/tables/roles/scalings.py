@@ -1,6 +1,8 @@
 """How the integers of a chip's sensors relate to the table's numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+import numpy as np
 
 from evoframe.errors import UsageError
 from evoframe.tables.layout.column_names import find_column
@@ -20,3 +22,13 @@ def scalings_of(inputs: Sequence[Column], options: DataOptions, table: Table) ->
             fault = "has the scale 0" if name in numbers else "is no input of numbers"
             raise UsageError(f"{table.source}: scaling: {quoted(name)} {fault}.")
     return found
+
+
+def refuse_beyond_16_bits(inputs: Sequence[Column], scalings: Mapping[str, tuple[float, float]], source: str) -> None:
+    for column in (column for column in inputs if column.name in scalings):
+        scale, offset = scalings[column.name]
+        if (largest := np.nanmax(np.abs(column.values * scale + offset))) > 32_767.5:
+            raise UsageError(
+                f"{source}: scaling: {quoted(column.name)} reaches {largest:,.0f}, which does not fit in 16 bits. "
+                "Use a smaller scale, or give [scale, offset]."
+            )

@@ -1,9 +1,10 @@
 """The exporter `c`."""
 
 from evoframe.api import Export, TrainedModel
-from evoframe.networks import Codebook
+from evoframe.networks import Codebook, Stream
 from evoframe_plugins.exporters.c_files import CExporter
 from evoframe_plugins.exporters.c_operations import Statements
+from evoframe_plugins.exporters.c_stream import about_stream, stream_facts
 from evoframe_plugins.exporters.c_text import Tables, member_names
 
 # What code and library take on a Cortex-M0, with 64-bit and with 32-bit floats. Measured with gcc 12.2 and newlib.
@@ -29,7 +30,11 @@ class C(CExporter):
 
     def export(self, model: TrainedModel, file_name: str) -> Export:
         lowered, tables = model.lowered(), Tables("float" if self.float32 else "double")
-        members = member_names(model.preparation.all_columns)
+        kinds, prefix, stream = model.preparation.all_columns, self._prefix(file_name), None
+        if windows := model.preparation.windows:
+            kinds = {name: kind for name, kind in kinds.items() if name in lowered.columns}
+            stream = Stream(windows, kinds)
+        members = member_names(kinds)
         statements = Statements(lowered, members, tables)
         for kind, array in statements.arrays.items():
             if array.sources:
@@ -37,7 +42,7 @@ class C(CExporter):
                 tables.reals(f"numbers_{kind}", array.numbers, kind)
         _add_decision_tables(model, tables)
         facts = {
-            "kinds": model.preparation.all_columns,
+            "kinds": kinds,
             "members": members,
             "read": lowered.columns,
             "statements": statements,
@@ -46,12 +51,14 @@ class C(CExporter):
             "real": tables.real,
             "tables": tables,
         }
-        files = self._files(file_name, "model", facts)
+        files = self._files(file_name, "model", facts | stream_facts(stream, prefix))
         stack = sum(len(array.places) * (4 if kind == "float" else 8) for kind, array in statements.arrays.items())
         stack += 4 * len(lowered.outputs) * isinstance(model.network, Codebook)
         linked = tables.bytes + self._code_bytes(statements, len(lowered.operations))
+        linked += stream.outline.flash if stream else 0
+        reads = f"{prefix}_predict reads {len(lowered.columns):,} of {len(members):,} columns."
         summary = (
-            f"{self._prefix(file_name)}_predict reads {len(lowered.columns):,} of {len(members):,} columns. Besides "
+            f"{about_stream(stream, prefix) if stream else reads} Besides "
             f"its code, it takes {tables.bytes:,} bytes of constant tables and {stack:,} bytes of arrays on the stack. "
             f"Linked for a Cortex-M0, with software floating point, it takes about {linked / 1000:,.0f} kB of flash."
         )

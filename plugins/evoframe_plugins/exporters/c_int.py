@@ -9,7 +9,8 @@ from pydantic import FiniteFloat
 from evoframe.api import Export, TrainedModel
 from evoframe.networks import IntegerNetwork
 from evoframe_plugins.exporters.c_files import CExporter
-from evoframe_plugins.exporters.c_text import Tables, level_names, member_names
+from evoframe_plugins.exporters.c_stream import about_stream, stream_facts
+from evoframe_plugins.exporters.c_text import Tables, member_names
 
 _MEANINGS = {
     "logistic": "The second class's log-odds are",
@@ -33,8 +34,12 @@ class CInt(CExporter):
     """By column, a scale and an offset: x is then the value times the scale, plus the offset."""
 
     def export(self, model: TrainedModel, file_name: str) -> Export:
-        network = model.in_integers(self.scaling)
-        prefix, columns = self._prefix(file_name), model.preparation.all_columns
+        facts, summary = self._facts(model, self._prefix(file_name))
+        return Export(self._files(file_name, "integer", facts), summary)
+
+    def _facts(self, model: TrainedModel, prefix: str) -> tuple[dict[str, Any], str]:
+        """For the templates, and for the user."""
+        network, columns = model.in_integers(self.scaling), model.preparation.all_columns
         shapes = dict(zip(network.program.codes, network.shapes, strict=True))
         codes = {kind: [code for code in shapes if shapes[code].kind == kind] for kind in ("ramp", "parabolas")}
         facts = {
@@ -44,25 +49,32 @@ class CInt(CExporter):
             "codes": codes | {"folds": [code for code in shapes if shapes[code].folds]},
             "kinds_of_columns": columns,
             "members": member_names(coding.name for coding in network.codings),
-            "level_names": level_names,
             "read": {coding.name for coding in network.read},
             "scales": _scales(network, model),
             "parts": _PARTS,
             "meaning": _MEANINGS.get(network.output),
         }
+        stream, (flash, ram) = network.stream(model.preparation), network.footprint(model.preparation, model.target)
+        facts |= _tables(network, model, prefix)
+        facts |= stream_facts(stream, prefix, [coding.whole_terms for coding in network.codings] if stream else ())
         read = {coding.column for coding in network.read}
-        summary = (
-            f"{prefix}_predict reads {len(read):,} of {len(columns):,} columns, with {network.bits}-bit "
-            f"weights. On a Cortex-M0 it takes at most {network.flash(model.target):,} bytes of flash, code and "
-            f"tables, and {2 * network.values:,} bytes of arrays on the stack."
+        reads = f"{prefix}_predict reads {len(read):,} of {len(columns):,} columns."
+        size = (
+            f"With {network.bits}-bit weights, on a Cortex-M0 it takes at most {flash:,} bytes of flash, code and "
+            f"tables, and {ram:,} bytes of RAM."
         )
-        files = self._files(file_name, "integer", facts | _tables(network, model, prefix))
-        return Export(files, " ".join([summary, *self._about_scalings(network, model)]))
+        sentences = (
+            [about_stream(stream, prefix), size] if stream else [reads, size, *self._about_scalings(network, model)]
+        )
+        return facts, " ".join(sentences)
 
     def _about_scalings(self, network: IntegerNetwork, model: TrainedModel) -> Iterator[str]:
-        if fixed := {coding.column for coding in network.codings if coding.rescaling}:
+        fixed = {coding.column for coding in network.codings if coding.rescaling}
+        if fixed & self.scaling.keys():
             price = network.flash(model.target) - model.in_integers().flash(model.target)
-            yield f"Fixed scalings take {price:,} of the bytes of flash, which `max_bytes` does not count."
+            yield f"Fixed scalings take {price:,} of the bytes of flash. `max_bytes` counts those in `data.scaling`."
+        if network.numbers > len(fixed):
+            yield "The header's macro for numbers needs floating point. With `data.scaling`, a chip needs none."
         for name in self.scaling:
             if name not in fixed:
                 warnings.warn(
