@@ -37,7 +37,7 @@ def halves(folder: Path, name: str, most: int = 15_000) -> tuple[pd.DataFrame, p
 def quantiles(folder: Path) -> Iterator[dict]:
     for name in NUMBERS:
         X, y, new, actual = halves(folder, name, 2000)
-        ours = EvolvedRegressor(options={"loss": {"use": "quantile", "level": 0.9}}, random_state=0).fit(X, y)
+        ours = EvolvedRegressor(loss={"use": "quantile", "level": 0.9}, random_state=0).fit(X, y)
         predicted = ours.predict(new)
         boosted = LGBMRegressor(objective="quantile", alpha=0.9, **BOOSTING).fit(X, y).predict(new)
         ours_loss, their_loss = (mean_pinball_loss(actual, own, alpha=0.9) for own in (predicted, boosted))
@@ -56,7 +56,7 @@ def amounts(folder: Path) -> Iterator[dict]:
         )
         glm = TweedieRegressor(power=power, link="log", alpha=1e-3, max_iter=1000)
         glm.fit(columns.fit_transform(X), y / exposure, exposure)
-        ours = EvolvedRegressor(options={"loss": loss}, random_state=0).fit(X, y / exposure, exposure)
+        ours = EvolvedRegressor(loss=loss, random_state=0).fit(X, y / exposure, exposure)
         boosted = LGBMRegressor(objective=loss, **BOOSTING).fit(X, y / exposure, exposure)
         rates = {
             "evolved": ours.predict(new),
@@ -64,8 +64,8 @@ def amounts(folder: Path) -> Iterator[dict]:
             "LightGBM": boosted.predict(new),
         }
         deviances = {who: mean_tweedie_deviance(actual, own * new_exposure, power=power) for who, own in rates.items()}
-        total = np.sum(rates["evolved"] * new_exposure) / actual.sum()
-        yield {"table": name, **deviances, "connections": ours.connections_, "of the total": total}
+        totals = {f"{who}'s total": np.sum(rates[who] * new_exposure) / actual.sum() for who in ("evolved", "GLM")}
+        yield {"table": name, **deviances, "connections": ours.connections_, **totals}
 
 
 def intervals(folder: Path) -> Iterator[dict]:

@@ -2,13 +2,15 @@
 
 import re
 from abc import abstractmethod
+from numbers import Real
 from typing import Annotated, Any, ClassVar, TypeVar
 
+import numpy as np
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 from pydantic import ValidationInfo, WrapValidator
 
 from evoframe.api.component import Component, named_or_built
-from evoframe.api.faults import described, place_of
+from evoframe.api.faults import bad_result, call, described, place_of
 from evoframe.api.model import Rows
 from evoframe.api.row_loss import RowLoss
 from evoframe.errors import PluginError, UsageError
@@ -20,7 +22,7 @@ from evoframe.preparation.target import Link
 
 _Graph = TypeVar("_Graph", Network, Ensemble)
 # As in least squares, misses grow with the parameters for each row, but gradient descent limits how far.
-_MOST_GROWTH, _PARAMETERS_FOR_HALF = 0.5, 0.15
+_MOST_GROWTH, _PARAMETERS_FOR_HALF = 0.45, 0.12
 _WHAT_COMPILES = (
     "A loss returns one number. It may use arithmetic, `if`, its options, its own helpers, "
     "and what `math` and NumPy do with single numbers."
@@ -57,6 +59,9 @@ class Loss(Component):
         try:
             return compiled_loss(self.value, self.link == "log")
         except Exception as error:  # Numba lets through whatever a plugin's attribute raises.
+            # Where plain Python fails too, its words are the clearer.
+            if not isinstance(found := call(self.value, 0.5, 1.0), Real | np.ndarray):
+                raise bad_result(self.value, found, "a number") from None
             raise PluginError(_why_not_compiled(self, error)) from error
 
 

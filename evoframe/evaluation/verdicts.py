@@ -184,7 +184,11 @@ def _is_beyond_luck(metric: Metric, outcome: Outcome, guess: Outcome, evidence: 
 
 def _best_guess(metric: Metric, outcome: Outcome) -> tuple[str, Outcome, float] | None:
     """With its name and its gain. It is chosen in hindsight, as the majority class is."""
-    scored = [(name, guess, found) for name, guess in _constants(outcome) if (found := gain(metric, guess)) is not None]
+    scored = [
+        (name, guess, found)
+        for name, guess in _constants(metric, outcome)
+        if (found := gain(metric, guess)) is not None
+    ]
     if not scored:
         return None
     name, guess, found = max(scored, key=lambda item: item[2])
@@ -198,13 +202,19 @@ def _best_guess(metric: Metric, outcome: Outcome) -> tuple[str, Outcome, float] 
     return None if (chance := gain(metric, blind)) is None else ("its own predictions in random order", blind, chance)
 
 
-def _constants(outcome: Outcome) -> Iterator[tuple[str, Outcome]]:
-    """The same prediction for every row."""
+def _constants(metric: Metric, outcome: Outcome) -> Iterator[tuple[str, Outcome]]:
+    """The same prediction for every row, or for every unit of exposure."""
     actual, weights = outcome.actual, outcome.weights
     if not outcome.classes:
-        median = np.quantile(actual, 0.5, axis=0, weights=weights, method="inverted_cdf")
-        for name, value in (("mean", np.average(actual, 0, weights)), ("median", median)):
-            yield f"always predicting the {name}", replace(outcome, predicted=np.broadcast_to(value, actual.shape))
+        exposures = np.ones(len(actual)) if outcome.exposures is None else outcome.exposures
+        rates, weights = actual / exposures[:, None], exposures if weights is None else weights * exposures
+        levels = {"median": 0.5} | ({"quantile": vars(metric)["level"]} if metric.name == "pinball" else {})
+        values = {"mean": np.average(rates, 0, weights)} | {
+            name: np.quantile(rates, level, axis=0, weights=weights, method="inverted_cdf")
+            for name, level in levels.items()
+        }
+        for name, value in values.items():
+            yield f"always predicting the {name}", replace(outcome, predicted=np.outer(exposures, value))
         return
     counts = np.bincount(actual, weights, len(outcome.classes))
     shares = np.broadcast_to(counts / counts.sum(), (len(actual), len(counts)))

@@ -55,11 +55,12 @@ class CompiledLoss:
         def block(outputs: Any, cells: Any, errors: Any, slopes: Any) -> None:
             """`cells` are as in `descent.Loss`. A slope is half the error's, as it is for the squared error."""
             lines = numba.carray(cells, (LOSS_LINES, WIDTH))
+            if has_log_link:  # In a loop of its own, since the CPU overlaps short turns better.
+                for row in range(WIDTH):
+                    slopes[row] = elementary.exp(min(max(np.float64(outputs[row]), -LARGEST_LOG), LARGEST_LOG))
             for row in range(WIDTH):
                 target, base, span, factor = lines[0, row], lines[1, row], lines[2, row], lines[3, row]
-                output = np.float64(outputs[row])
-                if has_log_link:
-                    output = elementary.exp(min(max(output, -LARGEST_LOG), LARGEST_LOG))
+                output = np.float64(slopes[row] if has_log_link else outputs[row])
                 prediction, step = base + span * output, STEP * span * (output if has_log_link else 1.0)
                 above, below = compiled(prediction + step, target), compiled(prediction - step, target)
                 errors[row] = ((above + below) / 2 - lines[4, row]) * factor

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evoframe import limits
-from evoframe.api import Metric, Model, Problem
+from evoframe.api import Loss, Metric, Model, Problem
 from evoframe.api.faults import call
 from evoframe.config.grid import Variant
 from evoframe.config.mistakes import Mistakes
@@ -20,7 +20,8 @@ from evoframe.pipeline.column_inputs import FittedColumn, Made, fit_column
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.folds import Splitting
 from evoframe.pipeline.learnt_inputs import learns
-from evoframe.pipeline.prepared_rows import TaskData
+from evoframe.pipeline.prepared_rows import Prepared, TaskData
+from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.preparation.steps import Lookup
 from evoframe.preparation.target import Target
@@ -54,6 +55,9 @@ def checked_experiment(
     if splitting is None:
         return None
     data, notices = TaskData(dataset, splitting.facts), (*dataset.notices, *splitting.notices, *own_notices)
+    for model in models if dataset.task == "regression" else ():
+        with plan.mistakes.at(*model.path, "loss"):
+            _try_loss(getattr(model.model, "loss", None), data)
     folds, originals = splitting.folds, splitting.originals
     return Experiment(name, plan.seed, options, data, folds, originals, metrics, models, columns, inputs, notices)
 
@@ -69,6 +73,14 @@ def check_threshold(problem: Problem, metrics: Sequence[Metric] = ()) -> None:
         raise UsageError(f"`threshold` needs two classes, but {found}.")
     if checked_costs(metrics, problem.classes) is not None:
         raise UsageError("a metric's costs already decide the class. Remove `threshold`, or `decide = true`.")
+
+
+def _try_loss(loss: object, data: TaskData) -> None:
+    """It may not be defined for some of the targets."""
+    if isinstance(loss, Loss):
+        everything = np.arange(len(data.dataset))
+        target = Target.fit(data.dataset, everything, None, loss.link)
+        loss._on(Prepared(data, Preparation(columns={}, inputs=()), target, (), everything).rows(everything))
 
 
 def _check_suits(component: Model | Metric, problem: Problem, others: dict[str, Any]) -> None:

@@ -48,6 +48,7 @@ def test_the_exposure_multiplies_every_models_predictions(tmp_path):
     found = results.to_dict()["experiments"]["one"]["models"]
     assert found["mean"]["test"]["gini"]["mean"] == pytest.approx(0, abs=1e-9)
     assert [found[label]["verdict"]["beats_mean"] for label in ("mean", "mlp")] == [False, True]
+    assert [found[label]["verdict"]["beats_guess"] for label in ("mean", "mlp")] == [False, True]
     tested = results.predictions("one").query("model == 'mlp'")
     assert found["mlp"]["test"]["poisson_deviance"]["mean"] == pytest.approx(
         metrics.mean_poisson_deviance(tested.actual, tested.prediction), rel=1e-4
@@ -69,6 +70,13 @@ def test_an_exposure_must_be_known(years, message, tmp_path):
 def test_rows_of_no_exposure_are_left_out(tmp_path):
     (table := claims(60)).loc[:2, "years"] = 0
     assert "Left out 3 rows of exposure 0" in str(run(tmp_path, table, {"mean": {}}, final=False).to_dict())
+
+
+def test_a_loss_is_tried_on_the_targets_before_any_training(tmp_path):
+    with pytest.raises(
+        UsageError, match=r"models\.mlp\.loss\s+the loss .gamma. is not a finite number for a target of 0"
+    ):
+        run(tmp_path, claims(30), {"mlp": {"loss": "gamma"}})
 
 
 def test_the_log_link_refuses_a_negative_target():

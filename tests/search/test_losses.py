@@ -116,6 +116,7 @@ def test_a_loss_for_numbers_is_refused_for_classes(tmp_path):
     [
         (evoframe.Loss, {"value": lambda self, prediction, target: prediction - target}, "rise towards both sides"),
         (evoframe.Loss, {"value": lambda self, prediction, target: {}.get(1, 0.0)}, "cannot be compiled"),
+        (evoframe.Loss, {"value": lambda self, prediction, target: None}, "must return a number"),
         (evoframe.Optimizer, {"train": lambda self, weights, *_: iter([9 * weights])}, "raised the error"),
     ],
 )
