@@ -24,6 +24,7 @@ from evoframe.evaluation.leaks import leak_warnings
 from evoframe.frames import as_frame, class_target, dataset_of, group_numbers, quantity_targets, with_names
 from evoframe.networks.sizes import fitted_numbers
 from evoframe.networks.stored import AnyNetwork
+from evoframe.pipeline.constraints import with_monotonic_cst
 from evoframe.pipeline.single_fit import SingleFit
 from evoframe.store.files import write_atomically
 from evoframe.store.models import model_bytes
@@ -113,9 +114,10 @@ class _Evolved(BaseEstimator):
         **translated: Any,
     ) -> Self:
         self.__dict__.pop("connections_", None)  # A fit that fails must not leave the last model under new columns.
-        dataset = replace(dataset_of(self._frame(X, reset=True), task, targets, sample_weight), positive=positive)
+        frame = self._frame(X, reset=True)
+        dataset = replace(dataset_of(frame, task, targets, sample_weight), positive=positive)
         groups = group_numbers(groups, len(targets[0].values), dataset)
-        options = self._model_options(translated)
+        options = with_monotonic_cst(self._model_options(translated), list(frame.columns), dataset)
         single = SingleFit(dataset, groups, options, type(self).__name__, self._seed(), self._workers())
         self._fitted = single.fitted(self._interval_folds())
         self._reading = dataset.reading
@@ -168,6 +170,7 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
 
     The parameters are the options of the model `evolved`, and None is that model's default. `options` takes its
     other options, and `use` and the preparation's, such as `normalizer`. `teacher` may be any scikit-learn estimator.
+    `monotonic_cst` is scikit-learn's form of `monotone`: 1, -1 or 0 for each column, or a dict by name.
     `n_jobs` threads train, with the same result for any number.
     With two classes, `threshold` is the probability from which `pos_label` (by default the second class) is predicted,
     or a goal such as {"recall": 0.95}.
@@ -187,6 +190,8 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         max_seconds: float | None = None,
         activations: str | Sequence[str] | None = None,
         teacher: Any = None,
+        monotonic_cst: Sequence[int] | Mapping[str, int] | None = None,
+        additive: bool | None = None,
         class_weight: str | Mapping[Any, float] | None = None,
         threshold: float | Mapping[str, float] | None = None,
         pos_label: Any = None,
@@ -204,6 +209,8 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         self.max_seconds = max_seconds
         self.activations = activations
         self.teacher = teacher
+        self.monotonic_cst = monotonic_cst
+        self.additive = additive
         self.options = options
         self.random_state = random_state
         self.n_jobs = n_jobs
@@ -265,6 +272,8 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
         max_seconds: float | None = None,
         activations: str | Sequence[str] | None = None,
         teacher: Any = None,
+        monotonic_cst: Sequence[int] | Mapping[str, int] | None = None,
+        additive: bool | None = None,
         loss: Any = None,
         interval_folds: int | None = None,
         options: Mapping[str, Any] | None = None,
@@ -281,6 +290,8 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
         self.max_seconds = max_seconds
         self.activations = activations
         self.teacher = teacher
+        self.monotonic_cst = monotonic_cst
+        self.additive = additive
         self.options = options
         self.random_state = random_state
         self.n_jobs = n_jobs

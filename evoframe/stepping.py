@@ -16,6 +16,7 @@ from evoframe.errors import UsageError, unknown
 from evoframe.evaluation.leaks import leak_warnings
 from evoframe.frames import as_frame, class_target, dataset_of, group_numbers, quantity_targets, with_names
 from evoframe.networks import Ensemble, Network
+from evoframe.pipeline.constraints import with_monotonic_cst
 from evoframe.pipeline.single_fit import SingleFit
 from evoframe.records import plain
 from evoframe.search import SearchModel
@@ -32,8 +33,9 @@ from evoframe.training.resources import available_cores
 class Search:
     """Evolve a network for the rows `X` and the target `y`, a generation at a time.
 
-    `options` are those of the model `evolved`, with `encoder`, `normalizer`, `target_normalizer` and `reducer`. A
-    component may be a name, a dict with `use`, or an object of your own class. `start` lists models to begin from.
+    `options` are those of the model `evolved`, with `encoder`, `normalizer`, `target_normalizer`, `reducer` and
+    the estimators' `monotonic_cst`. A component may be a name, a dict with `use`, or an object of your own class.
+    `start` lists models to begin from.
     Without `task`, the target decides between "classification" and "regression" as it does in a run. Creating a search
     fits its teacher.
     """
@@ -58,7 +60,8 @@ class Search:
             )
         frame, cores = with_names(as_frame(X)), available_cores() if workers is None else _count("workers", workers, 1)
         self._dataset = dataset = _dataset(frame, y, task, sample_weight)
-        groups, options = group_numbers(groups, len(frame), dataset), {"use": "evolved", **options}
+        groups = group_numbers(groups, len(frame), dataset)
+        options = with_monotonic_cst({"use": "evolved", **options}, list(frame.columns), dataset)
         self._single = single = SingleFit(dataset, groups, options, "Search", _count("seed", seed, 0), cores)
         if not isinstance(single.model, SearchModel):
             raise UsageError(f'a Search needs a model that searches, which "{single.model.name}" is not.')

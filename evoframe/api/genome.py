@@ -8,8 +8,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from evoframe.api.constraints import Constraints
 from evoframe.networks.activations import ActivationCurve, curves_for
 from evoframe.networks.sensitivity import Sensitivity
+from evoframe.networks.signs import are_rising, cell_signs
 from evoframe.networks.topology import (
     Output,
     Topology,
@@ -21,7 +23,7 @@ from evoframe.networks.topology import (
     working_units,
 )
 
-_OF_THE_WIRING = {"_working", "_cells", "topology", "size"}  # a genome's cached properties that copies can share
+_OF_THE_WIRING = {"_working", "_cells", "topology", "size", "allowed"}  # cached properties that copies can share
 
 
 class Measure(Protocol):
@@ -57,11 +59,19 @@ class Space:
     weight_decay: float
     curves: tuple[ActivationCurve, ...] = ()  # for the activations that are not compiled
     measure: Measure | None = field(default=None, repr=False, compare=False)  # None counts connections
+    constraints: Constraints | None = None  # The search mends a genome that breaks them, before it is trained.
 
     @property
     def allowed(self) -> np.ndarray:
         """The cells of `connections` that keep a genome feed-forward."""
         return feed_forward_cells(self.inputs, self.hidden, self.outputs)
+
+    @cached_property
+    def required(self) -> np.ndarray:
+        """The cells of `connections` that the constraints keep in every genome."""
+        cells = np.zeros_like(self.allowed)
+        cells[self.hidden :, self.constraints.required if self.constraints else ()] = True
+        return frozen(cells)
 
     def empty(self) -> "Genome":
         """A genome with no connection, for an initializer to fill."""
@@ -87,13 +97,14 @@ class Genome:
     _ancestor: Sensitivity | None = field(default=None, repr=False)  # of the trained network that it descends from
 
     def __post_init__(self) -> None:
-        if np.shape(self.connections) != self.allowed.shape or len(self.activations) != self.space.hidden:
+        shape = self.space.allowed.shape
+        if np.shape(self.connections) != shape or len(self.activations) != self.space.hidden:
             raise ValueError(
-                f"a genome of this search has connections of shape {self.allowed.shape} and {self.space.hidden} "
+                f"a genome of this search has connections of shape {shape} and {self.space.hidden} "
                 f"activations, not {np.shape(self.connections)} and {len(self.activations)}"
             )
         for name in ("strengths", "weights"):
-            if (values := getattr(self, name)) is not None and getattr(values, "shape", None) != self.allowed.shape:
+            if (values := getattr(self, name)) is not None and getattr(values, "shape", None) != shape:
                 raise ValueError(f"`{name}` must be None, or an array of the shape of `connections`")
         if not (0 < self.learning_rate < np.inf and 0 <= self.weight_decay < np.inf):
             raise ValueError("the learning rate must be positive and the weight decay not negative, both finite")
@@ -109,9 +120,17 @@ class Genome:
             object.__setattr__(self, "weights", frozen(weights))
             object.__setattr__(self, "biases", frozen(biases))
 
-    @property
+    @cached_property
     def allowed(self) -> np.ndarray:
-        return self.space.allowed
+        """The cells of `connections` that keep it feed-forward, and within the constraints."""
+        if (constraints := (space := self.space).constraints) is None:
+            return space.allowed
+        return frozen(space.allowed & constraints.addable(self.expressed(), self.rising, space.columns))
+
+    @property
+    def rising(self) -> np.ndarray:
+        """bool[hidden]: the units whose activation never falls."""
+        return are_rising(self.activations, self.space.curves)
 
     @property
     def live(self) -> np.ndarray:
@@ -147,12 +166,17 @@ class Genome:
         """Like `connections`: how much the loss would rise without each one. 0 where that is not known."""
         if self._ancestor is not None:
             return self._ancestor.harms
-        return np.zeros(self.allowed.shape) if self.strengths is None else self.strengths.astype(float)
+        return np.zeros(self.connections.shape) if self.strengths is None else self.strengths.astype(float)
 
     @property
     def gains(self) -> np.ndarray:
         """Like `connections`: how much the loss would fall with each missing one. 0 where that is not known."""
-        return np.zeros(self.allowed.shape) if self._ancestor is None else self._ancestor.gains
+        if self._ancestor is None:
+            return np.zeros(self.connections.shape)
+        if not (trends := self.space.constraints and self.space.constraints.trends):
+            return self._ancestor.gains
+        # A weight that would need the wrong sign gains nothing.
+        return self._ancestor.gains * (cell_signs(self.expressed(), trends, self.weights) * self._ancestor.slopes <= 0)
 
     def expressed(self) -> np.ndarray:
         """A copy of `connections` without those of dead units."""

@@ -77,6 +77,7 @@ class Rows:
     # [row] A row's own target is this times its entry in `targets`, and `weights` includes it.
     exposures: np.ndarray | None = None
     learnt: tuple[bool, ...] = ()  # [input] whether it was fitted to the target; if empty, none was
+    _positive: str | None = field(default=None, repr=False)  # one of two classes
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -193,6 +194,7 @@ class Context(Protocol):
 class Model(Component):
     tasks: ClassVar[tuple[Task, ...]] = ("classification", "regression")
     default_normalizer: ClassVar[Any] = "robust"  # for an experiment that names none
+    is_constant: ClassVar[bool] = False  # A baseline that reads no column is exempt from the columns' constraints.
 
     @property
     def _usual_encoder(self) -> Any:

@@ -8,7 +8,7 @@ from evoframe.api import Encoder, Feature, Metric, Normalizer, OneOrMore, Reduce
 from evoframe.evaluation.thresholds import ThresholdGoal
 from evoframe.options import Options
 from evoframe.preparation.target import TargetNormalizer
-from evoframe.search.options import SearchOptions
+from evoframe.search.options import Direction, SearchOptions
 from evoframe.tables.messages import literal
 from evoframe.tables.options import DataOptions
 
@@ -33,12 +33,17 @@ class FileOptions(Options):
     experiments: dict[str, Any] = {}
 
 
-class ColumnOptions(Options):
+class _Preparing(Options):
     encoder: Encoder | None = None
     normalizer: Normalizer | None = None
 
 
-class InheritedOptions(ColumnOptions):
+class ColumnOptions(_Preparing):
+    monotone: Direction | None = None
+    required: bool = False
+
+
+class InheritedOptions(_Preparing):
     """What a model may override."""
 
     reducer: Reducer | None = None

@@ -55,6 +55,7 @@ class Plan(NamedTuple):
     steps: int  # in an epoch; 0 is one pass over the rows
     annealing: bool
     rounds: bool  # The passes see the weights on their grid, and the steps move the unrounded ones.
+    has_signs: bool
 
 
 class Scratch(NamedTuple):
@@ -67,6 +68,7 @@ class Scratch(NamedTuple):
     decays: np.ndarray  # [connection] 0 for a bias, else 1
     grid: np.ndarray  # [connection] its step, or 0
     limits: np.ndarray  # [connection] of its size, if it has a step
+    signs: np.ndarray  # [connection] A weight stops at 0 rather than take the other sign. 0 leaves it free.
     weights: np.ndarray
     gradient: np.ndarray
     mean: np.ndarray  # the gradient's running mean, or the velocity
@@ -172,6 +174,8 @@ def _step(plan: Plan, scratch: Scratch, rate: float, scale: float, per_row: floa
             direction = direction / sqrt(square)
         weight = weight * fma(splat(-rate * plan.weight_decay), load(scratch.decays, k), splat(1.0))
         weight = flush(fma(splat(-stride), direction, weight))
+        if plan.has_signs:
+            weight = if_less(weight * load(scratch.signs, k), splat(0.0), splat(0.0), weight)
         store(scratch.weights, k, weight)
         if plan.averaging:
             average = load(scratch.average, k)
@@ -212,7 +216,8 @@ def _train_once(
     seen_by_passes = scratch.average if plan.rounds else scratch.weights
     state = _draw_weights(graph, runs.weights[run], runs.seeds[run])
     for k in range(len(scratch.weights)):
-        scratch.weights[k] = scratch.average[k] = runs.weights[run, graph.order[k]] if k < count else 0.0
+        weight = runs.weights[run, graph.order[k]] if k < count else 0.0
+        scratch.weights[k] = scratch.average[k] = 0.0 if weight * scratch.signs[k] < 0 else weight
         scratch.gradient[k] = scratch.mean[k] = scratch.square[k] = 0.0
     if plan.rounds:
         _round(scratch)

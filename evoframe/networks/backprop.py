@@ -16,6 +16,7 @@ from evoframe.kernels.passes import PARTIALS, Graph
 from evoframe.networks.graphs import graph_of, unit_cells
 from evoframe.networks.matrices import checked_matrix, checked_rows
 from evoframe.networks.network import Network
+from evoframe.networks.signs import check_trends, weight_signs
 from evoframe.networks.topology import Topology
 
 Split = tuple[np.ndarray, np.ndarray]  # training rows, validation rows
@@ -39,6 +40,7 @@ class Backprop:
     label_smoothing: float = 0.0  # this share of each desired output is spread evenly over the classes
     steps: int = 0  # the batches in an epoch; 0 is one pass over the rows
     annealing: bool = False  # the learning rate rises for a few steps, and then falls evenly to 0 at the last
+    trends: tuple[int, ...] = ()  # [input] with 1 no output ever falls as it rises, with -1 none rises; 0 is free
 
     def __post_init__(self) -> None:
         limits.EPOCHS.check(self.epochs)
@@ -126,15 +128,18 @@ class TrainingRows:
         return other
 
 
-def scratch_for(graph: Graph, batches: int, grid: np.ndarray | None = None) -> descent.Scratch:
+def scratch_for(
+    graph: Graph, batches: int, grid: np.ndarray | None = None, signs: np.ndarray | None = None
+) -> descent.Scratch:
     units, padded = unit_cells(graph), (len(graph.source) // WIDTH + 1) * WIDTH
-    memory = aligned_zeros(3 * units + PARTIALS + 9 * padded)
-    (values, slopes, deltas), partials = memory[: 3 * units].reshape(3, units), memory[3 * units : -9 * padded]
-    decays, *by_connection = memory[-9 * padded :].reshape(9, padded)
+    memory = aligned_zeros(3 * units + PARTIALS + 10 * padded)
+    (values, slopes, deltas), partials = memory[: 3 * units].reshape(3, units), memory[3 * units : -10 * padded]
+    decays, *by_connection = memory[-10 * padded :].reshape(10, padded)
     values[:WIDTH] = 1
     decays[: len(graph.source)] = graph.source > 0
-    for own, given in zip(by_connection, () if grid is None else grid, strict=False):
-        own[: len(graph.source)] = given[graph.order]
+    for own, given in zip(by_connection, (*((None, None) if grid is None else grid), signs), strict=False):
+        if given is not None:
+            own[: len(graph.source)] = given[graph.order]
     return descent.Scratch._make(
         [values, slopes, deltas, partials, decays, *by_connection, np.zeros(batches, np.int64)]
     )
@@ -155,6 +160,7 @@ def plan_of(backprop: Backprop, topology: Topology, most_rows: int, *, rounds: b
         steps=int(backprop.steps),
         annealing=bool(backprop.annealing),
         rounds=rounds,
+        has_signs=bool(backprop.trends),
     )
 
 
@@ -172,6 +178,8 @@ def check_training(
         )
     if rows.blocks.loss and topology.output != "linear":
         raise ValueError(f"a plugin's loss needs linear outputs, not {topology.output} ones")
+    if backprop.trends:
+        check_trends(topology, backprop.trends)
 
 
 def train(
@@ -199,7 +207,10 @@ def train(
     )
     most_rows = int(rows.blocks.parts[:, 0, 1].max())
     plan = plan_of(backprop, topology, most_rows, rounds=grid is not None)
-    descent.train(graph, rows.blocks, plan, scratch_for(graph, most_rows // plan.batch_size + 1, grid), runs, stop.cell)
+    signs = weight_signs(topology, backprop.trends, weights) if backprop.trends else None
+    descent.train(
+        graph, rows.blocks, plan, scratch_for(graph, most_rows // plan.batch_size + 1, grid, signs), runs, stop.cell
+    )
     if stop.is_set():
         return None
     runs.errors[~(runs.errors[:, 0] < np.inf)] = np.inf

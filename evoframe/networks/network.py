@@ -83,5 +83,20 @@ class Ensemble:
     def shifted(self, shifts: np.ndarray) -> "Ensemble":
         return Ensemble(tuple(member.shifted(shifts) for member in self.members))
 
+    def joined(self) -> Network:
+        """One network, whose outputs' sums are the means of the members'."""
+        parts = [member.topology for member in self.members]
+        inputs, activations = parts[0].inputs, tuple(name for part in parts for name in part.activations)
+        matrix = np.zeros((len(activations) + parts[0].outputs, 1 + inputs + len(activations)))
+        cells, start = np.zeros(matrix.shape, bool), 0
+        for member, part in zip(self.members, parts, strict=True):
+            own = np.arange(start, start := start + part.hidden)
+            place = np.ix_(np.r_[own, len(activations) : len(matrix)], np.r_[: 1 + inputs, 1 + inputs + own])
+            matrix[place] += member.matrix()
+            cells[place] |= part.with_biases()
+        matrix[len(activations) :] /= len(parts)
+        curves = tuple(curve for part in parts for curve in part.curves)
+        return Network(Topology(cells[:, 1:], activations, parts[0].output, curves), matrix[cells])
+
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         return np.divide(sum(member.predict(inputs) for member in self.members), len(self.members), dtype=np.float32)

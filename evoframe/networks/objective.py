@@ -27,17 +27,19 @@ class Objective:
         span: tuple[int, int],  # the first block, and the rows
         seen: Callable[[np.ndarray], np.ndarray],  # checks the weights, and gives those that the passes see
         lasso: float,  # for each row
+        signs: np.ndarray | int = 0,  # [connection] those that `seen` gives the weights
     ) -> None:
         self.settings, self.is_bias = settings, np.nonzero(topology.with_biases())[1] == 0
         self._graph, self._output, self._span, self._seen = graph_of(topology), topology.output, span, seen
         self._blocks, self._lasso = blocks._replace(parts=np.zeros((1, 2, 2), np.int64)), lasso
+        self._signs = signs
         self._scratch, self._never = scratch_for(self._graph, 1), StopFlag().cell
         # One step of no length leaves the gradient as the velocity, so no other kernel needs compiling.
         standing = Backprop(optimizer="sgd", learning_rate=0, epochs=1, label_smoothing=settings.label_smoothing)
         self._plan = plan_of(standing, topology, 1, rounds=False)._replace(batch_size=2**62, steps=1)
 
     def __call__(self, weights: np.ndarray, batch: range | None = None) -> tuple[float, np.ndarray]:
-        weights, (first, rows) = self._seen(weights), self._span
+        given, weights, (first, rows) = weights, self._seen(weights), self._span
         if batch is not None:
             if not (isinstance(batch, range) and 0 <= batch.start < batch.stop <= rows and batch.start % WIDTH == 0):
                 raise ValueError("a batch must be one of objective.batches(rng)")
@@ -46,6 +48,8 @@ class Objective:
         gradient[self._graph.order] = self._scratch.mean[: len(weights)]
         if self._output in ("softmax", "logistic") and loss < np.inf:
             loss = self._cross_entropy(weights, first, rows)
+        # Past 0 the loss is level, but a weight that should come back still learns so.
+        gradient[(np.multiply(given, self._signs) < 0) & (gradient * self._signs > 0)] = 0
         pull = self._lasso * np.sign(weights) * ~self.is_bias
         return loss + float(pull @ weights), gradient + pull
 

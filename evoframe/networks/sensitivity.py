@@ -87,6 +87,15 @@ class Sensitivity:
         gains = squares[:, 1:] / (2 * curvatures[:, 1:] + (2 * DAMPING * usual + 1e-30))
         return frozen(np.fmin(np.fmax(gains, 0), 1e30).astype(np.float32))
 
+    @cached_property
+    def slopes(self) -> np.ndarray:
+        """[unit, source] of the loss in each weight, also in the missing ones between live units."""
+        trace, units, sources = self._trace, self._cells[:, 0], self._live_sources
+        values = np.vstack([trace.inputs, trace.values[: self._hidden]])[sources]
+        slopes = np.zeros(self._cells.shape, np.float32)
+        slopes[np.ix_(units, sources)] = np.einsum("ur,sr->us", trace.deltas[units], values)
+        return frozen(slopes[:, 1:])
+
     def compensation(self, cells: np.ndarray) -> np.ndarray:
         """What a descendant must add to the weights in `cells`, so that they do the work of those that it has cut."""
         if cells.shape != self._cells.shape:

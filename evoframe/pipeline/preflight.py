@@ -17,6 +17,7 @@ from evoframe.errors import UsageError
 from evoframe.evaluation.leaks import refuse_restatements
 from evoframe.evaluation.scores import checked_costs
 from evoframe.pipeline.column_inputs import FittedColumn, Made, fit_column
+from evoframe.pipeline.constraints import can_keep, check_positive, input_named, with_constraints
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.folds import Splitting
 from evoframe.pipeline.learnt_inputs import learns
@@ -26,7 +27,6 @@ from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.preparation.steps import Lookup
 from evoframe.preparation.target import Target
 from evoframe.tables.dataset import Dataset
-from evoframe.tables.layout.column_names import find_column
 from evoframe.tables.messages import quoted
 from evoframe.tables.table import Column
 
@@ -51,10 +51,11 @@ def checked_experiment(
         Target.fit(dataset, np.arange(len(dataset)), None)
         refuse_restatements(dataset, options.data)
     columns = _column_options(plan.mistakes, planned, dataset)
+    models, left_out = _constrained(plan.mistakes, planned, dataset, models, columns)
     inputs, own_notices = _try_preparations(plan.mistakes, name, dataset, models, columns)
     if splitting is None:
         return None
-    data, notices = TaskData(dataset, splitting.facts), (*dataset.notices, *splitting.notices, *own_notices)
+    data, notices = TaskData(dataset, splitting.facts), (*dataset.notices, *splitting.notices, *left_out, *own_notices)
     for model in models if dataset.task == "regression" else ():
         with plan.mistakes.at(*model.path, "loss"):
             _try_loss(getattr(model.model, "loss", None), data)
@@ -119,18 +120,34 @@ def _models(plan: Plan, experiment: ExperimentPlan, problem: Problem) -> list[Mo
 def _column_options(mistakes: Mistakes, experiment: ExperimentPlan, dataset: Dataset) -> dict[str, ColumnOptions]:
     """The experiment's `columns`, under the names that the table gives them."""
     inputs, found = {column.name: column for column in dataset.inputs}, {}
-    names = [column.name for column in dataset.table.columns]
     for written, options in experiment.options.columns.items():
         with mistakes.at("experiments", experiment.name, "columns", written):
-            name = names[find_column(written, names, dataset.table.source)]
-            if name not in inputs:
-                raise UsageError(f"{quoted(name)} is not an input: {dataset.left_out.get(name, 'the target')}.")
-            if name in found:
+            if (name := input_named(written, dataset)) in found:
                 raise UsageError(f"the column {quoted(name)} is listed twice.")
             if options.encoder and not inputs[name].has_levels:
                 raise UsageError(f"{quoted(name)} is {inputs[name].kind}. To encode it, list it in `data.nominal`.")
             found[name] = options
     return found
+
+
+def _constrained(
+    mistakes: Mistakes,
+    experiment: ExperimentPlan,
+    dataset: Dataset,
+    models: Sequence[ModelPlan],
+    columns: Mapping[str, ColumnOptions],
+) -> tuple[list[ModelPlan], list[str]]:
+    """And a notice for each default model that is left out, since it would break the constraints."""
+    options, kept, notices = experiment.options, [], []
+    for model in models:
+        is_optional = not options.models and model.label != options.baseline and dataset.task != "clustering"
+        if is_optional and not can_keep(model, columns):
+            notices.append(f'The model "{model.label}" is left out, as it cannot guarantee the constraints.')
+            continue
+        with mistakes.at(*model.path):
+            kept.append(with_constraints(model, dataset, columns))
+            check_positive(kept[-1], dataset, options.data)
+    return kept, notices
 
 
 def _try_preparations(

@@ -107,6 +107,7 @@ class Prepared:
             _raw=RawRows(preparation, self._table, positions),
             _scales=self.target.desired_scales,
             _link=self.target.link,
+            _positive=dataset.positive,
             exposures=None if exposures is None else frozen(exposures),
             _has_costs=len(self.target.costs or ()) > 2,
         )

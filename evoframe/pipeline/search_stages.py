@@ -72,6 +72,7 @@ class SearchStages:
                 rows.columns,
                 rows.refines,
                 rows._has_costs,
+                rows._positive,
             ),
             *(facts.groups, facts.key and facts.key.values, rows._raw and rows._raw.digest),
             [scale.model_dump() for scale in rows._scales],

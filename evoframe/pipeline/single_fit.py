@@ -14,6 +14,7 @@ from evoframe.config.model_plan import ModelPlan, Planner
 from evoframe.config.schema import InheritedOptions
 from evoframe.errors import UsageError
 from evoframe.evaluation.scores import joined_weights
+from evoframe.pipeline.constraints import with_constraints
 from evoframe.pipeline.folds import row_facts
 from evoframe.pipeline.preflight import check_threshold, problem_of
 from evoframe.pipeline.prepared_rows import TaskData
@@ -86,6 +87,7 @@ def _checked_plan(planner: Planner, variant: Variant, dataset: Dataset) -> Model
             call(plan.model.check, problem := problem_of(dataset, len(dataset)))
             if plan.threshold:
                 check_threshold(problem)
+            plan = with_constraints(plan.for_table(dataset), dataset, {})
     planner.mistakes.raise_any()
     assert plan
-    return plan.for_table(dataset)
+    return plan

@@ -136,7 +136,8 @@ class Bytes:
             measured = genome.replace(space=replace(genome.space, measure=device))
             smaller = cut(measured, device.cap, context.rng("widths", bits))
             topology, weights = smaller.topology, first_weights(smaller)
-            if weights is not None and topology.connections >= _LEAST_KEPT * genome.topology.connections:
+            is_enough = topology.connections >= _LEAST_KEPT * genome.topology.connections
+            if weights is not None and is_enough and smaller.size <= device.cap:
                 rivals.append(replace(winner, topology=topology, networks=[Network(topology, weights)], bits=bits))
         return rivals
 

@@ -12,16 +12,21 @@ _MOST_UNTRAINED = 0.25  # of the connections that stay; more would wreck what wa
 
 
 def cut(genome: Genome, size: int, rng: np.random.Generator) -> Genome:
+    """Or down to the connections that are required."""
     smaller = genome
-    while smaller.size > size and smaller.expressed().any():
+    while smaller.size > size and len(_removable(smaller.expressed(), genome)):
         choose = _cut_least_harmful if smaller.harms.any() else _cut_at_random
         smaller = smaller.replace(connections=choose(smaller, size, rng))
     return smaller.made_by("cut", genome)
 
 
+def _removable(connections: np.ndarray, genome: Genome) -> np.ndarray:
+    return np.flatnonzero(connections > genome.space.required)
+
+
 def _cut_least_harmful(genome: Genome, size: int, rng: np.random.Generator) -> np.ndarray:
     connections = genome.expressed()
-    cells, harms = np.flatnonzero(connections), genome.harms_of(connections)
+    cells, harms = _removable(connections, genome), genome.harms_of(connections > genome.space.required)
     harms *= rng.lognormal(0, _NOISE, len(cells))
     if measure := genome.space.measure:  # The readers of an input share its price.
         prices = np.pad(measure.input_prices, (0, genome.space.hidden)) / np.maximum(1, connections.sum(0))
@@ -55,6 +60,6 @@ def _cut_at_random(genome: Genome, size: int, rng: np.random.Generator) -> np.nd
     if len(live) > 1 and (units := int(len(live) * share / 2 + rng.random())):
         connections[:, genome.space.inputs + rng.choice(live, min(units, len(live) - 1), replace=False)] = False
     else:
-        cells = np.flatnonzero(connections)
+        cells = _removable(connections, genome)
         connections.flat[rng.choice(cells, min(len(cells), (excess + 1) // 2), replace=False)] = False
     return connections

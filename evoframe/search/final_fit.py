@@ -60,7 +60,13 @@ def fit(design: Design, rows: Rows, recipe: Recipe, context: Context) -> Network
         return calibrated(rows.weighted(recipe.class_weight).constant_network())
     winners[0].record_curve(context)
     networks = tuple(network for winner in winners for network in winner.networks)
-    return calibrated(networks[0] if recipe.winners == 1 else Ensemble(networks))
+    return calibrated(networks[0] if recipe.winners == 1 else _averaged(networks, recipe))
+
+
+def _averaged(networks: tuple[Network, ...], recipe: Recipe) -> Network | Ensemble:
+    """A mean of probabilities would not be additive, but a mean of log odds is."""
+    is_additive = recipe.space.constraints and recipe.space.constraints.additive
+    return Ensemble(networks).joined() if is_additive and recipe.space.output != "linear" else Ensemble(networks)
 
 
 def _with_last_weights(

@@ -4,6 +4,7 @@ import numpy as np
 
 from evoframe.api import Genome, Training
 from evoframe.networks.sensitivity import Sample, Sensitivity
+from evoframe.networks.signs import cell_signs, with_signs
 from evoframe.networks.topology import frozen
 
 
@@ -36,4 +37,6 @@ def first_weights(genome: Genome) -> np.ndarray | None:
     if genome._ancestor is not None:
         matrix += genome._ancestor.compensation(cells)
     matrix[np.isnan(genome.biases)] = np.nan
+    if trends := genome.space.constraints and genome.space.constraints.trends:
+        matrix[:, 1:] = with_signs(matrix[:, 1:], cell_signs(cells[:, 1:], trends, genome.weights * cells[:, 1:]))
     return matrix[cells].clip(-1e30, 1e30)

@@ -32,6 +32,8 @@ from evoframe.networks.topology import Output
 from evoframe.search.byte_budget import check_budget
 from evoframe.search.teacher.custom import Estimator, is_estimator
 
+Direction = Literal["increasing", "decreasing"]
+
 # Real rows alone are few, so training must be gentler.
 _WITHOUT_TEACHER = {"learning_rate": 0.01, "weight_decay": 0.03, "averaging": 0.1, "activations": ["tanh", "relu"]}
 # With no ladder either, it is the mutations that must make networks small.
@@ -103,6 +105,12 @@ class SearchOptions(Model):
     """Above 1, average this many of the best, each trained `trainings` times."""
     class_weight: Literal["balanced"] | dict[str, NonNegativeFloat] | None = None
     """With "balanced" every class weighs the same in training; or give weights, as in { sick = 5 }."""
+    monotone: dict[str, Direction] = {}
+    """By column, as in { income = "decreasing" }: the only way in which the prediction may go as the column rises."""
+    additive: bool = False
+    """No hidden unit mixes columns, so the model is a sum of one curve for each column."""
+    required: OneOrMore[str] = []
+    """The columns that every network reads."""
 
     hidden: int | None = Field(None, ge=0)
     """The most hidden units. By default 64; 128 from 10,000 rows or for an ensemble."""
@@ -245,6 +253,11 @@ class SearchOptions(Model):
         return frozenset(
             name for name in self.model_fields_set if _short(getattr(self, name)) != _short(defaults[name])
         )
+
+    @property
+    def constraints(self) -> list[str]:
+        """The names of those that are set."""
+        return [name for name in ("monotone", "additive", "required") if getattr(self, name)]
 
     @property
     def members(self) -> int:

@@ -8,11 +8,12 @@ from typing import Literal, Self
 import numpy as np
 
 from evoframe import limits
-from evoframe.api import Context, Fitness, Rows, Space, Strategy
+from evoframe.api import Context, Fitness, Rows, Space, Strategy, UsageError
 from evoframe.search.breeding import Operators
 from evoframe.search.budget import MOST_WORK, Budget
 from evoframe.search.byte_budget import Bytes
 from evoframe.search.candidate_training import Schooling
+from evoframe.search.constraints import constraints_of
 from evoframe.search.effort import Effort
 from evoframe.search.judges import AUDIT_PARTS, VALIDATION_PARTS, HeldOutJudge, Judge, TeacherJudge, TrainingJudge
 from evoframe.search.measures import Connections, Measure
@@ -57,6 +58,7 @@ class Recipe:
         space, is_taught = _space(options, rows, effort.hidden, measure), judge is TeacherJudge
         penalty = options.fitness.penalty * (effort.thrift if is_taught else 1)
         seconds = options.max_seconds and options.max_seconds / 2
+        backprop = replace(options.backprop(), trends=space.constraints.trends if space.constraints else ())
         return cls(
             effort=effort,
             class_weight=options.class_weight,
@@ -68,7 +70,7 @@ class Recipe:
             population=options.population,
             schedule=_schedule(options, space, effort, measure.cap),
             measure=measure,
-            schooling=Schooling(options.backprop(), teacher, effort.made_up, effort.steps, seconds),
+            schooling=Schooling(backprop, teacher, effort.made_up, effort.steps, seconds),
             trainings=options.trainings or 1,
             inherits=options.inherit,
             judge=judge,
@@ -121,7 +123,11 @@ def _space(options: SearchOptions, rows: Rows, hidden: int, measure: Measure) ->
     curves = tuple(given.curve() for given in options.activations if not isinstance(given, str))
     start = options.learning_rate, options.weight_decay
     space = Space(inputs, hidden, outputs, output, activations, rows.columns, rows.refines, *start, curves)
-    return replace(space, measure=measure.of_genomes)
+    space = replace(space, measure=measure.of_genomes, constraints=constraints_of(options, rows))
+    if options.required and space.empty().replace(connections=space.required).size > (measure.cap or inf):
+        cap = "max_bytes" if options.max_bytes else "max_connections"
+        raise UsageError(f"the `required` columns alone take more than `{cap}` allows. Raise it, or require fewer.")
+    return space
 
 
 def _schedule(options: SearchOptions, space: Space, effort: Effort, cap: int | None) -> Schedule:

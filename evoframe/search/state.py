@@ -5,6 +5,7 @@ from numbers import Real
 
 from evoframe.api import Candidate, Context, Genome
 from evoframe.search import breeding
+from evoframe.search.constraints import constrained
 from evoframe.search.cuts import cut
 from evoframe.search.evaluator import Evaluator, finite
 from evoframe.search.recipe import Recipe
@@ -17,13 +18,13 @@ class State:
         self._recipe, self._operators, self._evaluator, self._context = recipe, recipe.operators, evaluator, context
         self.space, self.population, self.max_connections = recipe.space, recipe.population, recipe.measure.cap
         self.on_ladder = recipe.schedule.changes
-        self.largest_drawn = 0
+        self.largest_drawn, self._least = 0, recipe.space.empty().replace(connections=recipe.space.required).size
         self.kept: list[Candidate] = []
         self.unused = {"initializer", "selection", "crossover", "mutation", "survival"}
         self.begin(1, recipe.schedule.first)
 
     def begin(self, generation: int, size: int) -> None:
-        self.generation, self.size, self.figures = generation, size, dict[str, float | None]()
+        self.generation, self.size, self.figures = generation, max(size, self._least), dict[str, float | None]()
         self._rngs = {step: self._context.rng(step, generation) for step in ("draw", "cut", *breeding.STEPS)}
 
     @property
@@ -33,6 +34,7 @@ class State:
     def draw(self, count: int) -> list[Genome]:
         self.unused.discard("initializer")
         genomes = breeding.first_generation(self._operators.initializer, self.space, count, self._rngs["draw"])
+        genomes = [constrained(genome, self._rngs["draw"]) for genome in genomes]
         self.largest_drawn = max([self.largest_drawn, *(genome.size for genome in genomes)])
         return genomes
 
@@ -45,9 +47,9 @@ class State:
         return breeding.survive(self._operators.survival, parents, children, self.population)
 
     def cut(self, genome: Genome, size: int) -> Genome:
-        """A change that no operator has made is the strategy's own."""
+        """Every genome passes here before it is trained. A change that no operator has made is the strategy's own."""
         genome = genome.made_by(self._recipe.strategy.name) if genome.origin.is_edited else genome
-        return cut(genome, size, self._rngs["cut"])
+        return cut(constrained(genome, self._rngs["cut"]), size, self._rngs["cut"])
 
     def record(self, **figures: float) -> None:
         for name, figure in figures.items():

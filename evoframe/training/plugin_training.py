@@ -19,6 +19,7 @@ from evoframe.kernels.lanes import WIDTH
 from evoframe.networks import Topology, Training
 from evoframe.networks.backprop import StopFlag
 from evoframe.networks.objective import Objective
+from evoframe.networks.signs import weight_signs, with_signs
 
 # A training that is counted in steps has more rows than an optimizer could pass over in each epoch.
 _STEPS_FOR_AN_EPOCH, _LEAST_ROWS, _ROWS_FOR_A_WEIGHT = 6, 2048, 16
@@ -48,10 +49,11 @@ def _train_once(optimizer: Optimizer, job: Job, blocks: Blocks, split: int, seed
         settings = replace(settings, epochs=epochs, steps=0)
         some = min(rows, block_count(max(_LEAST_ROWS, _ROWS_FOR_A_WEIGHT * topology.connections)) * WIDTH)
         first, rows = first + int(rng.integers((rows - some) // WIDTH + 1)), some
-    seen = partial(_seen, topology, job._grid, stop)
-    objective = Objective(topology, settings, blocks, (first, rows), seen, lasso)
+    signs = weight_signs(topology, settings.trends, job.weights)
+    seen = partial(_seen, topology, job._grid, signs, stop)
+    objective = Objective(topology, settings, blocks, (first, rows), seen, lasso, signs)
     stops_early, curve, kept, best = held_rows and settings.patience, list[tuple[float, float]](), 0, np.inf
-    weights = _first_weights(topology, job.weights, rng)
+    weights = with_signs(_first_weights(topology, job.weights, rng), signs)
     for epoch, found in enumerate(map(seen, _epochs(optimizer, weights.copy(), objective, rng)), 1):
         training = objective.error(found, first, rows)
         validation = objective.error(found, held, held_rows) if held_rows else np.nan
@@ -74,8 +76,8 @@ def _first_weights(topology: Topology, given: np.ndarray | None, rng: np.random.
     return fresh if given is None else np.where(np.isnan(given), fresh, given)
 
 
-def _seen(topology: Topology, grid: np.ndarray | None, stop: StopFlag, weights: Any) -> np.ndarray:
-    """With a grid, the passes see the weights rounded. The kernel would draw a NaN afresh, so that becomes infinite."""
+def _seen(topology: Topology, grid: np.ndarray | None, signs: np.ndarray, stop: StopFlag, weights: Any) -> np.ndarray:
+    """The passes see the weights with their signs, and on their grid. The kernel would draw a NaN afresh."""
     if stop.is_set():
         raise _CutShortError
     if (weights := np.array(weights, float)).shape != (topology.connections,):
@@ -85,7 +87,7 @@ def _seen(topology: Topology, grid: np.ndarray | None, stop: StopFlag, weights: 
         weights = np.where(
             step > 0, np.round(weights.clip(-limit, limit) / np.where(step > 0, step, 1)) * step, weights
         )
-    return np.where(np.isnan(weights), np.inf, weights)
+    return np.where(np.isnan(weights), np.inf, with_signs(weights, signs))
 
 
 def _epochs(optimizer: Optimizer, start: np.ndarray, objective: Objective, rng: np.random.Generator) -> Iterator[Any]:

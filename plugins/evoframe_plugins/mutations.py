@@ -54,7 +54,7 @@ class Grow(_ByChance):
     def change(self, genome: Genome, rng: np.random.Generator) -> Genome:
         space, connections = genome.space, genome.expressed()
         units = np.concatenate([np.flatnonzero(genome.live), space.hidden + np.arange(space.outputs)])
-        free = (space.allowed & ~connections)[units] & np.concatenate([np.ones(space.inputs, bool), genome.live])
+        free = (genome.allowed & ~connections)[units] & np.concatenate([np.ones(space.inputs, bool), genome.live])
         gains = (genome.gains[units] + 1e-30) * np.exp(rng.standard_normal(free.shape, np.float32) / 2) * free
         count = _some(genome.topology.connections, self.share, rng)
         # The best sources for one unit are often alike, so each unit gets few.

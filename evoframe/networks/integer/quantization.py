@@ -190,6 +190,8 @@ def _shaped(function: Function, low: float, high: float) -> tuple[Shape, Scale]:
     if function.kind == "table":  # A chord lies all on one side of a curve, so its ends move towards the other.
         bulges = fine[1::2] - (heights[:-1] + heights[1:]) / 2
         heights[1:-1] += (bulges[:-1] + bulges[1:]) / 3
+        if (np.diff(fine) >= 0).all():  # A monotone network relies on it.
+            heights = np.maximum.accumulate(heights)
     least, span = float(heights.min()), float(np.ptp(heights)) or 1
     table = np.rint((heights - least) / span * TOP).astype(int).tolist() if function.kind == "table" else []
     shape = Shape(kind=function.kind, folds=function.folds, heights=tuple(table))

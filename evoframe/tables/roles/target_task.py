@@ -77,6 +77,11 @@ def _classes(target: Column, task: Task, subject: str) -> Column:
     return as_classes(target)
 
 
+def affirmative_class(classes: tuple[str, ...]) -> str | None:
+    loose = {plain_level(level).casefold(): level for level in classes}
+    return next((loose[word] for word in _AFFIRMATIVE if word in loose and "2" not in loose), None)
+
+
 def choose_positive(target: Column | None, options: DataOptions, source: str) -> str | None:
     """`target` is the column of classes, if the task is classification."""
     if target is None or len(target.levels) != 2:
@@ -84,10 +89,9 @@ def choose_positive(target: Column | None, options: DataOptions, source: str) ->
             found = f"there are {len(target.levels):,}" if target else "the task is not classification"
             raise UsageError(f"{source}: `positive` needs two classes, but {found}.")
         return None
-    loose = {plain_level(level).casefold(): level for level in target.levels}
     if options.positive is None:
-        rarer = target.levels[int(np.diff(target.counts())[0] <= 0)]
-        return next((loose[word] for word in _AFFIRMATIVE if word in loose and "2" not in loose), rarer)
+        return affirmative_class(target.levels) or target.levels[int(np.diff(target.counts())[0] <= 0)]
+    loose = {plain_level(level).casefold(): level for level in target.levels}
     wanted = tidy(str(options.positive))
     positive = wanted if wanted in target.levels else loose.get(plain_level(wanted).casefold())
     if positive is None:

@@ -48,6 +48,7 @@ class Majority(Model):
     """Always the commonest class of the training rows."""
 
     name = "majority"
+    is_constant = True
     tasks = ("classification",)
 
     def fit(self, design: Design, train: Rows, context: Context) -> Network:
@@ -58,6 +59,7 @@ class Mean(Model):
     """Always the mean of the training rows."""
 
     name = "mean"
+    is_constant = True
     tasks = ("regression",)
 
     def fit(self, design: Design, train: Rows, context: Context) -> Network:
