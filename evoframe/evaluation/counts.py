@@ -8,6 +8,7 @@ from evoframe.evaluation.copies import equal_rows
 from evoframe.tables.dataset import Dataset
 
 _ENOUGH = 20_000  # rows. Beyond them, a repeated row keeps a part of its weight.
+_MIXED = 0.1  # of the rows, which repeat the inputs of another with another target
 _FULL = 0.5  # of all combinations of the inputs' values
 
 
@@ -31,8 +32,10 @@ def _sums_up(dataset: Dataset, weights: np.ndarray) -> bool:
     cells, rows = (equal_rows([*dataset.inputs, *more]).max() + 1 for more in ((), dataset.targets))
     if rows < len(dataset):
         return False
+    if cells < rows and len(np.unique(dataset.targets[0].values)) > rows / 2:  # Measurements differ anyway.
+        return False
+    if rows - cells >= _MIXED * rows:
+        return True
     values = [len(np.unique(column.values)) for column in dataset.inputs]
-    if cells < rows:  # Equal inputs have different targets, but never the same one.
-        return rows - cells > 1 and len(np.unique(dataset.targets[0].values)) <= rows / 2
     are_discrete = all(own.has_levels or count <= rows / 2 for own, count in zip(dataset.inputs, values, strict=True))
     return are_discrete and math.prod(values) <= int(rows / _FULL)

@@ -29,6 +29,12 @@ def test_counts_give_the_model_of_the_single_rows():
     assert summed.predict_proba(CELLS) == pytest.approx(single.predict_proba(CELLS), abs=1e-5)
 
 
+def test_outcomes_that_no_row_has_may_be_left_out():
+    doses = np.array([[0.0], [1], [1], [2]])
+    model = EvolvedClassifier(options=LINEAR).fit(doses, [0, 0, 1, 1], sample_weight=[100, 70, 30, 80])
+    assert model.predict_proba([[0.0], [1], [2]])[:, 1] == pytest.approx([0, 0.3, 1], abs=0.05)
+
+
 def test_means_with_counts_are_not_shrunk():
     model = EvolvedRegressor(options=LINEAR).fit(CELLS, [1.0, 2.0, 5.0, 6.0], sample_weight=[90, 200, 150, 300])
     assert model.predict(CELLS) == pytest.approx([1, 2, 5, 6], abs=0.03)
@@ -49,7 +55,9 @@ def test_a_levels_number_is_learnt_from_counts():
 def test_a_surveys_weights_are_no_counts():
     rng = np.random.default_rng(0)
     x, weights = rng.normal(size=(60, 8)), rng.integers(100, 900, 60)
-    first, second = (EvolvedClassifier(options=LINEAR).fit(x, x[:, 0] > 0, own) for own in (weights, weights / 7))
+    y = x[:, 0] > 0
+    x[:2], y[:2] = x[2:4], ~y[2:4]  # A few equal inputs with other classes do not make a summed-up table.
+    first, second = (EvolvedClassifier(options=LINEAR).fit(x, y, own) for own in (weights, weights / 7))
     assert first.predict_proba(x) == pytest.approx(second.predict_proba(x), abs=1e-4)
 
 

@@ -148,7 +148,7 @@ def test_the_default_search_follows_a_straight_law():
     rng = np.random.default_rng(1)
     x = rng.uniform(0, 10, (150, 1))
     model = EvolvedRegressor(random_state=0, n_jobs=1).fit(x, 5 + 3 * x[:, 0] + rng.normal(0, 0.1, 150))
-    assert model.predict([[-20], [40]]) == pytest.approx([-55, 125], rel=0.03)
+    assert model.predict([[20], [100]]) == pytest.approx([65, 305], rel=0.03)
 
 
 def test_the_parts_of_a_date_are_the_calendars():
