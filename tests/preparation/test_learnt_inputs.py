@@ -86,6 +86,21 @@ def test_a_plugins_numbers_are_cross_fitted_with_copies_together(reducer, copies
     assert r2_score(new.x, model.predict(new)) > 0.98
 
 
+class OneDict(evoframe.Normalizer):
+    name = "one_dict"
+
+    def normalize(self, values):
+        return {"": []}
+
+    def learn(self, columns, others, targets):
+        return {"": []}
+
+
+def test_a_normalizer_that_learns_must_answer_for_each_column():
+    with pytest.raises(evoframe.EvoframeError, match=r"OneDict\.learn .* must return a list that has a dict"):
+        EvolvedRegressor(options={"use": "linear", "normalizer": OneDict()}).fit([[1], [2], [4]], [1, 5, 2])
+
+
 def test_levels_within_groups_get_no_number():
     table, effect, _ = shop(100, 1000)
     model = EvolvedRegressor(options=LEARNT).fit(table, effect + table.x, groups=table["item"])
