@@ -31,7 +31,9 @@ def test_counts_give_the_model_of_the_single_rows():
 
 def test_outcomes_that_no_row_has_may_be_left_out():
     doses = np.array([[0.0], [1], [1], [2]])
-    model = EvolvedClassifier(options=LINEAR | {"ridge": 0.01}).fit(doses, [0, 0, 1, 1], sample_weight=[100, 70, 30, 80])
+    model = EvolvedClassifier(options=LINEAR | {"ridge": 0.01}).fit(
+        doses, [0, 0, 1, 1], sample_weight=[100, 70, 30, 80]
+    )
     assert model.predict_proba([[0.0], [1], [2]])[:, 1] == pytest.approx([0, 0.3, 1], abs=0.05)
 
 
