@@ -104,6 +104,44 @@ class FitRecord(Record):
     facts: dict[str, Any] = {}
 
 
+class Effect(Record):
+    """What a column adds to the prediction on the link's scale, against its typical value."""
+
+    column: str
+    kind: str
+    unit: str
+    values: list[float]  # rising, in a column of numbers or dates
+    levels: list[str]  # the commonest, in one of categories
+    more_levels: int
+    effects: list[list[float]]  # [output][value or level]
+    spread: list[tuple[float, float]]  # a value, or a level's place, and the share of the rows around it
+    is_logarithmic: bool  # the spacing of `spread`
+    gap: list[float] | None  # [output] the effect of a gap, if there were any
+    gap_share: float
+
+
+class Interaction(Record):
+    """One column's effect, while another is held at each of a few cases."""
+
+    column: str  # the one that is held
+    kind: str
+    cases: list[str | float | None]
+    effects: list[Effect]  # [case]
+    output: str
+    share: float  # of the predictions' variance
+
+
+class Effects(Record):
+    outputs: list[str]  # targets or classes
+    scale: Literal["identity", "log", "log odds", "scores"]  # The probabilities are the softmax of scores.
+    baseline: list[float]  # [output] for the typical row
+    more_outputs: int
+    is_additive: bool
+    columns_read: int
+    columns: list[Effect]  # the most important first
+    interaction: Interaction | None  # the strongest
+
+
 class FinalRecord(Record):
     """The model built on all rows."""
 
@@ -113,6 +151,7 @@ class FinalRecord(Record):
     file: str | None = None  # within the run folder; None if the model is not one of evoframe's networks
     hits: list[int] | None = None  # [unit] the rows that it won
     kept: dict[int, str] = {}  # the files of the candidates that the strategy kept, by id
+    effects: Effects | None = None
 
 
 class Rotation(Record):

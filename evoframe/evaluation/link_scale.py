@@ -1,6 +1,6 @@
 """A model as explanations see it: from cells that each belong to one column, to predictions on the link's scale."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from evoframe.errors import UsageError
 from evoframe.evaluation.importance import columns_read
 from evoframe.networks import Ensemble, Network, RbfNetwork, graphs_in
 from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.preparation.inputs import Input, Preparation
 from evoframe.preparation.profile import Profile
 from evoframe.preparation.steps import Impute
 from evoframe.preparation.target import Target
@@ -29,9 +30,13 @@ def explained_outputs(target: Target) -> tuple[str, ...]:
 
 
 class LinkScale:
-    """The scale is the log odds of each class against the others, or a quantity before its exponential and floor."""
+    """The scale is the log odds of each class against the others, or a quantity before its exponential and floor.
 
-    def __init__(self, model: TrainedModel) -> None:
+    With `as_scores` it is the logarithm of each class's probability, less the mean of those over the classes.
+    """
+
+    def __init__(self, model: TrainedModel, *, as_scores: bool = False) -> None:
+        self.as_scores = as_scores
         if model.target.task == "clustering":
             raise UsageError("a clustering has no contributions: a row belongs to its nearest unit.")
         self._model, self._integer = model, getattr(model.network, "integer", None)
@@ -43,21 +48,33 @@ class LinkScale:
             owners = [item.column for item in self._preparation.inputs]
             self.columns = columns_read(model.preparation, model.network)
         places = {name: place for place, name in enumerate(self.columns)}
+        self.inputs = self._preparation.inputs  # those that the network reads
         self.owners = np.array([places.get(name, -1) for name in owners], int)  # [cell] its place in `columns`
 
     def cells(self, table: Mapping[str, Column], rows: np.ndarray) -> np.ndarray:
         """[row, cell]. Changing a column changes its own cells alone."""
         if self._integer:
             return self._integer.encode((table[name] for name in self.columns), rows)
-        inputs = self._preparation.inputs
-        columns = {item.column: self._preparation.columns[item.column] for item in inputs}
-        return self._preparation.model_copy(update={"matrix": None, "columns": columns}).apply(table, rows)
+        return self._unreduced(self.inputs).apply(table, rows)
+
+    def cells_of(self, name: str) -> np.ndarray:
+        """bool[cell]"""
+        return self.owners == self.columns.index(name)
 
     def cells_with(self, column: Column) -> np.ndarray:
         """Those of the typical row, with each of this column's values in turn."""
-        first = np.zeros(len(column.values), int)
-        table = {name: typical.take(first) for name, typical in self.typical_row.items()}
-        return self.cells(table | {column.name: column}, np.arange(len(first)))
+        cells, rows = self.typical_cells.repeat(len(column.values), axis=0), np.arange(len(column.values))
+        if self._integer:
+            own = np.column_stack([each.apply(column) for each in self._integer.read if each.column == column.name])
+        else:
+            inputs = [item for item in self.inputs if item.column == column.name]
+            own = self._unreduced(inputs).apply({column.name: column}, rows)
+        cells[:, self.cells_of(column.name)] = own
+        return cells
+
+    def _unreduced(self, inputs: Sequence[Input]) -> Preparation:
+        columns = {item.column: self._preparation.columns[item.column] for item in inputs}
+        return self._preparation.model_copy(update={"matrix": None, "columns": columns, "inputs": tuple(inputs)})
 
     @cached_property
     def typical_row(self) -> dict[str, Column]:
@@ -80,13 +97,17 @@ class LinkScale:
         target, network = self._model.target, self._network
         if self._integer:
             outputs = self._integer.outputs(self._integer.scores(cells))
-            return _log_odds(np.log(outputs.clip(_LEAST_SHARE))) if target.classes else _unscaled(target, outputs)
+            is_amount = target.task == "regression"
+            return _unscaled(target, outputs) if is_amount else self._of_classes(np.log(outputs.clip(_LEAST_SHARE)))
         if matrix := self._preparation.matrix:
             cells = matrix.apply(cells).clip(-LARGEST_INPUT, LARGEST_INPUT).astype(np.float32)
         if not target.classes:
             return _unscaled(target, network.predict(cells))
         inputs = network.layer.activate(cells) if isinstance(network, RbfNetwork) else cells
-        return _log_odds(np.logaddexp.reduce([_log_outputs(graph, inputs) for graph in graphs_in(network)]))
+        return self._of_classes(np.logaddexp.reduce([_log_outputs(graph, inputs) for graph in graphs_in(network)]))
+
+    def _of_classes(self, logs: np.ndarray) -> np.ndarray:
+        return logs - logs.mean(1, keepdims=True) if self.as_scores else _log_odds(logs)
 
     @cached_property
     def groups(self) -> list[np.ndarray]:
@@ -116,7 +137,9 @@ class LinkScale:
         ):
             return False
         outputs = [graph.topology.output for graph in graphs_in(network)]
-        return classes == 2 and outputs in (["logistic"], ["softmax"]) if classes else set(outputs) == {"linear"}
+        if not classes:
+            return set(outputs) == {"linear"}
+        return (classes == 2 or self.as_scores) and outputs in (["logistic"], ["softmax"])
 
 
 def _unscaled(target: Target, outputs: np.ndarray) -> np.ndarray:

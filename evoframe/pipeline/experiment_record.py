@@ -9,6 +9,7 @@ from evoframe.api import Fold, Outcome
 from evoframe.digests import digest
 from evoframe.evaluation import verdicts
 from evoframe.evaluation.dependence import copy_factor, evidence
+from evoframe.evaluation.effects import effects_of
 from evoframe.evaluation.importance import combined_importance
 from evoframe.evaluation.jackknife import jackknife, row_keys
 from evoframe.evaluation.scores import Scores, combined_details, summarise
@@ -32,7 +33,7 @@ from evoframe.records import (
 from evoframe.store.candidate_files import candidates_bytes
 from evoframe.store.file_names import candidates_file, kept_file, model_file, predictions_file
 from evoframe.store.files import csv_bytes
-from evoframe.store.models import with_intervals
+from evoframe.store.models import model_in, with_intervals
 from evoframe.tables.dataset import Dataset
 
 
@@ -125,6 +126,7 @@ class ExperimentSummary:
         numbers = summarise(fit.record.fitted_numbers for fit in fits)
         inputs = [column.name for column in self._dataset.inputs]
         outcome = None if self._dataset.task == "clustering" else self._outcome(fits)
+        importance = combined_importance(inputs, [fit.losses for fit in fits], is_network=sizes.mean is not None)
         return ModelRecord(
             use=use,
             test=self._summaries([fit.test for fit in fits]),
@@ -137,9 +139,11 @@ class ExperimentSummary:
             rotations=self._rotations(fits),
             searches=searches,
             fits=[fit.record for fit in fits],
-            final=next((self._final(label, result) for result in results if not result.search.folds), None),
+            final=next(
+                (self._final(label, result, [*importance]) for result in results if not result.search.folds), None
+            ),
             notices=list(dict.fromkeys(notice for result in results for notice in result.notices)),
-            importance=combined_importance(inputs, [fit.losses for fit in fits], is_network=sizes.mean is not None),
+            importance=importance,
             jackknife=jackknife(self._scoring, outcome, self._keys) if outcome else {},
             candidates=self._candidates(label),
         )
@@ -208,7 +212,7 @@ class ExperimentSummary:
             exposures=dataset.exposures_of(self._tested),
         )
 
-    def _final(self, label: str, result: SearchResult) -> FinalRecord:
+    def _final(self, label: str, result: SearchResult, by_importance: list[str]) -> FinalRecord:
         def filed(content: str | None, front_point: int | None = None) -> str | None:
             return content and self._filed(model_file(name, label, front_point), content)
 
@@ -219,11 +223,18 @@ class ExperimentSummary:
             for point, content in zip(fit.record.front, fit.front_models, strict=True)
         ]
         record = fit.record.model_copy(update={"front": front})
-        model = fit.model
-        if model and self._dataset.task == "regression":
-            model = with_intervals(model, self._intervals(label))
+        model, effects, dataset = fit.model, None, self._dataset
+        if model and dataset.task != "clustering":
+            effects = effects_of(saved := model_in(model), dataset.inputs, np.arange(len(dataset)), by_importance)
+            model = with_intervals(saved, self._intervals(label)) if dataset.task == "regression" else model
         return FinalRecord(
-            search=result.search, fit=record, train=fit.train, file=filed(model), hits=fit.hits, kept=kept
+            search=result.search,
+            fit=record,
+            train=fit.train,
+            file=filed(model),
+            hits=fit.hits,
+            kept=kept,
+            effects=effects,
         )
 
     def _intervals(self, label: str) -> Intervals:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evoframe.api import TrainedModel
 from evoframe.errors import EvoframeError
 from evoframe.evaluation.importance import columns_read
 from evoframe.evaluation.jackknife import standard_error
@@ -26,6 +27,12 @@ _MOST_RIVALS = _MOST_OTHER_SCORES = 2
 class Point(NamedTuple):
     topic: str
     sentences: list[str]  # the first says the most
+
+
+def _needs_only(model: TrainedModel, read: list[str]) -> bool:
+    """A log's channels are all needed, and so are all columns that have only their places."""
+    needed = {*model._needed.columns} - {model.target.exposure}
+    return needed == {*read} and not (model.preparation.windows or model.reading.names)
 
 
 @dataclass(frozen=True)
@@ -205,11 +212,10 @@ class Answer:
         if not (read := self.columns):
             return ["It reads no column."]
         listed = f"{len(read):,} of the {inputs:,} input columns: {some(map(quoted, read))}"
-        idle = len(saved.preparation.columns) - len(read)
         return [
             f"It reads {listed if len(read) < inputs else 'every input column'}.",
             *self._most_important(),
-            f"New rows must still have {counted(idle, 'unread column')}, which may be empty." if idle else "",
+            "New rows need no other input." * (len(read) < inputs and _needs_only(saved, read)),
         ]
 
     def _most_important(self) -> list[str]:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from evoframe.api import TrainedModel
 from evoframe.errors import UsageError
-from evoframe.records import ExperimentRecord, Ranking, Summary
+from evoframe.records import Effects, ExperimentRecord, Ranking, Summary
 from evoframe.report.formatting import number
 from evoframe.report.standings import Standings, over_experiments, over_folds
 from evoframe.store import result_csvs
@@ -170,6 +170,10 @@ class ExperimentView:
         if final and final.file and label not in self._models:
             self._models[label] = load(self.folder / model_file(self.name, label))
         return self._models.get(label)
+
+    def effects(self, label: str) -> Effects | None:
+        final = self.record.models[label].final
+        return final.effects if final else None
 
     def shown_search(self, label: str) -> tuple[str, str]:
         """The one that stands for a model's searches: its name, and its name in a caption."""

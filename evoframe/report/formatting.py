@@ -5,6 +5,7 @@ from collections.abc import Collection
 from math import ceil, log10
 
 from evoframe.report.standings import Standings
+from evoframe.tables.cells.dates import spell_date
 from evoframe.tables.messages import some
 
 MISSING = "\N{EN DASH}"
@@ -37,6 +38,16 @@ def number(value: float | None, like: float | None = None) -> str:
     if not 1e-5 <= size < 1e9:
         return f"{value:.2e}"
     return f"{value:z,.{max(0, 3 - ceil(log10(size)))}f}"
+
+
+def spelt(value: str | float | None, kind: str) -> str:
+    """One of a column's values, or a gap."""
+    if value is None or isinstance(value, str):
+        return "(gap)" if value is None else value
+    if kind == "date" and abs(value) < 1e9:
+        return spell_date(value).replace("T", " ")
+    plain = f"{value:z.7g}" if abs(value) < 1e4 else f"{value:,.0f}" if 1e7 <= abs(value) < 1e15 else f"{value:,.7g}"
+    return plain.replace("-", "\N{MINUS SIGN}")
 
 
 def whole(value: float | None) -> str:

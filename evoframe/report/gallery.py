@@ -9,10 +9,12 @@ from typing import NamedTuple
 from evoframe.api import TrainedModel
 from evoframe.errors import EvoframeError
 from evoframe.networks import Codebook, Network
+from evoframe.report import points
 from evoframe.report.experiment_view import ExperimentView, Study
 from evoframe.report.figures import (
     canvas,
     clusters,
+    column_effects,
     column_importance,
     cost_by_trainings,
     heredity,
@@ -108,28 +110,38 @@ class Gallery(Figures):
         self.experiment = experiment
         self.by_model: dict[str, list[Picture]] = {}  # of single models
         self.formulas: dict[str, str] = {}
+        self.points: dict[str, tuple[str, list[points.Card]]] = {}  # of additive models: their file, and their table
 
-    def draw(self, featured: list[str], with_searches: bool) -> None:
+    def draw(self, featured: list[str], with_searches: bool, chosen: bool) -> None:
+        """Effects take many panels, so unless the models were `chosen`, only the best and the best search get them."""
+        experiment = self.experiment
+        best = [label for label in experiment.ranked if label in featured and experiment.effects(label)][:1]
+        with_effects = featured if chosen else [*best, *experiment.searched[:1]]
         with canvas.styled():
             for draw in (*_COMPARING, *[search_course.diversity] * with_searches):
                 self.comparison += self._pictures(draw.__name__, partial(draw, self.experiment))
             for label in featured:
-                drawings = self._of_model(label) | (self._of_search(label) if with_searches else {})
+                drawings = self._of_model(label, label in with_effects) | (
+                    self._of_search(label) if with_searches else {}
+                )
                 self.by_model[label] = [
                     picture
                     for kind, draw in drawings.items()
                     for picture in self._pictures(f"{kind}-{file_name(label)}", draw)
                 ]
 
-    def _of_model(self, label: str) -> dict[str, Draw]:
+    def _of_model(self, label: str, with_effects: bool) -> dict[str, Draw]:
         of_records = (
             prediction_plots.confusion,
             prediction_plots.predicted,
             column_importance.importance,
+            *[column_effects.interaction, column_effects.effects] * with_effects,
             learning_curves.curve,
             learning_curves.front,
         )
         drawings: dict[str, Draw] = {draw.__name__: partial(draw, self.experiment, label) for draw in of_records}
+        with self._guarded(label):
+            self._add_points(label)
         with self._guarded(label):
             drawings |= self._of_saved_model(label)
         return drawings
@@ -138,6 +150,11 @@ class Gallery(Figures):
         draws = [search_course.course] if label in self.experiment.searched else []
         draws += _OF_CANDIDATES if self.experiment.record.models[label].candidates else ()
         return {draw.__name__: partial(draw, self.experiment, label) for draw in draws}
+
+    def _add_points(self, label: str) -> None:
+        if (found := self.experiment.effects(label)) and found.is_additive and not found.more_outputs:
+            path = f"{self.folder}/points-{file_name(label)}.csv"
+            self.points[label], self.files[path] = (path, points.cards(found)), csv_bytes(points.point_rows(found))
 
     def _add_formula(self, label: str, model: TrainedModel) -> None:
         if isinstance(model.network, Network) and model.network.connections <= _MOST_CONNECTIONS_IN_A_FORMULA:

@@ -60,7 +60,7 @@ def build_report(results: ResultsRecord, folder: Path, labels: Sequence[str] = (
 
 def _gallery(labels: Sequence[str], count: int, folded: bool, experiment: ExperimentView) -> Gallery:
     gallery, chosen = Gallery(experiment), experiment.in_order(labels)
-    gallery.draw(chosen or experiment.featured(count), with_searches=bool(chosen) or not folded)
+    gallery.draw(chosen or experiment.featured(count), with_searches=bool(chosen) or not folded, chosen=bool(chosen))
     return gallery
 
 

@@ -105,9 +105,12 @@ def model_bytes(model: TrainedModel) -> bytes:
     return json_bytes(content | {"checksum": _checksum(content)})
 
 
-def with_intervals(content: str, intervals: Intervals) -> str:
+def model_in(content: str) -> TrainedModel:
+    return ModelFile.model_validate(json.loads(content)).model
+
+
+def with_intervals(model: TrainedModel, intervals: Intervals) -> str:
     """A model's file, now that its folds are finished."""
-    model = ModelFile.model_validate(json.loads(content)).model
     return model_bytes(replace(model, target=model.target.model_copy(update=intervals._asdict()))).decode()
 
 

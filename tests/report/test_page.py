@@ -49,14 +49,16 @@ def test_it_opens_with_the_verdict_and_ends_with_the_versions(finished):
 
 
 def test_each_kind_of_model_gets_its_figures(finished):
-    assert figures_of(finished.folder, "ring") == {
+    by_luck = {"interaction-evolved", "effects-rbf", "interaction-rbf"}  # of the search, and of which model wins
+    assert figures_of(finished.folder, "ring") - by_luck == {
         *("scores", "differences", "ranks", "folds", "generations", "work", "sizes"),
-        *("precision_recall", "roc", "calibration", "importance-evolved", "importance-rbf"),
+        *("precision_recall", "roc", "calibration", "importance-evolved", "importance-rbf", "effects-evolved"),
         *("diversity", "course-evolved", "fronts-evolved", "lineage-evolved", "operators-evolved"),
         *("network-evolved", "curve-evolved", "front-evolved", "confusion-evolved", "network-rbf", "confusion-rbf"),
     }
     assert figures_of(finished.folder, "amounts") == {
-        *("scores", "folds", "network-mlp", "curve-mlp", "predicted-mlp", "importance-mlp")
+        *("scores", "folds", "network-mlp", "curve-mlp", "predicted-mlp", "importance-mlp"),
+        *("effects-mlp", "interaction-mlp"),
     }
     assert figures_of(finished.folder, "map") == {
         *("scores", "sizes", "umatrix-kohonen", "hits-kohonen", "planes-kohonen", "curve-kohonen", "centres-kmeans")
@@ -148,7 +150,9 @@ def test_an_experiment_without_a_number_for_a_metric_is_reported(copied, command
 
     folder = copied("amounts", drop_scores)
     assert command("report", folder).status == 0
-    assert figures_of(folder, "amounts") == {"network-mlp", "curve-mlp", "predicted-mlp"}
+    assert figures_of(folder, "amounts") == {
+        f"{kind}-mlp" for kind in ("network", "curve", "predicted", "effects", "interaction")
+    }
 
 
 @pytest.mark.parametrize("others", [[], ["amounts"]])
@@ -166,7 +170,7 @@ def test_a_failed_experiment_is_named_first(copied, command, others):
 
 def test_a_study_starts_folded_and_shows_one_model_of_each_experiment(finished, tmp_path, monkeypatch):
     featured = []
-    monkeypatch.setattr(Gallery, "draw", lambda gallery, labels, with_searches: featured.append(labels))
+    monkeypatch.setattr(Gallery, "draw", lambda gallery, labels, **_: featured.append(labels))
     results = finished.to_dict()
     results["experiments"] = {f"table {number}": results["experiments"]["ring"] for number in range(30)}
     files = building.build_report(ResultsRecord(**results), tmp_path).files

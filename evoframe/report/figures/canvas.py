@@ -25,7 +25,7 @@ from evoframe.report.formatting import shortened_apart
 INK, GREY, PALE = "#22272e", "#7d8590", "#e4e7eb"
 BLUE, ORANGE = "#0072b2", "#d55e00"
 # Okabe and Ito's colours, which the colour-blind can tell apart, and four darker ones. Markers differ too, for print.
-_COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#8c6d31", "#882255", "#555555")
+COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#8c6d31", "#882255", "#555555")
 _MARKERS = "osD^vPX"
 MOST_VECTOR_SHAPES = 1000  # more become one image inside the SVG
 _LABEL_GAP = 6  # points between the labels along an axis, which leaves room for a viewer's wider font
@@ -113,12 +113,13 @@ def colour_bar(axes: Axes, colours: ScalarMappable, label: str, gap: float = 0.1
 def look(experiment: ExperimentView, label: str) -> Look:
     """A model's colour and marker, the same in all of an experiment's figures."""
     place = list(experiment.record.models).index(label)
-    return {"color": _COLOURS[place % len(_COLOURS)], "marker": _MARKERS[place % len(_MARKERS)]}
+    return {"color": COLOURS[place % len(COLOURS)], "marker": _MARKERS[place % len(_MARKERS)]}
 
 
-def legend(axes: Axes, entries: dict[str, Artist]) -> None:
+def legend(axes: Axes, entries: dict[str, Artist], title: str | None = None) -> None:
     names = shortened_apart(entries)
-    axes.legend(entries.values(), names, loc="upper left", bbox_to_anchor=(1.02, 1), borderaxespad=0, handlelength=1.6)
+    place: Look = {"loc": "upper left", "bbox_to_anchor": (1.02, 1), "borderaxespad": 0}
+    axes.legend(entries.values(), names, title=title, alignment="left", handlelength=1.6, **place)
 
 
 def name_rows(axes: Axes, names: Sequence[str], longest: int = 36) -> None:
