@@ -13,6 +13,7 @@ Start at `model`, which calls the rest in this order:
     engine                the generations: ask a strategy for genomes, and tell it how they fared
         state, breeding       what the strategy sees, and the genetic operators that it calls
         start                 finished models, as the genomes to begin from
+        constraints           how a genome is mended, if it breaks one
         cuts                  how a genome is brought down to a size
         evaluator             train the genomes, from the weights that `inheritance` supplies
         finalists, front      the winners, and the front of error against size

@@ -7,6 +7,7 @@ import pytest
 import evoframe
 from evoframe import EvolvedClassifier, EvolvedRegressor, Search, UsageError
 from evoframe.api import ActivationFunction, Curve, Mutation, Normalizer, Strategy
+from evoframe.api.trained_model import read_new_rows
 from evoframe.networks import Backprop, Topology
 from evoframe.networks.backprop import StopFlag, TrainingRows, train
 
@@ -162,6 +163,17 @@ def test_integers_are_monotone_exactly(activations):
     model = fitted(**TAUGHT, monotone=MONOTONE, max_bytes=1500, activations=activations).model_
     assert max(worst_fall(model, "a", 1), worst_fall(model, "b", -1)) <= 0
     assert worst_fall(model, "a", -1) > 0.05
+
+
+@pytest.mark.parametrize("options", [{"ensemble": 2}, {"activations": [Hard()]}], ids=list)
+def test_a_model_of_floats_stays_monotone_in_integers(options):
+    model = fitted(monotone=MONOTONE, **options).model_
+    integer = model.in_integers()
+    rows = read_new_rows(PROBES[:3], model.preparation, model.reading, 1)
+    every_code = np.repeat(integer.encode(rows.columns, np.arange(3)), 2**16 - 1, axis=0)
+    every_code[:, 0] = np.tile(np.arange(1 - 2**15, 2**15), 3)
+    rises = np.diff(integer.scores(every_code).reshape(3, -1).astype(int))
+    assert rises.min() >= 0 < rises.max()
 
 
 @pytest.mark.parametrize("options", [{}, {"mutation": Everything()}, {"strategy": Defiant()}], ids=list)
