@@ -159,7 +159,7 @@ def _try_preparations(
 ) -> tuple[int, list[str]]:
     """The most inputs that a model has before its reducer, and the notices. Nothing else is kept."""
     most, notices, path = 0, list[str](), ("experiments", experiment)
-    is_log = isinstance(dataset, LogDataset)
+    unreduced = list[int]()
     for model in {repr((model.encoder, model.normalizer, model.reducer)): model for model in models}.values():
         inputs: list[Made] = []
         for column in dataset.inputs:
@@ -172,8 +172,10 @@ def _try_preparations(
             limits.INPUTS.check(len(inputs))
             limits.CELLS.check(len(dataset) * len(inputs))
         most = max(most, len(inputs))
-        if (plain := sum(not made.refines for made in inputs)) >= _MANY_INPUTS and not (model.reducer or is_log):
-            notices.append(f'There are {plain:,} inputs. A reducer may help: try `reducer = "select"` or "pca".')
+        unreduced += [] if model.reducer else [sum(not made.refines for made in inputs)]
+    # One model's many indicators are no reason to reduce another's few inputs.
+    if (plain := min(unreduced, default=0)) >= _MANY_INPUTS and not isinstance(dataset, LogDataset):
+        notices.append(f'There are {plain:,} inputs. A reducer may help: try `reducer = "select"` or "pca".')
     return most, list(dict.fromkeys(notices))
 
 
