@@ -2,7 +2,7 @@
 
 import copy
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from pathlib import Path
@@ -17,7 +17,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from evoframe.api import Predictor
-from evoframe.api.slices import outputs_of, refuse_overflow
+from evoframe.api.slices import joined, predicted_slices, refuse_overflow
 from evoframe.api.trained_model import TrainedModel, read_new_rows
 from evoframe.errors import UsageError
 from evoframe.evaluation.leaks import leak_warnings
@@ -154,15 +154,21 @@ class _Evolved(BaseEstimator):
             raise UsageError(f"`n_jobs` must be a number of threads, or -1 for all cores, not {jobs!r}.")
         return int(jobs) if jobs > 0 else max(1, available_cores() + 1 + int(jobs))
 
-    def _decoded(self, X: Any) -> tuple[np.ndarray, Any]:
+    def _decoded(self, X: Any, *, as_probabilities: bool = False) -> np.ndarray:
         check_is_fitted(self)
         frame, (preparation, predictor, target, *_) = self._frame(X, reset=False), self._fitted
         table = read_new_rows(frame, preparation, self._reading, stacklevel=4)
+
+        def parts() -> Iterator[list[Any]]:
+            done = 0
+            for _, outputs in predicted_slices(predictor, table, preparation):
+                predicted, probabilities = target.decode(np.reshape(outputs, (len(outputs), -1)))
+                refuse_overflow(table, predicted if probabilities is None else probabilities, done)
+                done += len(outputs)
+                yield [probabilities if as_probabilities else predicted]
+
         with np.errstate(all="ignore"):
-            outputs = np.reshape(outputs_of(predictor, table, preparation), (len(frame), -1))
-            predicted, probabilities = target.decode(outputs)
-        refuse_overflow(table, predicted if probabilities is None else probabilities)
-        return predicted, probabilities
+            return joined(parts(), len(table))[0]
 
 
 class EvolvedClassifier(ClassifierMixin, _Evolved):
@@ -240,12 +246,12 @@ class EvolvedClassifier(ClassifierMixin, _Evolved):
         return str(classes[place]) if len(classes) == 2 else None
 
     def predict(self, X: Any) -> np.ndarray:
-        labels, _ = self._decoded(X)
+        labels = self._decoded(X)
         return self.classes_[labels]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """[row, class], in the order of `classes_`."""
-        _, probabilities = self._decoded(X)
+        probabilities = self._decoded(X, as_probabilities=True)
         for caveat in self._fitted.target.caveats:
             warnings.warn(caveat, stacklevel=2)
         return probabilities
@@ -314,10 +320,10 @@ class EvolvedRegressor(RegressorMixin, _Evolved):
         return self._fit(X, "regression", targets, sample_weight, groups)
 
     def predict(self, X: Any) -> np.ndarray:
-        return self._decoded(X)[0].reshape(-1, *self._target_shape)
+        return self._decoded(X).reshape(-1, *self._target_shape)
 
     def predict_interval(self, X: Any, interval: float = 0.9) -> tuple[np.ndarray, np.ndarray]:
         """The lower and the upper bounds, each shaped as `predict`'s result, that hold this share of new rows."""
-        predicted = self._decoded(X)[0]
+        predicted = self._decoded(X)
         lower, upper = self._fitted.target.bounds(predicted, interval)
         return lower.reshape(-1, *self._target_shape), upper.reshape(-1, *self._target_shape)

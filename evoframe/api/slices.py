@@ -1,6 +1,6 @@
 """Predict a table a slice of rows at a time, and from only the inputs that the network reads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -8,21 +8,29 @@ from typing import Any
 import numpy as np
 
 from evoframe.errors import UsageError
+from evoframe.kernels.blocks import aligned_zeros, block_count, pack_input, unpack
+from evoframe.kernels.lanes import WIDTH
 from evoframe.networks import Ensemble, Network, RbfNetwork
 from evoframe.networks.integer.network import RoundedNetwork
-from evoframe.preparation.inputs import Preparation
-from evoframe.tables.table import Table
+from evoframe.networks.matrices import ROWS_AT_ONCE
+from evoframe.preparation.inputs import Input, Preparation
+from evoframe.tables.table import LARGEST_INPUT, Table
 
 _CELLS_AT_ONCE = 1 << 23
 _FEWEST_ROWS = 1024
+_LIMIT = np.float32(LARGEST_INPUT)
 
 
-def predicted_slices(predictor: Any, table: Table, preparation: Preparation) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """The inputs that were computed for each slice, and its outputs."""
+def predicted_slices(predictor: Any, table: Table, preparation: Preparation) -> Iterator[tuple[Any, np.ndarray]]:
+    """The inputs of each slice, unless a graph took them in its own layout, and its outputs."""
     narrow, preparation = without_unread_inputs(predictor, preparation)
     centres = len(predictor.layer.centres) if isinstance(predictor, RbfNetwork) else 0
     step = max(_FEWEST_ROWS, _CELLS_AT_ONCE // max(1, len(preparation.inputs), len(preparation.names), centres))
     columns = {column.name: column for column in table.columns}
+    if type(predictor) in (Network, Ensemble) and not preparation.matrix and len(table) > _FEWEST_ROWS:
+        for cells, count in _blocks(table, preparation, min(step, ROWS_AT_ONCE)):
+            yield None, narrow._of_blocks(cells, count)
+        return
     for start in range(0, max(1, len(table)), step):
         rows = np.arange(start, min(start + step, len(table)))
         refuse_overflow(table, inputs := preparation.apply(columns, rows), start)
@@ -30,6 +38,35 @@ def predicted_slices(predictor: Any, table: Table, preparation: Preparation) -> 
             yield inputs, predictor.predict_columns(table.columns, rows)
         else:
             yield inputs, narrow.predict(inputs)
+
+
+def _blocks(table: Table, preparation: Preparation, step: int) -> Iterator[tuple[np.ndarray, int]]:
+    """Each slice's inputs and its number of rows. They go straight to the kernels' layout, which spares two copies."""
+    columns, stride = {column.name: column for column in table.columns}, len(preparation.inputs) * WIDTH
+    read, buffer = preparation.reader(columns), aligned_zeros(block_count(min(step, len(table))) * stride)
+    inputs = [(item, np.array(ramp, float)) for item, ramp in map(Input.without_ramp, preparation.inputs)]
+    for start in range(0, len(table), step):
+        end, are_numbers = min(start + step, len(table)), True
+        cells = buffer[: block_count(end - start) * stride]
+        with np.errstate(over="ignore"):
+            for place, ((item, ramp), raw) in enumerate(zip(inputs, read(slice(start, end)), strict=True)):
+                values = np.ascontiguousarray(item.transformed(raw), float).view()
+                values.flags.writeable = False  # as a frame's own are, so that the kernel compiles once
+                are_numbers &= pack_input(values, ramp, _LIMIT, cells[place * WIDTH :], stride)
+        if not are_numbers:
+            refuse_overflow(table, unpack(cells, end - start, len(inputs)), start)
+        yield cells, end - start
+
+
+def joined(parts: Iterable[Sequence[np.ndarray]], rows: int) -> list[np.ndarray]:
+    """Concatenate the parts' first arrays, their second and so on, while holding only one part."""
+    wholes, done = list[np.ndarray](), 0
+    for arrays in parts:
+        wholes = wholes or [np.empty((rows, *array.shape[1:]), array.dtype) for array in arrays]
+        for whole, array in zip(wholes, arrays, strict=True):
+            whole[done : done + len(array)] = array
+        done += len(arrays[0])
+    return wholes
 
 
 def outputs_of(predictor: Any, table: Table, preparation: Preparation) -> np.ndarray:
@@ -41,9 +78,9 @@ def columns_needed(predictor: Any, preparation: Preparation) -> list[str]:
 
 
 def refuse_overflow(table: Table, numbers: np.ndarray, first_row: int = 0) -> None:
-    if not (finite := np.isfinite(numbers).all(1)).all():
+    if not (finite := np.isfinite(numbers)).all():
         raise UsageError(
-            f"{table.source}: the model's numbers overflow for row {first_row + finite.argmin() + 1}. "
+            f"{table.source}: the model's numbers overflow for row {first_row + finite.all(1).argmin() + 1}. "
             "Either a value there is far beyond those of training, or the model is damaged."
         )
 

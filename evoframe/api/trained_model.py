@@ -1,18 +1,19 @@
 """A finished model: the preparation, the network, and the way back from outputs to the table's terms."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from evoframe import limits
-from evoframe.api.slices import columns_needed, predicted_slices, refuse_overflow
+from evoframe.api.slices import columns_needed, joined, predicted_slices, refuse_overflow
 from evoframe.errors import UsageError, unknown
 from evoframe.formulas import Latex, Text, formula_of
 from evoframe.lowering import lower
@@ -193,8 +194,11 @@ class TrainedModel:
         limits.OUTPUT_CELLS.check(len(table) * len(self.target.classes or self.target.names), table.source)
         with np.errstate(all="ignore"):
             slices = predicted_slices(self.network, table, self.preparation)
-            parts = [pd.DataFrame(prediction_columns(self.target, self.network, *part)) for part in slices]
-        predictions = pd.concat(parts, ignore_index=True)
+            first = _coded_columns(self.target, self.network, *next(slices))
+            parts = chain([first], (_coded_columns(self.target, self.network, *part) for part in slices))
+            columns = dict(zip(first, joined(([*part.values()] for part in parts), len(table)), strict=True))
+        # From an array of Python strings, pandas would convert each row's.
+        predictions = pd.DataFrame(_spelled(self.target, columns, lambda names: pd.Index(names).array), copy=False)
         if column := next((column for column in table.columns if column.name == self.target.exposure), None):
             predictions = predictions.mul(checked_exposures(table, column, np.arange(len(table))), axis="index")
         if interval is not None:
@@ -202,7 +206,8 @@ class TrainedModel:
             for name, low, high in zip(list(predictions), lowers.T, uppers.T, strict=True):
                 predictions[name.replace("prediction", "lower", 1)] = low
                 predictions[name.replace("prediction", "upper", 1)] = high
-        refuse_overflow(table, predictions.select_dtypes("number").to_numpy())
+        if not all(np.isfinite(values).all() for _, values in predictions.items() if values.dtype.kind == "f"):
+            refuse_overflow(table, predictions.select_dtypes("number").to_numpy())
         if reasons is not None:
             predictions = predictions.join(_above("evaluation.contributions").reasons(self, table, reasons))
         return predictions
@@ -243,14 +248,27 @@ def prediction_columns(
     target: Target, predictor: Any, inputs: np.ndarray, outputs: np.ndarray, exposures: np.ndarray | None = None
 ) -> dict[str, Any]:
     """The columns that users get for a predictor's outputs."""
+    return _spelled(target, _coded_columns(target, predictor, inputs, outputs, exposures), np.asarray)
+
+
+def _spelled(target: Target, columns: dict[str, Any], as_array: Callable[[np.ndarray], Any]) -> dict[str, Any]:
+    if target.task == "classification":
+        return columns | {"prediction": as_array(np.array(target.classes, object)).take(columns["prediction"])}
+    if "unit" in columns and target.unit_labels:
+        return columns | {"label": as_array(np.array(target.unit_labels, object)).take(columns["unit"])}
+    return columns
+
+
+def _coded_columns(
+    target: Target, predictor: Any, inputs: np.ndarray, outputs: np.ndarray, exposures: np.ndarray | None = None
+) -> dict[str, Any]:
+    """With a number for each class, and with no labels."""
     predicted, probabilities = target.decode(outputs, exposures)
     if probabilities is not None:
         shares = dict(zip(_output_names(target), probabilities.T, strict=True))
-        return {"prediction": np.array(target.classes, object)[predicted], **shares}
+        return {"prediction": predicted.astype(np.min_scalar_type(len(target.classes))), **shares}
     if target.task == "regression":
         return dict(zip(_output_names(target), predicted.T, strict=True))
     if not isinstance(predictor, Codebook):
         return {"cluster": predicted}
-    unit = predictor.nearest(inputs).unit
-    labels = {"label": np.array(target.unit_labels, object)[unit]} if target.unit_labels else {}
-    return {"unit": unit, "cluster": predicted, **labels}
+    return {"unit": predictor.nearest(inputs).unit, "cluster": predicted}

@@ -34,5 +34,26 @@ def pack(matrix: np.ndarray, rows: np.ndarray, cells: np.ndarray, stride: int) -
             cells[at + column * WIDTH] = 0.0 if abs(value) < NEGLIGIBLE else value
 
 
+@kernel
+def pack_input(values: np.ndarray, ramp: np.ndarray, limit: np.float32, cells: np.ndarray, stride: int) -> bool:
+    """Copy float64 values, within the limit, into one column of blocks. Return whether none is NaN.
+
+    `ramp` is empty, or holds left, right, low and high. It is applied first, and rounds as a `Curve` does.
+    """
+    is_ramp, faults = len(ramp) > 0, 0
+    left, right, low, high = (ramp[0], ramp[1], ramp[2], ramp[3]) if is_ramp else (0.0, 1.0, 0.0, 1.0)
+    for start in range(0, len(values), WIDTH):
+        first, at = np.uint64(start), np.uint64(start // WIDTH * stride)
+        for lane in range(np.uint64(WIDTH if start + WIDTH < len(values) else len(values) - start)):
+            x = values[first + lane]
+            if is_ramp:
+                x = ((left if x < left else right if x > right else x) - left) / (right - left) * (high - low) + low
+            value = np.float32(x)
+            value = -limit if value < -limit else limit if value > limit else value
+            faults += value != value
+            cells[at + lane] = np.float32(0) if abs(value) < NEGLIGIBLE else value
+    return faults == 0
+
+
 def unpack(cells: np.ndarray, rows: int, columns: int) -> np.ndarray:
     return cells.reshape(-1, columns, WIDTH).transpose(0, 2, 1).reshape(-1, columns)[:rows]

@@ -7,7 +7,7 @@ import numpy as np
 from evoframe.kernels.blocks import aligned_zeros, block_count, pack, unpack
 from evoframe.kernels.lanes import WIDTH
 
-_ROWS_AT_ONCE = 16_384
+ROWS_AT_ONCE = 16_384
 
 
 def checked_matrix(matrix: np.ndarray, what: str, columns: int | None = None) -> np.ndarray:
@@ -36,12 +36,19 @@ def to_blocks(matrix: np.ndarray) -> np.ndarray:
     return cells
 
 
+def in_slices(matrix: np.ndarray, compute: Callable[[np.ndarray, int], np.ndarray]) -> np.ndarray:
+    """Join the results of a function of blocks and of the number of rows in them."""
+    parts = (matrix[start : start + ROWS_AT_ONCE] for start in range(0, max(1, len(matrix)), ROWS_AT_ONCE))
+    return np.concatenate([compute(to_blocks(part), len(part)) for part in parts])
+
+
 def map_rows(matrix: np.ndarray, columns: int, compute: Callable[[np.ndarray, np.ndarray], None]) -> np.ndarray:
     """Return float32[rows, columns] from a kernel that reads blocks of rows and fills blocks of results."""
-    mapped = np.empty((len(matrix), columns), np.float32)
-    for start in range(0, len(matrix), _ROWS_AT_ONCE):
-        part = matrix[start : start + _ROWS_AT_ONCE]
-        results = aligned_zeros(block_count(len(part)) * columns * WIDTH)
-        compute(to_blocks(part), results)
-        mapped[start : start + len(part)] = unpack(results, len(part), columns)
-    return mapped
+
+    def of_blocks(cells: np.ndarray, rows: int) -> np.ndarray:
+        results = aligned_zeros(block_count(rows) * columns * WIDTH)
+        if rows:
+            compute(cells, results)
+        return np.ascontiguousarray(unpack(results, rows, columns))
+
+    return in_slices(matrix, of_blocks)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evoframe.kernels import passes
-from evoframe.kernels.blocks import aligned_zeros
+from evoframe.kernels.blocks import aligned_zeros, block_count, unpack
 from evoframe.kernels.lanes import WIDTH
 from evoframe.networks.graphs import graph_of, unit_cells
-from evoframe.networks.matrices import checked_matrix, map_rows
+from evoframe.networks.matrices import checked_matrix, in_slices
 from evoframe.networks.topology import Output, Topology, frozen
 
 
@@ -55,14 +55,16 @@ class Network:
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         """float32[rows, targets]."""
-        graph = graph_of(self.topology)
-        weights, (values, slopes) = self.weights[graph.order], aligned_zeros(2 * unit_cells(graph)).reshape(2, -1)
+        return in_slices(checked_matrix(inputs, "inputs", self.topology.inputs), self._of_blocks)
+
+    def _of_blocks(self, cells: np.ndarray, rows: int) -> np.ndarray:
+        """`predict`, for rows that are laid out for the kernels."""
+        graph, width = graph_of(self.topology), self.topology.outputs
+        values, slopes = aligned_zeros(2 * unit_cells(graph)).reshape(2, -1)
         values[:WIDTH] = 1  # the bias
-        outputs = map_rows(
-            checked_matrix(inputs, "inputs", self.topology.inputs),
-            self.topology.outputs,
-            lambda cells, results: passes.predict(graph, weights, cells, values, slopes, results),
-        )
+        results = aligned_zeros(block_count(rows) * width * WIDTH)
+        passes.predict(graph, self.weights[graph.order], cells, values, slopes, results)
+        outputs = np.ascontiguousarray(unpack(results, rows, width))
         return np.hstack([1 - outputs, outputs]) if self.topology.output == "logistic" else outputs
 
 
@@ -99,4 +101,8 @@ class Ensemble:
         return Network(Topology(cells[:, 1:], activations, parts[0].output, curves), matrix[cells])
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
-        return np.divide(sum(member.predict(inputs) for member in self.members), len(self.members), dtype=np.float32)
+        return in_slices(checked_matrix(inputs, "inputs", self.members[0].topology.inputs), self._of_blocks)
+
+    def _of_blocks(self, cells: np.ndarray, rows: int) -> np.ndarray:
+        total = sum(member._of_blocks(cells, rows) for member in self.members)
+        return np.divide(total, len(self.members), dtype=np.float32)

@@ -1,8 +1,10 @@
 """A fitted preparation: how raw columns become a network's inputs."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from typing import Literal, Self
 
 import numpy as np
@@ -12,7 +14,7 @@ from evoframe.digests import digest
 from evoframe.operations import WITHIN, Operation
 from evoframe.preparation.logs.windows import Windows
 from evoframe.preparation.profile import Profile
-from evoframe.preparation.steps import Impute, Lookup, Matrix, Source, Stored, Transform
+from evoframe.preparation.steps import Curve, Impute, Lookup, Matrix, Source, Stored, Transform
 from evoframe.tables.table import LARGEST_INPUT, Column, ColumnKind
 
 _CELLS_AT_ONCE = 1 << 20
@@ -34,6 +36,13 @@ class Input(Stored):
         for transform in self.transforms:
             values = transform.apply(values)
         return values
+
+    def without_ramp(self) -> tuple[Self, tuple[float, ...]]:
+        """If its last step is a ramp, the input before that step, and the ramp's left, right, low and high."""
+        match self.transforms:
+            case *others, Curve(x=(_, _)) as ramp:
+                return self.model_copy(update={"transforms": tuple(others)}), ramp.x + ramp.y
+        return self, ()
 
     def lowered(self) -> Operation:
         return reduce(lambda value, step: step.lowered(value), self.transforms, self.source.lowered(self.column))
@@ -107,26 +116,36 @@ class Preparation(Stored):
             for name, encoded in self.encoded_levels().items()
         }
 
+    def reader(self, columns: Mapping[str, Column]) -> Callable[[np.ndarray | slice], Iterator[np.ndarray]]:
+        """A function from some rows to each input's values before its transforms."""
+        places = {name: {level: place for place, level in enumerate(columns[name].levels)} for name in self.columns}
+        runs = [  # A column's bins share one reading.
+            (name, source.bound(places[name]) if isinstance(source, Lookup) else source.apply, len(list(items)))
+            for (name, source), items in groupby(self.inputs, attrgetter("column", "source"))
+        ]
+
+        def read(rows: np.ndarray | slice) -> Iterator[np.ndarray]:
+            for name, own in groupby(runs, itemgetter(0)):
+                column = columns[name].take(rows)
+                if column.has_levels:  # NumPy would widen the indices for each input.
+                    column = replace(column, values=column.values.astype(np.intp))
+                for _, source, count in own:
+                    yield from [source(column)] * count
+
+        return read
+
     def apply(self, columns: Mapping[str, Column], rows: np.ndarray) -> np.ndarray:
         """Return float32[row, input]. Works through slices of rows, so float64 copies stay small."""
-        prepared = np.empty((len(rows), len(self.names)), np.float32)
+        prepared, read = np.empty((len(rows), len(self.names)), np.float32), self.reader(columns)
         step = max(4096, _CELLS_AT_ONCE // max(1, len(self.inputs)))
-        places = {name: {level: place for place, level in enumerate(columns[name].levels)} for name in self.columns}
-        readers = [
-            item.source.bound(places[item.column]) if isinstance(item.source, Lookup) else item.source.apply
-            for item in self.inputs
-        ]
         # [input, row]. Inputs an odd number of cache lines apart do not evict each other while they are transposed.
         length = 16 * (min(step, len(rows)) // 16 + 1 | 1)
         buffer = np.empty((len(self.inputs), length), np.float64 if self.matrix else np.float32)
         for start in range(0, len(rows), step):
             chosen = rows[start : start + step]
-            taken, values = {name: columns[name].take(chosen) for name in self.columns}, buffer[:, : len(chosen)]
+            values = buffer[:, : len(chosen)]
             with np.errstate(over="ignore"):
-                last = None
-                for item, read, out in zip(self.inputs, readers, values, strict=True):
-                    if last is None or item.source is not last.source or item.column != last.column:
-                        raw, last = read(taken[item.column]), item  # A column's bins share one reading.
+                for item, raw, out in zip(self.inputs, read(chosen), values, strict=True):
                     out[:] = item.transformed(raw)
             values.clip(-LARGEST_INPUT, LARGEST_INPUT, out=values)
             prepared[start : start + step] = (

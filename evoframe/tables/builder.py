@@ -1,6 +1,6 @@
 """From a reader's sheet, or a data frame, to a table."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -34,9 +34,9 @@ class ValuesError(UsageError):
 
 def table_from_sheet(sheet: Sheet, options: ReadOptions, source: str, *, has_options: bool = True) -> Table:
     """Infer what every column is."""
-    cells, findings = _raw_columns(sheet, options, source, needed=())
+    names, raw, findings = _raw_columns(sheet, options, source, needed=())
     findings.has_options = has_options
-    names = [column.name for column in cells]
+    cells = list(map(raw, range(len(names))))
     kinds = chosen_kinds(options, names, source)
     roles = options if isinstance(options, DataOptions) else None
     dropped = {names[find_column(name, names, f"{source}: drop")] for name in roles.drop} if roles else set()
@@ -72,9 +72,8 @@ def columns_from_sheet(
     optional: Collection[str] = (),
 ) -> Table:
     """Read just these columns, as these kinds and under these names."""
-    cells, findings = _raw_columns(sheet, options, source, needed=kinds)
+    names, raw, findings = _raw_columns(sheet, options, source, needed=kinds)
     findings.has_options, findings.are_new_rows = has_options, True
-    names = [column.name for column in cells]
     kinds = {name: kind for name, kind in kinds.items() if name not in optional or places_of(name, names)}
     if absent := [name for name in kinds if not places_of(name, names)]:
         needed = ", ".join(map(quoted, absent))
@@ -89,9 +88,9 @@ def columns_from_sheet(
         for name, kind in kinds.items():
             place = find_column(name, names, source)
             column = parser.read(
-                replace(cells[place], name=name), kind, lenient=place in lenient, known=levels.get(name, ())
+                replace(raw(place), name=name), kind, lenient=place in lenient, known=levels.get(name, ())
             )
-            columns.append(with_plain_levels(column, options.letter_case))
+            columns.append(_compact(with_plain_levels(column, options.letter_case)))
         if sheet.free_form:
             flag_totals([], columns, (), findings)
         return replace(_finish(columns, options, findings), header=tuple(names))
@@ -125,10 +124,17 @@ def columns_from_frame(
     )
 
 
+def _compact(column: Column) -> Column:
+    """With indices as narrow as those of pandas' categories."""
+    if not column.has_levels:
+        return column
+    return replace(column, values=column.values.astype(np.min_scalar_type(-1 - len(column.levels))))
+
+
 def _raw_columns(
     sheet: Sheet, options: ReadOptions, source: str, needed: Collection[str]
-) -> tuple[list[Column], Findings]:
-    """The sheet's columns under their final names, without the rows that are plainly not data."""
+) -> tuple[list[str], Callable[[int], Column], Findings]:
+    """The columns' final names, and a function from a place to its column, without rows that are plainly not data."""
     frame = sheet.frame
     findings = Findings(
         source,
@@ -141,11 +147,14 @@ def _raw_columns(
         reading=dict(sheet.reading),
     )
     header = [tidy(str(label)) for label in frame.columns]
-    cells = [
-        raw_column(name, series, options.decimal or ".", trust_categories=not sheet.free_form)
-        for name, (_, series) in zip(header, frame.items(), strict=True)
-    ]
+
+    def converted(place: int) -> Column:
+        series = frame.iloc[:, place]
+        return raw_column(header[place], series, options.decimal or ".", trust_categories=not sheet.free_form)
+
+    cells: list[Column] = []  # Only a free form needs them all at once.
     if sheet.free_form:
+        cells = list(map(converted, range(len(header))))
         # A separator at the end of each line makes a last column with no name and no values.
         while len(cells) > max(1, len(options.names or ())) and not header[-1] and cells[-1].missing.all():
             if default_name(len(cells) - 1) in needed:
@@ -155,7 +164,7 @@ def _raw_columns(
         if not keep.all():
             cells, findings.lines = _keep_rows(cells, keep), findings.lines[keep]
     names = _final_names(header, options, findings)
-    return [replace(column, name=name) for column, name in zip(cells, names, strict=True)], findings
+    return names, lambda place: replace(cells[place] if cells else converted(place), name=names[place]), findings
 
 
 def _final_names(header: Sequence[str], options: ReadOptions, findings: Findings) -> list[str]:

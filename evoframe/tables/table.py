@@ -41,7 +41,9 @@ class Column:
 
     def counts(self) -> np.ndarray:
         """The number of rows at each level."""
-        return np.bincount(np.add(self.values, 1, dtype=np.intp), minlength=len(self.levels) + 1)[1:]
+        counts = np.zeros(len(self.levels) + 1, np.intp)  # The last is for gaps.
+        np.add.at(counts, self.values, 1)  # Unlike bincount, it makes no wide copy of the indices.
+        return counts[:-1]
 
     def level_for(self, written: str) -> str:
         """How an input's `levels` spell this value, whether or not a row has it: "1.0" is "1", and "TRUE" "true"."""
@@ -52,12 +54,14 @@ class Column:
         """The values as users know them: levels in place of their indices."""
         return np.array([*self.levels, ""], object)[self.values] if self.has_levels else self.values
 
-    def take(self, rows: np.ndarray) -> "Column":
+    def take(self, rows: np.ndarray | slice) -> "Column":
         return replace(self, values=self.values[rows])
 
     def without_unused_levels(self) -> "Column":
         used = self.counts() > 0
-        codes = np.append(used.cumsum() - 1, -1).astype(np.int32)
+        if used.all():
+            return self
+        codes = np.append(used.cumsum() - 1, -1).astype(self.values.dtype)
         levels = tuple(level for level, keep in zip(self.levels, used, strict=True) if keep)
         return replace(self, values=codes[self.values], levels=levels)
 
@@ -68,7 +72,7 @@ def relabel(column: Column, labels: Sequence[str | None]) -> Column:
     if len(levels) == len(labels):
         return replace(column, levels=tuple(levels))
     places = {level: place for place, level in enumerate(levels)}
-    codes = np.array([*(places[label] if label else -1 for label in labels), -1], np.int32)
+    codes = np.array([*(places[label] if label else -1 for label in labels), -1], column.values.dtype)
     return replace(column, values=codes[column.values], levels=tuple(levels))
 
 

@@ -5,8 +5,11 @@ import pytest
 
 from evoframe.api import slices
 from evoframe.api.trained_model import inputs_of, read_new_rows
+from evoframe.errors import UsageError
 from evoframe.networks import Ensemble, Network
-from evoframe.preparation.inputs import Input
+from evoframe.preparation.inputs import Input, Preparation
+from evoframe.preparation.steps import Affine, Curve, Impute, SoftClip
+from evoframe.tables.table import Column, Table
 from tests.models.made_up import MODELS, new_rows
 
 
@@ -38,3 +41,36 @@ def test_only_the_inputs_that_are_read_are_computed(read, monkeypatch):
     monkeypatch.setattr(Input, "transformed", lambda item, x: computed.add(item.name) or transformed(item, x))
     assert (slices.outputs_of(network, table, preparation) == expected).all()
     assert computed == {preparation.names[place] for places in read for place in places}
+
+
+def outputs_both_ways(values, *transforms):
+    """Of a network that gives its input back: from the kernels' layout, and from the prepared matrix."""
+    item = Input(name="x", column="x", source=Impute(value=0.3), transforms=transforms)
+    preparation = Preparation(columns={"x": "numeric"}, inputs=(item,))
+    table = Table("rows", (Column("x", "numeric", values),), np.arange(len(values)))
+    network = Network.linear(np.ones((1, 1)), np.zeros(1), "linear")
+    with np.errstate(all="ignore"):
+        return slices.outputs_of(network, table, preparation), network.predict(inputs_of(table, preparation))
+
+
+@pytest.mark.parametrize(
+    "transforms",
+    [
+        (),
+        (Curve(x=(-0.7, 1.9), y=(0.3, -1.1)),),
+        (Curve(x=(0, 1e-300), y=(0, 1e300)),),
+        (Affine(centre=0.1, scale=3), Curve(x=(0, 7), y=(0, 1))),
+        (Curve(x=(0, 1), y=(0, 1)), SoftClip(limit=3)),
+        (Curve(x=(0, 1, 3), y=(0, 1, 0)),),
+    ],
+)
+def test_the_kernels_layout_changes_no_bit(transforms, monkeypatch):
+    monkeypatch.setattr(slices, "_FEWEST_ROWS", 300)
+    values = np.append(np.random.default_rng(0).normal(size=700), [np.nan, 0, -0.0, 1e-20, 1e35, -1e308])
+    direct, by_matrix = outputs_both_ways(values, *transforms)
+    assert direct.tobytes() == by_matrix.tobytes()
+
+
+def test_an_overflow_names_its_row_in_a_later_slice():
+    with pytest.raises(UsageError, match="overflow for row 18"):
+        outputs_both_ways(np.append(np.zeros(17), [1e308, 0]), Affine(scale=10), Affine(scale=0))

@@ -57,10 +57,12 @@ def _date_notation(moments: pd.Series) -> Notation:
 
 def _has_long_codes(series: pd.Series) -> bool:
     """Whole numbers that float64 cannot tell apart."""
-    return types.is_integer_dtype(series) and bool((series.abs() > 2**53).any())
+    return types.is_integer_dtype(series) and series.count() > 0 and max(-int(series.min()), series.max()) > 2**53
 
 
 def _spell(value: object) -> str:
+    if isinstance(value, str):
+        return tidy(str(value))
     if isinstance(value, bool | np.bool_ | Integral):
         return str(value)
     if isinstance(value, Real | Decimal):

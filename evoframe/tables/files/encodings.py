@@ -10,7 +10,7 @@ from evoframe.tables.options import ReadOptions
 # With more candidates, chardet mistakes short Western files for other code pages.
 _CODE_PAGES = ("cp1252", "iso8859-1")
 UNICODE = ("utf-8", "utf-8-sig", "utf-16")
-_ENCODINGS = (*UNICODE, *_CODE_PAGES)
+_ENCODINGS = ("ascii", *UNICODE, *_CODE_PAGES)  # Without "ascii", chardet takes long to find that any would do.
 _SET_ENCODING = "set `encoding` to the file's own, such as cp1251 or shift_jis"
 _SAMPLE = re.compile(rb".{0,25}?[\x80-\xff].{0,25}")
 
@@ -26,6 +26,7 @@ def decode(content: bytes, encoding: str | None = None) -> tuple[str, str]:
                 "this does not look like text. If it is compressed or in another format, give its name the right "
                 "suffix, such as .gz or .xlsx. If it is text, set `encoding`, such as utf-16-le."
             )
+        encoding = encoding.replace("ascii", "utf-8")
     try:
         return content.decode(encoding).removeprefix("\ufeff"), encoding
     except UnicodeError as error:
