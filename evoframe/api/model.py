@@ -4,7 +4,7 @@ import dataclasses
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Protocol, TypeVar
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -87,7 +87,7 @@ class Rows:
         """[row] its index into `classes`."""
         return self.targets.argmax(1)
 
-    def replace(self, **changes: Any) -> "Rows":
+    def replace(self, **changes: Any) -> Self:
         if "inputs" in changes:
             changes.setdefault("_raw", None)
         return dataclasses.replace(self, **changes)

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -64,6 +64,10 @@ class Fitness(Component):
     @abstractmethod
     def error(self, trainings: Sequence[Training]) -> float:
         """The error of one genome, from its trainings, of which none diverged."""
+
+    def suited(self, constant_error: float, teacher_error: float | None) -> Self:
+        """For one search, given the errors of the best constant and of the teacher, if there is one."""
+        return self
 
     def cost(self, error: float, connections: int) -> float:
         # Dividing a negative error makes it worse too.

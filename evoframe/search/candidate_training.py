@@ -13,7 +13,7 @@ from evoframe.search.teacher import Lesson, teach
 
 LAST_TRAINING = 10  # times a child's steps
 _SAMPLES, _ROWS_IN_A_SAMPLE = 8, 512
-_REAL_SHARE = 0.25  # of the rows that a candidate trains on, at least
+_REAL_SHARE = 0.15  # of the rows that a candidate trains on, at least
 _TRUTH = 0.5  # the true target's share in a real row's; the rest is the teacher's
 _MOST_JUDGES = 2048  # real rows, and as many made-up ones
 _FRESH = 5  # times a child's steps, for a network that starts from nothing

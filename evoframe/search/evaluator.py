@@ -23,6 +23,7 @@ from evoframe.search.recipe import Recipe
 class Evaluator:
     def __init__(self, recipe: Recipe, judge: Judge, spent: Spent, context: Context) -> None:
         self._recipe, self._judge, self._context = recipe, judge, context
+        self._fitness = call(recipe.fitness.suited, recipe.constant_error, judge.teacher_error)
         self._known: dict[object, Candidate] = {}
         self.budget, self.spent = recipe.budget, spent
         self.records: list[CandidateRecord] = []  # [id]
@@ -55,7 +56,7 @@ class Evaluator:
 
     def scored(self, candidate: Candidate, trainings: Sequence[Training]) -> Candidate:
         """With these judged trainings in place of its own, and the error and the cost that follow from them."""
-        fitness, genome, samples = self._recipe.fitness, candidate.genome, self._judge.examples.samples
+        fitness, genome, samples = self._fitness, candidate.genome, self._judge.examples.samples
         error = np.inf if any(t.diverged for t in trainings) else _number(fitness.error, trainings)
         learnt = trained(genome, trainings[0], samples[candidate.id % len(samples)], self._recipe.inherits)
         network = None if trainings[0].diverged else trainings[0].network

@@ -63,6 +63,11 @@ class Judge(ABC):
         return [finalist.trainings for finalist in finalists]
 
     @property
+    def teacher_error(self) -> float | None:
+        """If the candidates' errors are measured from it."""
+        return None
+
+    @property
     def held_out(self) -> int:
         """The real rows that no candidate trains on."""
         return 0
@@ -85,6 +90,10 @@ class TeacherJudge(Judge):
         assert lesson
         examples = taught_examples(lesson, None, schooling, context)
         return cls(examples, examples.validation)
+
+    @property
+    def teacher_error(self) -> float:
+        return self.examples.teacher_error
 
     def judged(self, training: Training) -> Training:
         error, curvature = self.examples.teacher_error, self.examples.curvature

@@ -116,7 +116,7 @@ class SearchOptions(Model):
     """The most hidden units. By default 64; 128 from 10,000 rows or for an ensemble."""
     activations: OneOrMore[AnyActivation] = Field(["tanh", "relu", "sine"], min_length=1)
     """Those that a hidden unit may have; without a teacher, no sine. To add one, write ["default", "abs"]."""
-    population: int = Field(10, ge=1)
+    population: int = Field(6, ge=1)
     """The genomes in a generation. With neither a teacher nor inheritance, the default is 14."""
     initializer: Initializer = default("dense")
     """Makes the first generation."""
@@ -157,7 +157,7 @@ class SearchOptions(Model):
     """The size of a step. Without a teacher, the default is 0.01."""
     momentum: float = Field(0.9, ge=0, lt=1)
     """For Adam, the memory of its first moment."""
-    weight_decay: float = Field(0.0, ge=0)
+    weight_decay: float = Field(0.02, ge=0)
     """Each step shrinks the weights, but not the biases, by this times the learning rate. Without a teacher, 0.03."""
     lasso: float = Field(0.05, ge=0)
     """How hard idle weights are driven to zero. With a teacher, it acts only on the first generation."""

@@ -8,7 +8,7 @@ from typing import Literal, Self
 import numpy as np
 
 from evoframe import limits
-from evoframe.api import Context, Fitness, Rows, Space, Strategy, UsageError
+from evoframe.api import Context, Fitness, Loss, Rows, Space, Strategy, UsageError
 from evoframe.search.breeding import Operators
 from evoframe.search.budget import MOST_WORK, Budget
 from evoframe.search.byte_budget import Bytes
@@ -40,6 +40,7 @@ class Recipe:
     inherits: bool
     judge: type[Judge]
     fitness: Fitness
+    constant_error: float  # of the best constant prediction
     budget: Budget
 
     finalists: int
@@ -75,6 +76,7 @@ class Recipe:
             inherits=options.inherit,
             judge=judge,
             fitness=options.fitness.model_copy(update={"penalty": penalty}),
+            constant_error=_constant_error(options, rows.weighted(options.class_weight)),
             budget=_budget(options, is_taught),
             finalists=max(options.finalists, options.ensemble),
             smallest_within=options.smallest_within,
@@ -107,6 +109,13 @@ def _judge(options: SearchOptions, has_teacher: bool) -> type[Judge]:
         return TeacherJudge
     stops_early = options.patience and not has_teacher
     return HeldOutJudge if options.fitness.validates or stops_early else TrainingJudge
+
+
+def _constant_error(options: SearchOptions, rows: Rows) -> float:
+    if isinstance(options.loss, Loss):  # Its errors are in units of this one.
+        return rows.targets.shape[1]
+    misses = rows.targets - np.average(rows.targets, axis=0, weights=rows.weights)
+    return float(np.average(np.square(misses).sum(1), weights=rows.weights))
 
 
 def _measure(options: SearchOptions, rows: Rows) -> Measure:

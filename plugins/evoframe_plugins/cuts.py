@@ -10,7 +10,7 @@ from evoframe.api import Targets
 
 _TREES, _LEAVES, _RATE = 40, 12, 0.25
 _MOST_OUTPUTS = 8  # The others are the rarest classes.
-_BEYOND_CHANCE = 16  # times the noise: what the best of a thousand useless cuts may gain
+_BEYOND_CHANCE = 6  # times the noise. A needless step costs a search only time.
 _LEAST_NOISE = 0.01  # of the target's variance. Below it, steps would only mend the bins' corners.
 _MOST_IN_A_COLUMN = 12
 _LARGEST_SMOOTH = 100
@@ -41,8 +41,12 @@ def _splits(
     inputs: np.ndarray, smooth: np.ndarray, targets: Targets, output: int, trees: int
 ) -> Iterator[tuple[int, float, float]]:
     """The column, threshold and gain of each split that is beyond chance."""
-    import lightgbm
     from sklearn.linear_model import LogisticRegression, Ridge
+
+    try:
+        import lightgbm
+    except OSError:  # The system has no OpenMP runtime. The teacher says so.
+        return
 
     target, weights = targets.values[:, output].copy(), targets.weights
     noise = float(np.mean(weights**2) / np.mean(weights))

@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from math import isnan
 from statistics import fmean
+from typing import Self
 
 from pydantic import Field
 
 from evoframe.api import Fitness, Training, hookimpl
+
+_AT_STAKE = 0.15  # the most that the cost's error can be, as a share of what the teacher gains over a constant
+_LEAST_LEARNABLE = 0.01  # of a constant's error
 
 
 class ValidationError(Fitness):
@@ -26,10 +30,21 @@ class ExpectedError(ValidationError):
     trusts_teacher = True
     penalty: float = Field(0.03, ge=0, le=10)
     floor: float = Field(0.005, ge=0)
-    """Added to the error in the cost, so that connections are not spent on gains too small to see."""
+    """This share of a constant's error is added to the error in the cost, since smaller gains cannot be seen."""
+    _offset: float | None = None
+
+    def suited(self, constant_error: float, teacher_error: float | None) -> Self:
+        """Where the error is mostly noise, a share of it could be all the signal. So the noise is left out."""
+
+        suited, offset = self.model_copy(), self.floor * constant_error
+        if teacher_error is not None:
+            learnable = max(constant_error - teacher_error, _LEAST_LEARNABLE * constant_error)
+            offset = min(offset, _AT_STAKE * learnable - teacher_error)
+        suited._offset = offset
+        return suited
 
     def cost(self, error: float, connections: int) -> float:
-        return super().cost(error + self.floor, connections)
+        return super().cost(error + (self.floor if self._offset is None else self._offset), connections)
 
 
 class TrainingError(Fitness):

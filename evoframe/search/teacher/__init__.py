@@ -1,6 +1,6 @@
 """The teacher: a large, accurate model that labels many made-up rows for small networks to learn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
@@ -8,23 +8,30 @@ import numpy as np
 from evoframe.api import Context, Loss, Model, Rows
 from evoframe.api.component import settings_of
 from evoframe.digests import digest
-from evoframe.search.teacher import custom, gaussian_process, kernel_ridge, perceptrons
+from evoframe.search.teacher.columns import WithEffects, coded
+from evoframe.search.teacher.custom import CustomMember
 from evoframe.search.teacher.ensemble import FOLDS, fit_ensemble, shuffled_splits
+from evoframe.search.teacher.gaussian_process import GaussianProcess
+from evoframe.search.teacher.kernel_ridge import KernelRidge
 from evoframe.search.teacher.losses import follow
-from evoframe.search.teacher.made_up_rows import made_up_inputs
+from evoframe.search.teacher.made_up_rows import make_up
 from evoframe.search.teacher.mixture import Member
+from evoframe.search.teacher.perceptrons import Embedding, Perceptron
+from evoframe.search.teacher.trees import BoostedTrees
 from evoframe.training.context import ModelContext
 
 _ONE_GROUP = "A search had no group to hold out, so its expected error holds only for new rows of the same group."
 # The cheap and robust come first, since a deadline drops the rest.
 _BUILT_IN: list[Member] = [
-    perceptrons.Perceptron((), "tanh", False, 0.01, 0.1, 0.0),
-    perceptrons.Perceptron((64, 32), "relu", True, 0.01, 0.03, 0.05),
-    kernel_ridge.KernelRidge(),
-    perceptrons.Perceptron((16, 16), "tanh", True, 0.02, 0.01, 1.5, steps=1500),
-    gaussian_process.GaussianProcess(),
-    perceptrons.Perceptron((32, 16), "relu", False, 0.02, 0.01, 0.4, steps=2000),
-    perceptrons.Perceptron((16,), "tanh", False, 0.02, 0.01, 4.0, steps=600),
+    WithEffects(Perceptron((), "tanh", False, 0.01, 0.1, 0.0)),
+    WithEffects(BoostedTrees(31, 0.07)),
+    WithEffects(Embedding((64, 32), "relu", True, 0.01, 0.03, 0.05)),
+    WithEffects(BoostedTrees(6, 0.1)),
+    KernelRidge(),
+    WithEffects(Perceptron((16, 16), "tanh", True, 0.02, 0.01, 1.5, steps=1500)),
+    GaussianProcess(),
+    WithEffects(Perceptron((32, 16), "relu", False, 0.02, 0.01, 0.4, steps=2000)),
+    WithEffects(Perceptron((16,), "tanh", False, 0.02, 0.01, 4.0, steps=600)),
 ]
 
 
@@ -49,20 +56,22 @@ def teach(
     if not (splits := [split for split in context.splits(rows, FOLDS) if len(split[1])]):
         context.notify(_ONE_GROUP)
         splits = shuffled_splits(rows, context)
-    made_up = made_up_inputs(rows, count, context.rng("made-up rows"))
-    members: list[Member] = _BUILT_IN if teacher is True else [custom.CustomMember(teacher)]
-    parts = (rows.inputs, rows.targets, rows.weights, rows.exposures, made_up, *(p for split in splits for p in split))
+    made_up, columns = make_up(rows, count, context.rng("made-up rows"))
+    for real in rows._raw.columns() if rows._raw else ():
+        columns[real.name] = replace(real, values=np.concatenate([real.values, columns[real.name].values]))
+    own, inputs = coded(rows, np.concatenate([rows.inputs, made_up]), columns)
+    members: list[Member] = _BUILT_IN if teacher is True else [WithEffects(CustomMember(teacher))]
+    parts = (inputs, rows.targets, rows.weights, rows.exposures, *(p for split in splits for p in split))
     seconds = seconds if len(members) > 1 else None  # The first member is fitted however late it is.
-    about = rows.classes, rows.names, rows.columns, rows.refines, [scale.model_dump() for scale in rows._scales]
+    about = rows.classes, own.names, own.columns, own.refines, [scale.model_dump() for scale in rows._scales]
     key = digest(settings_of([teacher, loss]), seconds, *about, *parts)
 
     def label(context: ModelContext) -> bytes:
         """The teacher's error, and then its answers for the real and the made-up rows."""
-        inputs = np.concatenate([rows.inputs, made_up])
         if loss:
-            answers, error = follow(loss, members, teacher is True, rows, splits, inputs, seconds, context)
+            answers, error = follow(loss, members, teacher is True, own, splits, inputs, seconds, context)
         else:
-            _, predict, error = fit_ensemble(members, rows, splits, seconds, context)
+            _, predict, error = fit_ensemble(members, own, splits, seconds, context)
             answers = predict(inputs)
         return np.float64(error).tobytes() + answers.astype(np.float32).tobytes()
 

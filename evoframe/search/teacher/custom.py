@@ -15,6 +15,7 @@ from evoframe.api.faults import bad_result, call, call_for, described
 from evoframe.networks.compiled_loss import LARGEST_LOG
 from evoframe.preparation.target import Link
 from evoframe.records import plain
+from evoframe.search.teacher.columns import CodedRows
 from evoframe.search.teacher.mixture import Fitted, Predict
 from evoframe.training.context import ModelContext
 
@@ -25,11 +26,10 @@ class CustomMember:
 
     model: Model
 
-    def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted:
-        read = np.flatnonzero(~np.array(rows.refines) | (self.model.default_normalizer in ("bins", "learnt")))
-        facts = {name: tuple(getattr(rows, name)[place] for place in read) for name in ("names", "columns", "refines")}
-        own = rows if len(read) == len(rows.names) else rows.replace(inputs=rows.inputs[:, read], **facts)
-        own, back = _for_the_link(own, self.model._loss_link or "identity")
+    def fit(self, rows: CodedRows, splits: Sequence[Split], context: ModelContext) -> Fitted:
+        reads_bins = self.model.default_normalizer in ("bins", "learnt")
+        read = np.flatnonzero(rows.numbers & (~np.array(rows.refines) | reads_bins))
+        own, back = _for_the_link(rows.plain(read), self.model._loss_link or "identity")
         predictors = []
         for number, (training, _) in enumerate(splits):
             context.check_stop()

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoframe.api import Context, RowFacts, Rows, Split
+from evoframe.search.teacher.columns import CodedRows
 from evoframe.search.teacher.mixture import Fitted, Member, Predict, mixed
 from evoframe.training.context import ModelContext
 
@@ -23,7 +24,7 @@ class Ensemble(NamedTuple):
 
 def fit_ensemble(
     members: Sequence[Member],
-    rows: Rows,
+    rows: CodedRows,
     splits: list[Split],
     seconds: float | None,
     context: ModelContext,
@@ -63,7 +64,7 @@ def shuffled_splits(rows: Rows, context: Context) -> list[Split]:
 
 
 def _fitted(
-    members: Sequence[Member], rows: Rows, splits: list[Split], seconds: float | None, context: ModelContext
+    members: Sequence[Member], rows: CodedRows, splits: list[Split], seconds: float | None, context: ModelContext
 ) -> dict[Member, Fitted]:
     """Those that do not fail. Under a deadline they go one by one, so that only one can overrun it."""
 

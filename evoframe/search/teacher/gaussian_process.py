@@ -67,7 +67,7 @@ class GaussianProcess(KernelMethod):
             best = min(covariances, key=lambda covariance: _surprise(covariance, problem, order[:_ROWS_TO_COMPARE]))
             return problem.outputs(_predictor(best, problem, order[:_MOST_ROWS])(problem.placed(new)), sharpness)
 
-        return Fitted([problem.outputs(held, sharpness) for held in scores], predict)
+        return Fitted([problem.outputs(held, sharpness) for held in scores], [predict])
 
 
 def _learn(problem: Regression, training: np.ndarray, rng: np.random.Generator) -> _Covariance:

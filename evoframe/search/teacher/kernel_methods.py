@@ -16,6 +16,7 @@ from evoframe.kernels.lanes import WIDTH
 from evoframe.search.teacher.mixture import Fitted, Predict
 from evoframe.training.context import ModelContext
 
+_MOST_ROWS = 4_000  # They learn from a thousand or two, and beyond this the members that learn from all are better.
 _ROWS_AT_ONCE = 512
 _SHARPNESS = (2.0, 3.0, 4.5, 7.0, 10.0, 16.0)  # of the softmax that turns scores into probabilities
 
@@ -64,9 +65,11 @@ class Regression:
 
 
 class KernelMethod(ABC):
-    """A member of the teacher that drops out if its kernel cannot be factored."""
+    """A member of the teacher that drops out on a long table, or if its kernel cannot be factored."""
 
     def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
+        if len(rows) > _MOST_ROWS:
+            return None
         try:
             return self._fit(Regression.of(rows), splits, context)
         except LinAlgError:

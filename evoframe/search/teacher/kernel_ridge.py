@@ -36,7 +36,7 @@ class KernelRidge(KernelMethod):
             found = _scores(problem, some, np.mean(stretches, axis=0), [_RIDGES[ridge]], problem.placed(new))
             return problem.outputs(found, sharpness)
 
-        return Fitted([problem.outputs(held, sharpness) for held in by_ridge[ridge]], predict)
+        return Fitted([problem.outputs(held, sharpness) for held in by_ridge[ridge]], [predict])
 
 
 def _stretch(inputs: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> np.ndarray:

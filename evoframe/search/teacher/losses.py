@@ -12,6 +12,7 @@ import numpy as np
 
 from evoframe.api import Loss, Rows, Split
 from evoframe.api.row_loss import RowLoss
+from evoframe.search.teacher.columns import CodedRows, WithEffects
 from evoframe.search.teacher.ensemble import fit_ensemble, held_rows
 from evoframe.search.teacher.mixture import Fitted, Member, mixed
 from evoframe.search.teacher.perceptrons import Correction, Perceptron
@@ -34,7 +35,7 @@ def follow(
     loss: Loss,
     usual: Sequence[Member],
     has_rivals: bool,
-    rows: Rows,
+    rows: CodedRows,
     splits: list[Split],
     inputs: np.ndarray,
     seconds: float | None,
@@ -48,10 +49,13 @@ def follow(
     unseen[held] = held_centres
     added = tuple(f"centre {number}" for number in range(centres.shape[1]))
     wider = rows.replace(
-        inputs=np.hstack([rows.inputs, unseen]), names=rows.names + added, refines=rows.refines + (False,) * len(added)
+        inputs=np.hstack([rows.inputs, unseen]),
+        names=rows.names + added,
+        columns=rows.columns + (-1,) * len(added),
+        refines=rows.refines + (False,) * len(added),
     )
     trained = [replace(member, loss=loss) for member in (*_CORRECTIONS, *(_RIVALS if has_rivals else ()))]
-    members = [_Shifted(_Centre(), loss), *(_Shifted(member, loss) for member in trained)]
+    members = [_Shifted(_Centre(), loss), *(_Shifted(WithEffects(member), loss) for member in trained)]
     ensemble = fit_ensemble(members, wider, splits, seconds, context, partial(_mixed, on_held))
     shift = on_held.calibration(ensemble.held)
     outputs = ensemble.predict(np.hstack([inputs, centres])) + shift
@@ -63,7 +67,7 @@ def _centres(
     members: Sequence[Member],
     are_built_in: bool,
     loss: RowLoss,
-    rows: Rows,
+    rows: CodedRows,
     splits: list[Split],
     inputs: np.ndarray,
     seconds: float | None,
@@ -87,7 +91,7 @@ def _centres(
 class _Centre:
     """The member that corrects nothing."""
 
-    def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted:
+    def fit(self, rows: CodedRows, splits: Sequence[Split], context: ModelContext) -> Fitted:
         return Fitted.averaging([lambda inputs: inputs[:, -rows.targets.shape[1] :]] * len(splits), rows, splits)
 
 
@@ -98,11 +102,11 @@ class _Shifted:
     member: Member
     loss: Loss
 
-    def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
+    def fit(self, rows: CodedRows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
         if (fitted := self.member.fit(rows, splits, context)) is None:
             return None
         shift = self.loss._on(rows.take(held_rows(splits))).best_shift(np.concatenate(fitted.held))
-        return Fitted([outputs + shift for outputs in fitted.held], lambda inputs: fitted.predict(inputs) + shift)
+        return Fitted([outputs + shift for outputs in fitted.held], [lambda inputs: fitted.predict(inputs) + shift])
 
 
 def _mixed(

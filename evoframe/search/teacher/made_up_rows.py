@@ -5,6 +5,7 @@ They are made from the table's own columns and then prepared, so that indicators
 
 from dataclasses import replace
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,16 @@ _MOST_DISCRETE = 8  # A numeric column with so few values keeps to them.
 _ROWS_TO_COMPARE = 3_000  # Neighbours are sought within random parts, so that the time is linear in the rows.
 
 
+class MadeUp(NamedTuple):
+    inputs: np.ndarray  # [row, input]
+    columns: dict[str, Column]  # that they were prepared from
+
+
 def made_up_inputs(rows: Rows, count: int, rng: np.random.Generator) -> np.ndarray:
+    return make_up(rows, count, rng).inputs
+
+
+def make_up(rows: Rows, count: int, rng: np.random.Generator) -> MadeUp:
     """Each starts as a real row. Some of its cells move towards, or past, those of a partner."""
     first = rng.choice(len(rows), count, p=rows.weights / rows.weights.sum(dtype=float).clip(1e-300))
     neighbours, is_far = _neighbours(rows, rng), rng.random(count) < _FAR_SHARE
@@ -33,8 +43,10 @@ def made_up_inputs(rows: Rows, count: int, rng: np.random.Generator) -> np.ndarr
         return replace(column, values=values)
 
     if rows._raw is None:  # A model has changed the inputs, so they are all that is known.
-        return np.column_stack([mixed(Column("", "numeric", values)).values for values in rows.inputs.T]).astype("f")
-    return rows._raw.preparation.apply({column.name: mixed(column) for column in rows._raw.columns()}, np.arange(count))
+        inputs = [mixed(Column("", "numeric", values)).values for values in rows.inputs.T]
+        return MadeUp(np.column_stack(inputs).astype(np.float32), {})
+    columns = {column.name: mixed(column) for column in rows._raw.columns()}
+    return MadeUp(rows._raw.preparation.apply(columns, np.arange(count)), columns)
 
 
 def _neighbours(rows: Rows, rng: np.random.Generator) -> np.ndarray:

@@ -1,12 +1,15 @@
 """Mix the teacher's members by their errors on rows that they were not fitted on."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Protocol, Self
+from typing import TYPE_CHECKING, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from evoframe.api import Rows, Split
 from evoframe.training.context import ModelContext
+
+if TYPE_CHECKING:
+    from evoframe.search.teacher.columns import CodedRows
 
 Predict = Callable[[np.ndarray], np.ndarray]
 _PRIOR_ROWS = 10  # draws the shares towards equal ones, as far as this many rows would
@@ -15,17 +18,30 @@ _LEAST_SHARE = 0.03  # Labelling takes time, which a smaller share would not rep
 
 class Fitted(NamedTuple):
     held: list[np.ndarray]  # [split] its outputs for the validation rows
-    predict: Predict
+    predictors: Sequence[Predict]  # one for each split, or one for all
+    # If they are slow, only so many take turns to answer for a row. A small network cannot learn that noise.
+    votes: int | None = None
 
     @classmethod
     def averaging(cls, predictors: Sequence[Predict], rows: Rows, splits: Sequence[Split]) -> Self:
         """From one predictor for each split."""
         held = [predict(rows.inputs[part]) for predict, (_, part) in zip(predictors, splits, strict=True)]
-        return cls(held, lambda inputs: np.divide(sum(predict(inputs) for predict in predictors), len(predictors)))
+        return cls(held, predictors)
+
+    def predict(self, inputs: np.ndarray) -> np.ndarray:
+        count = len(self.predictors)
+        if self.votes is None or min(count, len(inputs)) <= self.votes:
+            return np.divide(sum(predict(inputs) for predict in self.predictors), count)
+        turns = [(np.arange(len(inputs)) + number) % count < self.votes for number in range(count)]
+        answers = [predict(inputs[turn]) for predict, turn in zip(self.predictors, turns, strict=True)]
+        total = np.zeros((len(inputs), answers[0].shape[1]))
+        for turn, own in zip(turns, answers, strict=True):
+            total[turn] += own
+        return total / self.votes
 
 
 class Member(Protocol):
-    def fit(self, rows: Rows, splits: Sequence[Split], context: ModelContext) -> Fitted | None:
+    def fit(self, rows: "CodedRows", splits: Sequence[Split], context: ModelContext) -> Fitted | None:
         """None if it fails, or has nothing to add on these rows."""
 
 
