@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
 
 FORMAT = 1
+Period = tuple[str, str]  # its first moment and its last
 
 
 def plain(value: Any) -> Any:
@@ -143,7 +144,7 @@ class Effects(Record):
 
 
 class FinalRecord(Record):
-    """The model built on all rows."""
+    """The saved model: built on all rows, or the one that was tested in `fold`."""
 
     search: SearchRecord
     fit: FitRecord
@@ -152,6 +153,7 @@ class FinalRecord(Record):
     hits: list[int] | None = None  # [unit] the rows that it won
     kept: dict[int, str] = {}  # the files of the candidates that the strategy kept, by id
     effects: Effects | None = None
+    fold: int | None = None
 
 
 class Rotation(Record):
@@ -186,6 +188,17 @@ class Importance(Record):
     read: float | None  # the share of folds whose network reads the column
 
 
+class Segment(Record):
+    """The test rows with one level or range of a column. Its lists have each target or class, or the positive one."""
+
+    name: str
+    rows: int
+    actual: list[float]  # the mean or the share; for each unit of an exposure
+    expected: list[float]
+    error: list[float]  # the standard error of their difference
+    score: float | None  # by the first metric
+
+
 class ModelRecord(Record):
     use: str
     test: dict[str, Summary]
@@ -203,12 +216,13 @@ class ModelRecord(Record):
     importance: dict[str, Importance] = {}  # by column, the most important first
     jackknife: dict[str, list[float]] = {}  # by metric, [batch of test rows]; the squares add up to its variance
     candidates: str | None = None  # the file within the run folder, if its searches recorded any
+    segments: dict[str, list[Segment]] = {}  # by column
 
     @property
     def named_searches(self) -> dict[str, SearchRecord]:
         """By their numbers from 1, and then "final"."""
         of_folds = {str(number): search for number, search in enumerate(self.searches, 1)}
-        return of_folds | ({"final": self.final.search} if self.final else {})
+        return of_folds | ({"final": self.final.search} if self.final and not self.final.fold else {})
 
     @property
     def size(self) -> float | None:
@@ -231,6 +245,7 @@ class FoldRecord(Record):
     test_rows: PositiveInt
     seen_rows: PositiveInt  # in `search`, in `train` or in both
     copy_factor: float = Field(1, ge=1)  # above 1 if the test rows have copies among the other rows
+    periods: tuple[Period, Period] | None = None  # of the training rows and the test rows, if these come later
 
 
 class Comparison(Record):
@@ -289,6 +304,7 @@ class ExperimentRecord(Record):
     positive: str | None = None  # of two classes
     digest: str | None = None  # of all rows' targets and weights
     seed_comparisons: list[SeedComparison] = []
+    groups: str | None = None  # the column whose groups the splitter keeps whole
 
     @property
     def headline(self) -> str:

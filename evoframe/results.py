@@ -106,7 +106,7 @@ class Results:
         return read_candidates(self._files.find(candidates_file(experiment, label)), model)
 
     def model(self, experiment: str, label: str, candidate: int | None = None) -> TrainedModel:
-        """The final model, built on all rows. Or the `candidate` with this id, which the final search has kept."""
+        """The saved model. Or the `candidate` with this id, which the final search has kept."""
         if not ((final := self._model(experiment, label).final) and final.file):
             raise UsageError(f'"{label}" was not saved: it is not one of evoframe\'s networks, or `final` is false.')
         if candidate is None:

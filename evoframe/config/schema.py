@@ -1,6 +1,6 @@
 """The keys of an experiment file."""
 
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, field_validator
 
@@ -74,7 +74,8 @@ class ExperimentOptions(InheritedOptions):
     metrics: OneOrMore[Metric] = []
     repeats: int = Field(1, ge=1)
     baseline: str | None = None
-    final: bool = True
+    final: bool | Literal["tested"] = True
+    segments: OneOrMore[str | int] = []
     columns: dict[str, ColumnOptions] = {}
     models: dict[str, Any] = {}
 
@@ -83,6 +84,13 @@ class ExperimentOptions(InheritedOptions):
         if key in SearchOptions.model_fields:
             return f"this is an option of a model. Put it under one, as in `models.evolved.{key}`."
         return super()._about_unknown(key)
+
+    @field_validator("final", mode="before")
+    @classmethod
+    def _take_final(cls, given: Any) -> Any:
+        if not isinstance(given, bool) and given != "tested":
+            raise ValueError('give true, false, or "tested" to save the very model that was tested')
+        return given
 
     @field_validator("features", mode="before")
     @classmethod

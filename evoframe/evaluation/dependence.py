@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from evoframe.api import Fold, RowFacts
+from evoframe.records import Period
+from evoframe.tables.dataset import Dataset
+from evoframe.tables.table import Column
 
 _TIME_BLOCKS = 10
 
@@ -30,6 +33,32 @@ def evidence(facts: RowFacts, originals: np.ndarray, folds: Sequence[Fold]) -> E
     blocks = _blocks(facts, folds, tested)
     # Two blocks, such as a file's own training and test rows, say nothing of how blocks vary.
     return Evidence(is_new, [rows] if blocks is None or len(np.unique(blocks)) < 3 else [rows, blocks])
+
+
+def periods_of(dataset: Dataset, folds: Sequence[Fold]) -> Sequence[tuple[Period, Period] | None]:
+    """[fold] those of its training rows and its test rows, if every fold is tested on later rows than it has learnt."""
+    key = dataset.key
+    times = dataset.row_numbers if key is None else key.values
+    is_ordered = key is None or key.declared or not key.has_levels
+    if not (is_ordered and all(times[fold.train].max() < times[fold.test].min() for fold in folds)):
+        return [None] * len(folds)
+
+    def period(rows: np.ndarray) -> Period:
+        first, last = (
+            f"row {end:,}" if key is None else key.spelt(end) for end in (times[rows].min(), times[rows].max())
+        )
+        return first, last
+
+    return [(period(fold.train), period(fold.test)) for fold in folds]
+
+
+def group_column(dataset: Dataset, folds: Sequence[Fold]) -> Column | None:
+    """The splitter's column, if several of its groups are tested, each by models that have not seen it."""
+    if dataset.key is None or dataset.task == "clustering":
+        return None
+    groups = np.unique(dataset.key.values, return_inverse=True)[1]
+    are_several = np.ptp(np.concatenate([groups[fold.test] for fold in folds])) > 0
+    return dataset.key if are_several and not any(_is_learnt(groups, fold).any() for fold in folds) else None
 
 
 def _is_learnt(numbers: np.ndarray, fold: Fold) -> np.ndarray:

@@ -6,6 +6,7 @@ from math import hypot, sqrt
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from evoframe.api import Metric, Outcome
 from evoframe.errors import PluginError
@@ -42,6 +43,11 @@ def jackknife(metrics: Sequence[Metric], outcome: Outcome, keys: np.ndarray) -> 
         for name, values in scores.items()
         if len(found := np.array(values, float)) == BATCHES and np.isfinite(found).all()
     }
+
+
+def reach(changes: Sequence[float]) -> float:
+    """From a score to either end of its 95% interval."""
+    return float(stdtrit(BATCHES - 1, 0.975)) * standard_error(changes)
 
 
 def standard_error(changes: Sequence[float], minus: Sequence[float] = (0,) * BATCHES) -> float:

@@ -10,6 +10,7 @@ from evoframe.api.component import settings_of
 from evoframe.config.model_plan import ModelPlan
 from evoframe.config.schema import ColumnOptions, ExperimentOptions, InheritedOptions
 from evoframe.pipeline.prepared_rows import TaskData
+from evoframe.tables.table import Column
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Experiment:
     columns: dict[str, ColumnOptions]
     inputs: int  # the most that any model has before its reducer
     notices: tuple[str, ...]
+    segments: tuple[Column, ...] = ()
 
     def settings(self) -> dict[str, Any]:
         """Everything that the file said or left to a default."""

@@ -8,12 +8,13 @@ import pandas as pd
 from evoframe.api import Fold, Outcome
 from evoframe.digests import digest
 from evoframe.evaluation import verdicts
-from evoframe.evaluation.dependence import copy_factor, evidence
+from evoframe.evaluation.dependence import copy_factor, evidence, group_column, periods_of
 from evoframe.evaluation.effects import effects_of
 from evoframe.evaluation.importance import combined_importance
 from evoframe.evaluation.jackknife import jackknife, row_keys
 from evoframe.evaluation.scores import Scores, combined_details, summarise
 from evoframe.evaluation.seed_tests import compare_seeds
+from evoframe.evaluation.segments import cut, segments
 from evoframe.evaluation.significance import compare_models, pairs_to_compare
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.tasks import FitResult, SearchResult
@@ -58,8 +59,9 @@ def fold_records(dataset: Dataset, folds: Sequence[tuple[int, Fold]], originals:
             test_rows=len(fold.test),
             seen_rows=len(fold.search) + int(np.isin(fold.train, fold.search, invert=True, kind="table").sum()),
             copy_factor=copy_factor(originals, fold),
+            periods=periods,
         )
-        for repeat, fold in folds
+        for (repeat, fold), periods in zip(folds, periods_of(dataset, [fold for _, fold in folds]), strict=True)
     ]
 
 
@@ -78,6 +80,10 @@ class ExperimentSummary:
         self._scoring = [metric for metric in experiment.metrics if metric.name in scored]
         self._numbers = {metric.name: metric.higher_is_better for metric in self._scoring}
         self._keys = row_keys(self._tested, self._evidence)
+        self._groups = None if experiment.options.splitter.column_is_input else group_column(self._dataset, self._folds)
+        self._cuts = {column.name: cut(column.take(self._tested)) for column in experiment.segments}
+        if self._groups:
+            self._cuts[self._groups.name] = cut(self._groups.take(self._tested), by_value=True)
         self.files: dict[str, bytes] = {predictions_file(experiment.name): csv_bytes(self._predictions())}
         self.record = self._record()
 
@@ -100,6 +106,7 @@ class ExperimentSummary:
             predictions=predictions_file(experiment.name),
             settings=experiment.settings(),
             positive=dataset.positive,
+            groups=self._groups.name if self._groups else None,
             digest=_digest(dataset, np.arange(len(dataset))),
         )
 
@@ -139,13 +146,16 @@ class ExperimentSummary:
             rotations=self._rotations(fits),
             searches=searches,
             fits=[fit.record for fit in fits],
-            final=next(
-                (self._final(label, result, [*importance]) for result in results if not result.search.folds), None
-            ),
+            final=self._final(label, [*importance]) if self._experiment.options.final else None,
             notices=list(dict.fromkeys(notice for result in results for notice in result.notices)),
             importance=importance,
             jackknife=jackknife(self._scoring, outcome, self._keys) if outcome else {},
             candidates=self._candidates(label),
+            segments={
+                name: segments(parts, outcome, self._tested, self._scoring)
+                for name, parts in self._cuts.items()
+                if outcome
+            },
         )
 
     def _filed(self, name: str, content: str | bytes) -> str:
@@ -212,11 +222,13 @@ class ExperimentSummary:
             exposures=dataset.exposures_of(self._tested),
         )
 
-    def _final(self, label: str, result: SearchResult, by_importance: list[str]) -> FinalRecord:
+    def _final(self, label: str, by_importance: list[str]) -> FinalRecord:
         def filed(content: str | None, front_point: int | None = None) -> str | None:
             return content and self._filed(model_file(name, label, front_point), content)
 
-        (fit,), name = result.fits, self._experiment.name
+        fold = len(self._folds) if self._experiment.options.final == "tested" else 0
+        result, fit = next((result, fit) for result in self._searches[label] for fit in result.fits if fit.fold == fold)
+        name, rows = self._experiment.name, self._folds[-1].train if fold else np.arange(len(self._dataset))
         kept = {id_: self._filed(kept_file(name, label, id_), content) for id_, content in fit.kept_models.items()}
         front = [
             point.model_copy(update={"file": filed(content, point.connections)})
@@ -225,7 +237,7 @@ class ExperimentSummary:
         record = fit.record.model_copy(update={"front": front})
         model, effects, dataset = fit.model, None, self._dataset
         if model and dataset.task != "clustering":
-            effects = effects_of(saved := model_in(model), dataset.inputs, np.arange(len(dataset)), by_importance)
+            effects = effects_of(saved := model_in(model), dataset.inputs, rows, by_importance)
             model = with_intervals(saved, self._intervals(label)) if dataset.task == "regression" else model
         return FinalRecord(
             search=result.search,
@@ -235,10 +247,11 @@ class ExperimentSummary:
             hits=fit.hits,
             kept=kept,
             effects=effects,
+            fold=fold or None,
         )
 
     def _intervals(self, label: str) -> Intervals:
-        """The final model has seen every row, so the folds' errors on their test rows stand for its own."""
+        """The folds' errors on their test rows stand for those of the saved model."""
         dataset, predicted = self._dataset, np.concatenate([fit.predicted for fit in self._fits[label]])
         actual = actual_values(dataset, self._tested)
         return fit_intervals(actual, predicted, self._tested, dataset.weights_of(self._tested))

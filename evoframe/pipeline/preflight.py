@@ -27,6 +27,7 @@ from evoframe.preparation.logs.dataset import LogDataset
 from evoframe.preparation.steps import Lookup
 from evoframe.preparation.target import Target
 from evoframe.tables.dataset import Dataset
+from evoframe.tables.layout.column_names import find_column
 from evoframe.tables.messages import quoted
 from evoframe.tables.table import Column
 
@@ -53,6 +54,9 @@ def checked_experiment(
     columns = _column_options(plan.mistakes, planned, dataset)
     models, left_out = _constrained(plan.mistakes, planned, dataset, models, columns)
     inputs, own_notices = _try_preparations(plan.mistakes, name, dataset, models, columns)
+    segments: tuple[Column, ...] = ()
+    with plan.mistakes.at(*path, "segments"):
+        segments = tuple(_segment(dataset, written) for written in options.segments)
     if splitting is None:
         return None
     data, notices = TaskData(dataset, splitting.facts), (*dataset.notices, *splitting.notices, *left_out, *own_notices)
@@ -60,7 +64,19 @@ def checked_experiment(
         with plan.mistakes.at(*model.path, "loss"):
             _try_loss(getattr(model.model, "loss", None), data)
     folds, originals = splitting.folds, splitting.originals
-    return Experiment(name, plan.seed, options, data, folds, originals, metrics, models, columns, inputs, notices)
+    return Experiment(
+        name, plan.seed, options, data, folds, originals, metrics, models, columns, inputs, notices, segments
+    )
+
+
+def _segment(dataset: Dataset, written: str | int) -> Column:
+    if dataset.task == "clustering":
+        raise UsageError("a clustering predicts nothing that could be set against actual values.")
+    columns = dataset.table.columns
+    column = columns[find_column(written, [column.name for column in columns], dataset.table.source)]
+    if any(target.name == column.name for target in dataset.targets):
+        raise UsageError(f"{quoted(column.name)} is the target. Name columns that are known beforehand.")
+    return next((own for own in dataset.inputs if own.name == column.name), column)
 
 
 def problem_of(dataset: Dataset, rows: int) -> Problem:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -35,12 +36,11 @@ class Scorer:
         if self.prepared.trains_on_others:  # Scores are those of the saved model.
             train_inputs = self.prepared.inputs(fit.train)
         train = score(self.metrics, self._outcome(predictor, fit.train, train_inputs)[0]).numbers
+        saved: dict[str, Any] = {}
+        if fit.is_saved or not fit.fold:
+            saved = final_models(self.prepared, predictor, context, train_inputs, fit.train)._asdict()
         if not fit.fold:
-            record = self._record(predictor, context, {})
-            model, front, kept, hits = final_models(self.prepared, predictor, context, train_inputs)
-            return FitResult(
-                fold=0, record=record, train=train, hits=hits, model=model, front_models=front, kept_models=kept
-            )
+            return FitResult(fold=0, record=self._record(predictor, context, {}), train=train, **saved)
         inputs = self.prepared.inputs(fit.test)
         outcome, outputs = self._outcome(predictor, fit.test, inputs)
         test = score(self.metrics, outcome)
@@ -57,6 +57,7 @@ class Scorer:
             predicted=outcome.predicted,
             columns=prediction_columns(self.prepared.target, predictor, inputs, outputs, outcome.exposures),
             losses=self._losses(predictor, context, fit, outcome, outputs, test),
+            **saved,
         )
 
     def _losses(

@@ -27,6 +27,7 @@ class Fit(NamedTuple):
     fold: int  # from 1; 0 for the final model, which has no test rows
     train: np.ndarray
     test: np.ndarray
+    is_saved: bool = False  # though it is a fold's
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +85,9 @@ def searches_of(experiment: Experiment) -> list[tuple[int, np.ndarray, list[Fit]
     searches: dict[object, tuple[int, np.ndarray, list[Fit]]] = {}
     for number, (repeat, fold) in enumerate(experiment.folds, 1):
         _, _, fits = searches.setdefault((repeat, digest(fold.search)), (repeat, fold.search, []))
-        fits.append(Fit(number, fold.train, fold.test))
-    if experiment.options.final:
+        is_saved = experiment.options.final == "tested" and number == len(experiment.folds)
+        fits.append(Fit(number, fold.train, fold.test, is_saved))
+    if experiment.options.final is True:
         everything = np.arange(len(experiment.data.dataset))
         searches["final"] = 1, everything, [Fit(0, everything, everything[:0])]
     return list(searches.values())

@@ -17,7 +17,7 @@ from evoframe.networks import Codebook, Ensemble, Network
 from evoframe.records import ModelRecord
 from evoframe.report.error_sentences import error_sentences
 from evoframe.report.experiment_view import ExperimentView
-from evoframe.report.formatting import number, probability, standing
+from evoframe.report.formatting import number, period, probability, standing
 from evoframe.tables.messages import counted, quoted, some
 
 _MOST_NAMED_AS_IMPORTANT = 3
@@ -73,6 +73,7 @@ class Answer:
     def points(self) -> list[Point]:
         topics: dict[str, Callable[[], list[str]]] = {
             "How sure": self._certainty,
+            "Periods": self._periods,
             "Seeds": self._seeds,
             "Errors": lambda: error_sentences(self.experiment, self.label),
             "Decision": self._decision,
@@ -129,9 +130,38 @@ class Answer:
         if test.interval:
             reach = (test.interval[1] - test.interval[0]) / 2
             return f"The score could be off by {number(reach, like=reach * 10)} either way (95% interval)."
+        if reach := self.experiment.reach_of_rows(self.label, metric):
+            off = number(reach, like=reach * 10)
+            return f"On other such rows the score could be off by {off} either way (95% interval from the test rows)."
         if test.folds > 1:
             return "Every fold gave that score, which does not show how much it would vary."
-        return "A single fold cannot show how much the score would vary."
+        return "Its test rows cannot show how much the score would vary."
+
+    def _periods(self) -> list[str]:
+        if not (periods := list(self.experiment.periods)):
+            return []
+        (learnt, first), (_, last), fold = periods[0], periods[-1], self.experiment.record.folds[0]
+        if len(periods) > 1:
+            tested = period((first[0], last[1]))
+            return [f"It was tested on {tested} in {len(periods)} periods, each after learning from earlier rows."]
+        return [
+            f"It learnt from {period(learnt)} ({counted(fold.train_rows, 'row')}), "
+            f"and was tested on {period(first)} ({counted(fold.test_rows, 'row')})."
+        ]
+
+    def _origin(self) -> str:
+        """Of the saved model, to open a sentence."""
+        folds, metric, fold = (
+            self.experiment.record.folds,
+            self.experiment.metric,
+            self.model.final and self.model.final.fold,
+        )
+        if not fold:
+            return "Built again on all rows, it has"
+        if len(folds) == 1 or not metric:
+            return "The saved model is the very one that was tested. It has"
+        score = number(self.model.test[metric].folds[fold - 1])
+        return f"The saved model is that of the last fold, which scored {score}. It has"
 
     def _seeds(self) -> list[str]:
         record, findings = self.experiment.record, {}
@@ -200,7 +230,7 @@ class Answer:
         if model.final.fit.bytes:
             parts += f", in at most {model.final.fit.bytes:,} bytes of flash"
         return [
-            f"Built again on all rows, it has {counted(network.connections, 'connection')}{parts}.",
+            f"{self._origin()} {counted(network.connections, 'connection')}{parts}.",
             f"With its preparation, it needs {counted(saved.fitted_numbers, 'fitted number')}.",
             f"It is saved as {model.final.file}.",
         ]

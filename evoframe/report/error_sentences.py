@@ -17,7 +17,9 @@ def error_sentences(experiment: ExperimentView, label: str) -> list[str]:
     # A row that several folds test counts once, so that the counts are those of the table.
     once = 1 / rows.groupby("row")["row"].transform("size").to_numpy()
     weights = once * experiment.weights(label)
-    if experiment.record.task == "regression":
+    if experiment.record.task == "regression" and experiment.is_mostly_zero(label):
+        sentences = [_of_totals(experiment, label, weights)]
+    elif experiment.record.task == "regression":
         targets = experiment.record.targets[:_MOST_TARGETS]
         sentences = [s for target in targets for s in _of_numbers(experiment, label, target, weights)]
     else:
@@ -65,6 +67,16 @@ def _of_many_classes(experiment: ExperimentView, counts: np.ndarray) -> list[str
         f"The hardest class is {names[hardest]}, where it misses "
         f"{wrong[hardest].sum():,.0f} of {counted(round(counts[hardest].sum()), 'row')}.",
     ]
+
+
+def _of_totals(experiment: ExperimentView, label: str, weights: np.ndarray) -> str:
+    """Of rare events, every single prediction is off."""
+    (target,), rows = experiment.record.targets, counted(experiment.predictions(label)["row"].nunique(), "row")
+    actual, expected = experiment.actual_and_predicted(label, target) @ weights
+    return (
+        f"Over the {rows}{', by their weights' * experiment.is_weighted}, it expects {quoted(target)} to add up to "
+        f"{number(expected)}, and the actual total is {number(actual)}."
+    )
 
 
 def _of_numbers(experiment: ExperimentView, label: str, target: str, weights: np.ndarray) -> list[str]:

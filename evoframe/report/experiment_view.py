@@ -13,7 +13,8 @@ import pandas as pd
 
 from evoframe.api import TrainedModel
 from evoframe.errors import UsageError
-from evoframe.records import Effects, ExperimentRecord, Ranking, Summary
+from evoframe.evaluation.jackknife import reach
+from evoframe.records import Effects, ExperimentRecord, Period, Ranking, Summary
 from evoframe.report.formatting import number
 from evoframe.report.standings import Standings, over_experiments, over_folds
 from evoframe.store import result_csvs
@@ -102,6 +103,29 @@ class ExperimentView:
                 turns.setdefault((fold.rotation, fold.orientation or ""), []).append(place)
         return turns
 
+    @cached_property
+    def periods(self) -> dict[tuple[Period, Period], list[int]]:
+        """The folds' places by what they learnt from and were tested on. Empty unless they follow time."""
+        periods: dict[tuple[Period, Period], list[int]] = {}
+        for place, fold in enumerate(self.record.folds):
+            if fold.periods:
+                periods.setdefault(fold.periods, []).append(place)
+        return periods
+
+    @property
+    def exposure(self) -> str | None:
+        return next((column.name for column in self.record.data.columns if column.role == "exposure"), None)
+
+    def reach_of_rows(self, label: str, metric: str) -> float:
+        """Half the 95% interval of a single fold's score, or 0."""
+        is_single = len({fold.digest for fold in self.record.folds}) == 1
+        return reach(self.record.models[label].jackknife.get(metric, ())) if is_single else 0
+
+    def is_mostly_zero(self, label: str) -> bool:
+        """Whether a regression's one target is, as claims are."""
+        actual, _ = self.actual_and_predicted(label, self.record.targets[0])
+        return bool(len(self.record.targets) == 1 and actual.min() >= 0 and 2 * np.count_nonzero(actual) < len(actual))
+
     def predictions(self, label: str) -> pd.DataFrame:
         rows = self._predictions[self._predictions["model"] == label]
         if len(rows) != (expected := sum(fold.test_rows for fold in self.record.folds)):
@@ -177,7 +201,11 @@ class ExperimentView:
 
     def shown_search(self, label: str) -> tuple[str, str]:
         """The one that stands for a model's searches: its name, and its name in a caption."""
-        return ("final", "The search on all rows") if self.record.models[label].final else ("1", "The first search")
+        model = self.record.models[label]
+        if model.final and model.final.fold:
+            name = next(name for name, search in model.named_searches.items() if model.final.fold in search.folds)
+            return name, "The saved model's search"
+        return ("final", "The search on all rows") if model.final else ("1", "The first search")
 
     def candidates(self, label: str, search: str | None = None) -> pd.DataFrame:
         """Of a model that has some on record."""

@@ -50,6 +50,10 @@ def spelt(value: str | float | None, kind: str) -> str:
     return plain.replace("-", "\N{MINUS SIGN}")
 
 
+def period(ends: tuple[str, str]) -> str:
+    return " to ".join(dict.fromkeys(ends))
+
+
 def whole(value: float | None) -> str:
     return f"{value:,.0f}" if value else MISSING
 

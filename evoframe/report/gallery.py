@@ -26,6 +26,7 @@ from evoframe.report.figures import (
     score_plots,
     search_course,
 )
+from evoframe.report.segment_tables import SegmentTable, segment_rows, segment_tables
 from evoframe.store.file_names import STUDY_FIGURES, figures_folder
 from evoframe.store.files import csv_bytes, file_name
 
@@ -35,6 +36,7 @@ _COMPARING = (
     probability_curves.precision_recall,
     probability_curves.roc,
     probability_curves.calibration,
+    probability_curves.lift,
     score_plots.scores,
     score_plots.differences,
     rank_diagram.ranks,
@@ -111,6 +113,7 @@ class Gallery(Figures):
         self.by_model: dict[str, list[Picture]] = {}  # of single models
         self.formulas: dict[str, str] = {}
         self.points: dict[str, tuple[str, list[points.Card]]] = {}  # of additive models: their file, and their table
+        self.segments: dict[str, tuple[str, list[SegmentTable]]] = {}
 
     def draw(self, featured: list[str], with_searches: bool, chosen: bool) -> None:
         """Effects take many panels, so unless the models were `chosen`, only the best and the best search get them."""
@@ -141,7 +144,7 @@ class Gallery(Figures):
         )
         drawings: dict[str, Draw] = {draw.__name__: partial(draw, self.experiment, label) for draw in of_records}
         with self._guarded(label):
-            self._add_points(label)
+            self._add_tables(label)
         with self._guarded(label):
             drawings |= self._of_saved_model(label)
         return drawings
@@ -151,10 +154,14 @@ class Gallery(Figures):
         draws += _OF_CANDIDATES if self.experiment.record.models[label].candidates else ()
         return {draw.__name__: partial(draw, self.experiment, label) for draw in draws}
 
-    def _add_points(self, label: str) -> None:
+    def _add_tables(self, label: str) -> None:
         if (found := self.experiment.effects(label)) and found.is_additive and not found.more_outputs:
             path = f"{self.folder}/points-{file_name(label)}.csv"
             self.points[label], self.files[path] = (path, points.cards(found)), csv_bytes(points.point_rows(found))
+        if self.experiment.record.models[label].segments:
+            path = f"{self.folder}/segments-{file_name(label)}.csv"
+            self.files[path] = csv_bytes(segment_rows(self.experiment, label))
+            self.segments[label] = path, segment_tables(self.experiment, label)
 
     def _add_formula(self, label: str, model: TrainedModel) -> None:
         if isinstance(model.network, Network) and model.network.connections <= _MOST_CONNECTIONS_IN_A_FORMULA:

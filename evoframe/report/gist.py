@@ -14,6 +14,7 @@ def gist(answer: Answer) -> list[Point]:
     lines = {
         "How sure": _certainty(answer),
         "Others": [_others(answer)],
+        "Periods": said.get("Periods", []),
         "Seeds": said.get("Seeds", []),
         "Errors": said.get("Errors", [])[: 2 if is_binary and not answer.experiment.is_weighted else 1],
         "Decision": said.get("Decision", [])[:1],

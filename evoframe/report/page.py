@@ -75,6 +75,7 @@ def _template() -> jinja2.Template:
     filters = (
         formatting.number,
         formatting.percent,
+        formatting.period,
         formatting.probability,
         formatting.mean_rank,
         formatting.tally,

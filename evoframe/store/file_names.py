@@ -14,7 +14,7 @@ TABLES = {"scores.csv": result_csvs.scores, "history.csv": result_csvs.history, 
 REPORT = ("report.html", "summary.csv", "summary.tex")
 _COMPARING_FIGURES = (
     *("scores", "differences", "ranks", "folds", "generations", "work", "diversity", "sizes"),
-    *("precision_recall", "roc", "calibration"),
+    *("precision_recall", "roc", "calibration", "lift"),
 )
 STUDY_FIGURES = "figures/@all"  # No experiment's folder has an @.
 

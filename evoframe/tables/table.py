@@ -6,7 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from evoframe.tables.cells.dates import spell_date
 from evoframe.tables.cells.labels import plain_level
+from evoframe.tables.cells.numbers import spell_number
 from evoframe.tables.cells.text import tidy
 from evoframe.tables.notation import Notation
 
@@ -53,6 +55,12 @@ class Column:
     def cells(self) -> np.ndarray:
         """The values as users know them: levels in place of their indices."""
         return np.array([*self.levels, ""], object)[self.values] if self.has_levels else self.values
+
+    def spelt(self, value: float) -> str:
+        """One of its `values`, for a reader."""
+        if self.has_levels:
+            return self.levels[int(value)]
+        return spell_date(value).replace("T", " ") if self.kind == "date" else spell_number(float(value))
 
     def take(self, rows: np.ndarray | slice) -> "Column":
         return replace(self, values=self.values[rows])

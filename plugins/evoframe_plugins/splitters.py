@@ -1,10 +1,11 @@
 """Splitters cut the rows into folds."""
 
+from datetime import UTC, date, datetime, timedelta
 from itertools import permutations
 from typing import Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from evoframe.api import Column, Fold, RowFacts, Split, Splitter, UsageError, hookimpl, limits
 
@@ -27,6 +28,25 @@ def _spelt(key: Column, value: Any) -> str:
     if key.kind == "date":
         return str(np.datetime_as_string(np.datetime64(round(value * 86_400), "s"), unit="auto"))
     return key.levels[value] if key.has_levels else f"{value:.15g}"
+
+
+def _value_in(key: Column, start: Any) -> float:
+    """`test_from` as one of the column's values."""
+    if key.has_levels and (level := key.level_for(str(start))) in key.levels:
+        return key.levels.index(level)
+    try:
+        if key.kind == "numeric":
+            return float(start)
+        moment = datetime.fromisoformat(start if key.kind == "date" and isinstance(start, str) else "")
+    except ValueError:
+        wanted = {"date": "a date with the year first", "numeric": "a number"}.get(key.kind, "one of its values")
+        example = _spelt(key, key.values.max())
+        raise UsageError(f'`test_from` is {start}, but "{key.name}" needs {wanted}, such as {example}.') from None
+    if key.notation.zone == "offset" and not moment.tzinfo:
+        raise UsageError(f'"{key.name}" has a time zone. Give `test_from` one, as in 2024-01-01T00:00:00+01:00.')
+    if key.notation.zone == "none" and moment.tzinfo:
+        raise UsageError(f'"{key.name}" has no time zone. Give `test_from` by the same clock, with no offset.')
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - datetime(1970, 1, 1, tzinfo=UTC)) / timedelta(days=1)
 
 
 class Holdout(Splitter):
@@ -91,12 +111,25 @@ class TimeSeries(Splitter):
     duplicates: Literal["apart"] = "apart"
     """Time alone decides where a row goes."""
     k: int = Field(5, ge=1)
-    """The number of folds; time is cut into k + 1 periods."""
+    """The number of folds; time is cut into k + 1 periods. With `test_from`, the default is 1."""
     column: str | int | None = None
     """A date or number that orders the rows, and is an input unless dropped. By default, the file's order."""
+    test_from: str | int | float | None = None
+    """A date such as 2024-01-01, or a value of `column`. The rows from it on are tested, in k periods."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_test_from(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or (start := given.get("test_from")) is None:
+            return given
+        if given.get("column") is None:
+            raise ValueError("`test_from` needs the `column` that holds the dates")
+        return {"k": 1, **given, "test_from": start.isoformat() if isinstance(start, date) else start}
 
     def split(self, facts: RowFacts, rng: np.random.Generator) -> list[Fold]:
         limits.check_folds(self.k, facts.size)
+        if self.test_from is not None:
+            return [Fold(past, past, test) for past, test in self._from_the_start(facts)]
         if (moment := self._moments(facts)).max() < self.k:
             raise UsageError(f"{self.k} folds need {self.k + 1} moments in time, but there are {moment.max() + 1}.")
         return [Fold(past, past, test) for past, test in self._forward(moment, self.k, self.k + 1)]
@@ -106,6 +139,21 @@ class TimeSeries(Splitter):
         # Validating only on the later half leaves every split at least half the rows to learn from.
         periods = min(2 * count, moment.max() + 1)
         return self._forward(moment, min(count, periods - 1), periods)[::-1]
+
+    def _from_the_start(self, facts: RowFacts) -> list[Split]:
+        moment, key = self._moments(facts), _complete(facts.key)
+        is_tested = key.values >= _value_in(key, self.test_from)
+        if is_tested.all() or not is_tested.any():
+            lacking = "learn from" if is_tested.any() else "test"
+            raise UsageError(
+                f"`test_from` is {self.test_from}, which leaves no rows to {lacking}: "
+                f'"{key.name}" runs from {_spelt(key, key.values.min())} to {_spelt(key, key.values.max())}.'
+            )
+        moment = moment - moment[is_tested].min()
+        if (count := moment.max() + 1) < self.k:
+            raise UsageError(f"{self.k} folds need {self.k} moments from `test_from` on, but there are {count}.")
+        period = moment * self.k // count
+        return [(np.flatnonzero(period < now), np.flatnonzero(period == now)) for now in range(self.k)]
 
     def _moments(self, facts: RowFacts) -> np.ndarray:
         if facts.key is None:

@@ -142,7 +142,7 @@ def test_a_rare_class_gets_its_auc_a_way_to_find_more_and_ten_bins(tmp_path):
 
 def test_the_best_of_useless_models_is_not_praised(tmp_path):
     experiment, _ = experiment_on(tmp_path, patients().drop(columns="level"), splitter="holdout")
-    assert said(experiment)["How sure"].startswith("There is no evidence that it is better than guessing. A single")
+    assert said(experiment)["How sure"].startswith("There is no evidence that it is better than guessing. On other")
 
 
 @pytest.mark.parametrize(("data", "place"), [({}, 0), ({"positive": "ILL"}, 0), ({"positive": "well"}, 1)])

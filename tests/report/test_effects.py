@@ -27,7 +27,7 @@ def effects(model, **values):
 
 
 def drawings(found):
-    experiment = SimpleNamespace(effects=lambda label: found, record=SimpleNamespace(data=SimpleNamespace(columns=[])))
+    experiment = SimpleNamespace(effects=lambda label: found, exposure=None)
     with canvas.styled():
         return column_effects.effects(experiment, ""), column_effects.interaction(experiment, "")
 

@@ -52,7 +52,7 @@ def test_each_kind_of_model_gets_its_figures(finished):
     by_luck = {"interaction-evolved", "effects-rbf", "interaction-rbf"}  # of the search, and of which model wins
     assert figures_of(finished.folder, "ring") - by_luck == {
         *("scores", "differences", "ranks", "folds", "generations", "work", "sizes"),
-        *("precision_recall", "roc", "calibration", "importance-evolved", "importance-rbf", "effects-evolved"),
+        *("precision_recall", "roc", "calibration", "lift", "importance-evolved", "importance-rbf", "effects-evolved"),
         *("diversity", "course-evolved", "fronts-evolved", "lineage-evolved", "operators-evolved"),
         *("network-evolved", "curve-evolved", "front-evolved", "confusion-evolved", "network-rbf", "confusion-rbf"),
     }

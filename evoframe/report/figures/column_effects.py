@@ -50,8 +50,7 @@ def effects(experiment: ExperimentView, label: str) -> Drawing | None:
         caption += " In brackets, the probability for an otherwise typical row."
     elif len(found.outputs) == 1:
         typical = np.exp(min(found.baseline[0], 700)) if found.scale == "log" else found.baseline[0]
-        exposures = [column.name for column in experiment.record.data.columns if column.role == "exposure"]
-        per_unit = "".join(f" for each unit of “{shortened(name)}”" for name in exposures)
+        per_unit = f" for each unit of “{shortened(experiment.exposure)}”" if experiment.exposure else ""
         caption += f" The typical row gets {number(typical)}{per_unit}."
     if found.columns_read > len(shown):
         caption += f" {len(shown)} of {found.columns_read:,} columns are shown."

@@ -117,7 +117,7 @@ def front(experiment: ExperimentView, label: str) -> Drawing | None:
     entries: dict[str, Artist] = {}
     (entries["front"],) = axes.plot(sizes, errors, markersize=4, **canvas.look(experiment, label))
     caption = (
-        "The best network of each size that the search on all rows found, with the error that it expects on new rows. "
+        "The best network of each size that the final search found, with the error that it expects on new rows. "
         "That is an estimate, not a test score."
     )
     if chosen.any():

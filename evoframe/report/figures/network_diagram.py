@@ -44,7 +44,7 @@ def network(model: TrainedModel) -> Drawing | None:
     if entries:
         axes.legend(entries.values(), entries, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=6, columnspacing=1.2)
     caption = [
-        f"The final model, built on all rows, has {counted(model.network.connections, 'connection')}.",
+        f"The saved model has {counted(model.network.connections, 'connection')}.",
         *wiring.notes,
         f"It has {counted(len(wiring.activations), 'hidden unit')}.",
         "Thicker lines are larger weights; biases are not drawn.",

@@ -66,6 +66,8 @@ def _write_on(axes: Axes, names: list[str], counts: np.ndarray, shares: np.ndarr
 def predicted(experiment: ExperimentView, label: str) -> Drawing | None:
     if experiment.record.task != "regression":
         return None
+    if experiment.is_mostly_zero(label):
+        return _by_tenths(experiment, label)
     targets, rows = experiment.record.targets, experiment.predictions(label).reset_index(drop=True)
     caption = "The test rows of all folds, in the target's units. On the line a prediction is exact."
     caption += f" The first {_MOST_TARGETS} of {len(targets)} targets are shown." * (len(targets) > _MOST_TARGETS)
@@ -91,3 +93,19 @@ def predicted(experiment: ExperimentView, label: str) -> Drawing | None:
     for place, axes in enumerate(figure.axes):
         axes.set_position(axes.get_position().translated(place % 3 * pitch, 0))
     return Drawing("Predicted against actual", caption, figure, pd.concat(parts))
+
+
+def _by_tenths(experiment: ExperimentView, label: str) -> Drawing:
+    """Of rare events, only means can be told."""
+    (target,), weights = experiment.record.targets, experiment.weights(label)
+    actual, said = experiment.actual_and_predicted(label, target)
+    parts = pd.DataFrame({"actual": weights * actual, "predicted": weights * said, "weight": weights, "rows": 1})
+    sums = parts.groupby(np.searchsorted(np.quantile(said, np.arange(1, 10) / 10), said)).sum()
+    means = sums[["actual", "predicted"]].div(sums["weight"], axis=0)
+    axes = canvas.panel(figure := canvas.new_figure(), 2.1, 2.1)
+    axes.plot(*[[0, means.to_numpy().max()]] * 2, color=INK, linewidth=0.8)
+    axes.plot("predicted", "actual", "o", data=means, color=BLUE)
+    axes.set(title=shortened(target), xlabel="mean predicted", ylabel="mean actual")
+    caption = "Most rows are 0, so each dot is a tenth of the test rows, by their prediction. On the line it is right."
+    numbers = means.assign(rows=sums["rows"], target=target)[["target", "rows", "actual", "predicted"]]
+    return Drawing("Predicted against actual", caption + experiment.weight_note, figure, numbers)

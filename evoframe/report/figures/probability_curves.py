@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from evoframe.report.experiment_view import ExperimentView
 from evoframe.report.figures import canvas
-from evoframe.report.figures.canvas import GREY, Drawing
+from evoframe.report.figures.canvas import COLOURS, GREY, Drawing
 from evoframe.report.formatting import shortened, shortened_apart
 
 _MOST_MODELS = 5
@@ -91,6 +91,46 @@ def _rates(experiment: ExperimentView, label: str) -> pd.DataFrame:
     # Evenly along the curve, so that its steep part keeps as many points as its flat one.
     steps = np.floor((found + false) / 2 * _POINTS_OF_A_CURVE)
     return rates[np.append(np.diff(steps, prepend=-1) > 0, True)]
+
+
+def lift(experiment: ExperimentView) -> Drawing | None:
+    """For two classes a line is a model, and for more it is a class under the best model."""
+    record, labels = experiment.record, _labels(experiment)
+    if record.task != "classification":
+        return None
+    if is_binary := len(record.classes) == 2:
+        lines = {label: (label, experiment.positive) for label in labels}
+    else:
+        lines = {name: (experiment.ranked[0], place) for place, name in enumerate(record.classes[: len(COLOURS)])}
+    curves = {name: found for name, line in lines.items() if (found := _lifts(experiment, *line)) is not None}
+    if not curves:
+        return None
+    axes, entries = canvas.panel(figure := canvas.new_figure(), 2.4, 2.4), dict[str, Artist]()
+    for (name, curve), colour in zip(curves.items(), COLOURS, strict=False):
+        colour = canvas.look(experiment, name)["color"] if is_binary else colour
+        (entries[name],) = axes.plot("share_of_rows", "lift", data=curve, color=colour)
+    (entries["(guessing)"],) = axes.plot([0, 1], [1, 1], "--", color=GREY, linewidth=0.8)
+    axes.set(xlabel="rows taken, the likeliest first", ylabel="lift", xticks=np.linspace(0, 1, 5), ylim=(0, None))
+    axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.grid()
+    _legend(axes, entries)
+    what = f"“{shortened(record.classes[experiment.positive])}”" if is_binary else "a class"
+    who = "a model" if is_binary else shortened(experiment.ranked[0])
+    caption = f"How many times commoner {what} is among the test rows that {who} ranks first than among all."
+    return Drawing("Lift", caption + experiment.weight_note, figure, pd.concat(curves.values()))
+
+
+def _lifts(experiment: ExperimentView, label: str, place: int) -> pd.DataFrame | None:
+    """Rows of equal probability are taken in proportion."""
+    weights = experiment.weights(label)
+    hits = weights * (experiment.classes(label, "actual") == place)
+    if not hits.any():
+        return None
+    ranks = np.unique(-experiment.probabilities(label)[:, place], return_inverse=True)[1]
+    taken, found = (np.append(0, np.bincount(ranks, own).cumsum() / own.sum()) for own in (weights, hits))
+    held = np.interp(shares := np.arange(1, 21) / 20, taken, found)
+    name = experiment.record.classes[place]
+    return pd.DataFrame({"model": label, "class": name, "share_of_rows": shares, "found": held, "lift": held / shares})
 
 
 def calibration(experiment: ExperimentView) -> Drawing | None:
