@@ -117,7 +117,8 @@ class _Evolved(BaseEstimator):
         frame = self._frame(X, reset=True)
         dataset = replace(dataset_of(frame, task, targets, sample_weight), positive=positive)
         groups = group_numbers(groups, len(targets[0].values), dataset)
-        options = with_monotonic_cst(self._model_options(translated), list(frame.columns), dataset)
+        labels = getattr(self, "feature_names_in_", frame.columns)
+        options = with_monotonic_cst(self._model_options(translated), labels, dataset)
         single = SingleFit(dataset, groups, options, type(self).__name__, self._seed(), self._workers())
         self._fitted = single.fitted(self._interval_folds())
         self._reading = dataset.reading

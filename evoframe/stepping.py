@@ -58,10 +58,11 @@ class Search:
             raise UsageError(
                 "`start` takes models, such as `search.model()`, `evoframe.load` and `estimator.model_` give."
             )
-        frame, cores = with_names(as_frame(X)), available_cores() if workers is None else _count("workers", workers, 1)
+        frame = with_names(given := as_frame(X))
+        cores = available_cores() if workers is None else _count("workers", workers, 1)
         self._dataset = dataset = _dataset(frame, y, task, sample_weight)
         groups = group_numbers(groups, len(frame), dataset)
-        options = with_monotonic_cst({"use": "evolved", **options}, list(frame.columns), dataset)
+        options = with_monotonic_cst({"use": "evolved", **options}, given.columns, dataset)
         self._single = single = SingleFit(dataset, groups, options, "Search", _count("seed", seed, 0), cores)
         if not isinstance(single.model, SearchModel):
             raise UsageError(f'a Search needs a model that searches, which "{single.model.name}" is not.')

@@ -1,6 +1,6 @@
 """Hand the constraints on columns to a model, or refuse them where nothing could guarantee them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -57,13 +57,15 @@ def with_constraints(plan: ModelPlan, dataset: Dataset, columns: Mapping[str, Co
     return plan
 
 
-def with_monotonic_cst(options: Mapping[str, Any], names: Sequence[str], dataset: Dataset) -> dict[str, Any]:
-    """scikit-learn's 1, -1 or 0 for each of the columns `names`, in their order or by name, becomes `monotone`."""
+def with_monotonic_cst(options: Mapping[str, Any], labels: Iterable[Any], dataset: Dataset) -> dict[str, Any]:
+    """scikit-learn's 1, -1 or 0 for each column, in their order or by the frame's `labels`, becomes `monotone`."""
     options = dict(options)
     if (given := options.pop("monotonic_cst", None)) is None:
         return options
     if "monotone" in options:
         raise UsageError("`monotonic_cst` and `monotone` say the same. Remove one.")
+    columns = dataset.table.columns
+    names = [label if isinstance(label, str) else column.name for label, column in zip(labels, columns, strict=True)]
     if isinstance(given, pd.Series) and given.index.inferred_type == "string":
         given = given.to_dict()
     if isinstance(given, Mapping):
@@ -74,7 +76,7 @@ def with_monotonic_cst(options: Mapping[str, Any], names: Sequence[str], dataset
     if signs.shape != (len(names),) or not all(np.isscalar(sign) and sign in (-1, 0, 1) for sign in signs):
         raise UsageError(f"`monotonic_cst` needs 1, -1 or 0 for each of the {len(names):,} columns, or a dict by name.")
     # A column that is left out, as a constant one is, moves no prediction.
-    inputs, pairs = {column.name for column in dataset.inputs}, zip(dataset.table.columns, signs, strict=True)
+    inputs, pairs = {column.name for column in dataset.inputs}, zip(columns, signs, strict=True)
     monotone = {c.name: "increasing" if sign > 0 else "decreasing" for c, sign in pairs if sign and c.name in inputs}
     return options | {"monotone": monotone}
 

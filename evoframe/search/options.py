@@ -49,7 +49,8 @@ _WITHOUT_LADDER = {
         "settings",
     ],
 }
-_PENALTY_UNDER_A_CAP = 0.005  # so that room is left unused only where it would not help
+# Under a cap, room is then left unused only where it would not help. An additive model is read by its curves.
+_SMALL_PENALTY = 0.005
 _TRAININGS_IN_AN_ENSEMBLE = 4  # without a teacher, whose labels already are an average
 
 
@@ -129,7 +130,7 @@ class SearchOptions(Model):
     survival: Survival = default("plus")
     """Chooses the next parents among parents and children."""
     fitness: Fitness = default("expected_error")
-    """Unless you give it one, `expected_error` has a penalty of 0.005 under a cap, and none for an ensemble."""
+    """By default `expected_error` has a penalty of 0.005 with a cap or `additive`, and 0 for an ensemble."""
     trainings: int | None = Field(None, ge=1, le=100)
     """Of each candidate, each with other random numbers. By default 1."""
 
@@ -197,8 +198,8 @@ class SearchOptions(Model):
             return fitness
         if info.data.get("ensemble", 1) > 1:
             return fitness.model_copy(update={"penalty": 0.0})
-        has_cap = info.data.get("max_connections") or info.data.get("max_bytes")
-        return fitness.model_copy(update={"penalty": _PENALTY_UNDER_A_CAP}) if has_cap else fitness
+        may_grow = any(map(info.data.get, ("max_connections", "max_bytes", "additive")))
+        return fitness.model_copy(update={"penalty": _SMALL_PENALTY}) if may_grow else fitness
 
     @field_validator("activations")
     @classmethod

@@ -200,6 +200,12 @@ def test_every_network_reads_a_required_column():
     assert all(read(search.model(point).network) >= {"noise", "kind"} for point in search.front)
 
 
+def test_a_dict_takes_the_frames_own_labels_and_a_constant_column():
+    frame = pd.DataFrame({"same": 1.0, " a ": X.a})
+    estimator = EvolvedRegressor(monotonic_cst={" a ": -1, "same": 1}, options=QUICK, random_state=0).fit(frame, Y)
+    assert np.diff(estimator.predict(frame.sort_values(" a "))).max() < 1e-5
+
+
 def test_a_search_mends_the_model_that_it_starts_from():
     search = Search(X, Y, start=fitted().model_, monotonic_cst={"a": 1, "b": -1}, **QUICK)
     assert_monotone(search.run(1).model())
