@@ -178,7 +178,7 @@ def test_a_model_of_floats_stays_monotone_in_integers(options):
 
 @pytest.mark.parametrize("options", [{}, {"mutation": Everything()}, {"strategy": Defiant()}], ids=list)
 def test_an_additive_network_has_no_interaction(options):
-    estimator = fitted(additive=True, floor=False, **options)
+    estimator = fitted(additive=True, floor=False, normalizer="robust", **options)  # Without bins, curves need units.
     assert max(interaction(one.model_) for one in (estimator, *estimator.front_["estimator"])) < 1e-3
     assert any(one.model_.network.topology.hidden for one in estimator.front_["estimator"])
 
