@@ -31,6 +31,7 @@ nav:
       - losses.md
       - models.md
       - walkthroughs/decision.md
+      - walkthroughs/claims.md
   - For researchers:
       - experiments.md
       - evaluation.md

@@ -27,12 +27,13 @@ def equal_rows(columns: Sequence[Column]) -> np.ndarray:
 
 def originals(dataset: Dataset) -> np.ndarray:
     """[row] the first row of which it is a copy, or itself."""
-    size, cells = len(dataset), equal_rows(dataset.inputs)
+    columns = [*dataset.inputs, *filter(None, [dataset.exposure])]
+    size, cells = len(dataset), equal_rows(columns)
     if cells.max() + 1 == size:
         return np.arange(size)
     twins = equal_rows([Column("", "numeric", cells), *dataset.targets])
     _, firsts, counts = np.unique(twins, return_index=True, return_counts=True)
-    cells, columns = cells[firsts], list(dataset.inputs)
+    cells = cells[firsts]
     if dataset.task == "regression" and len(firsts) > cells.max() + 1:  # The target has noise of its own.
         columns += dataset.targets
     expected, are_plain = _chance([column.take(firsts) for column in columns], counts)

@@ -13,7 +13,10 @@ import numpy as np
 from evoframe.api import TrainedModel
 from evoframe.evaluation.link_scale import LinkScale, explained_outputs
 from evoframe.evaluation.value_grids import Grid, grid_of
-from evoframe.preparation.steps import Curve
+from evoframe.networks import Network
+from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.preparation.inputs import Input
+from evoframe.preparation.steps import Calendar, Curve, Impute
 from evoframe.records import Effect, Effects, Interaction
 from evoframe.tables.table import Column
 
@@ -21,20 +24,25 @@ _MOST_COLUMNS, _MOST_ADDITIVE_COLUMNS, _MOST_PAIRED = 20, 100, 8
 _MOST_LEVELS, _MOST_KNOTS, _MOST_OUTPUTS, _MOST_LINES = 100, 64, 5, 4
 _ROWS_OF_A_STEP, _PAIRED_ROWS, _SAMPLE, _SPREAD_ROWS = 32, 256, 1000, 100_000
 _MOST_CELLS = 2000  # A wider model gets fewer rows.
+_PARTS = {"weekday": "weekday, Monday = 0", "hour": "hour", "season": "day of the year"}
 _LEAST_INTERACTION = 0.001  # of the predictions' variance
 
 
 def effects_of(model: TrainedModel, table: Sequence[Column], rows: np.ndarray, order: Sequence[str]) -> Effects | None:
     """On the rows that it has learnt. `order` has the most important columns first."""
-    if model.target.task == "clustering" or not (scale := LinkScale(model)).columns:
+    if isinstance(network := model.network, RoundedNetwork):  # Its weights stand in for its integers.
+        model = replace(model, network=Network(network.topology, network.weights))
+    model, columns, wholes = _with_dates_apart(model, {column.name: column for column in table})
+    if not (scale := LinkScale(model)).columns:
         return None
     if len(model.target.classes) > 2 and (scores := LinkScale(model, as_scores=True)).is_additive:
         scale = scores  # Log odds against several other classes would not add up.
-    names = [name for name in dict.fromkeys([*order, *scale.columns]) if name in set(scale.columns)]
+    ranks = {name: rank for rank, name in enumerate(order)}
+    names = sorted(scale.columns, key=lambda name: ranks.get(wholes.get(name) or name, len(ranks)))
     names = names[: _MOST_ADDITIVE_COLUMNS if scale.is_additive else _MOST_COLUMNS]
     rows = np.random.default_rng(0).permutation(rows)[:_SPREAD_ROWS]
     with np.errstate(all="ignore"):
-        probe = _Probe(model, scale, {column.name: column for column in table}, rows)
+        probe = _Probe(model, scale, columns, rows)
         return Effects(
             outputs=probe.names,
             scale="scores" if scale.as_scores else "log odds" if model.target.classes else model.target.link,
@@ -45,6 +53,28 @@ def effects_of(model: TrainedModel, table: Sequence[Column], rows: np.ndarray, o
             columns=[probe.effect(name, probe.cells) for name in names],
             interaction=None if scale.is_additive else probe.interaction(names[:_MOST_PAIRED]),
         )
+
+
+def _with_dates_apart(
+    model: TrainedModel, table: dict[str, Column]
+) -> tuple[TrainedModel, dict[str, Column], dict[str, str]]:
+    """The same model, with a column for each part of a date, as no grid of dates could show a weekly round.
+
+    Also the table with those columns, and the date's name for each.
+    """
+    inputs, wholes = list(model.preparation.inputs), {}
+    for place, item in enumerate(inputs):
+        match item:
+            case Input(source=Impute(value=median), transforms=(Calendar() as step, *others)):
+                name, typical = f"{item.column}: {_PARTS[step.part]}", step.apply(np.array([median]))[0]
+                if name not in wholes:
+                    gaps, dates = table[item.column].missing, item.source.apply(table[item.column])
+                    table[name] = Column(name, "numeric", np.where(gaps, np.nan, step.apply(dates)))
+                inputs[place] = Input(name=item.name, column=name, source=Impute(value=typical), transforms=(*others,))
+                wholes[name] = item.column
+    columns = model.preparation.columns | dict.fromkeys(wholes, "numeric")
+    preparation = model.preparation.model_copy(update={"inputs": tuple(inputs), "columns": columns})
+    return replace(model, preparation=preparation), table, wholes
 
 
 def _short(numbers: np.ndarray) -> list[float]:

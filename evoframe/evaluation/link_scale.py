@@ -43,7 +43,7 @@ class LinkScale:
         self._network, self._preparation = without_unread_inputs(model.network, model.preparation)
         if self._integer:
             owners = [coding.column for coding in self._integer.codings]
-            self.columns = [coding.column for coding in self._integer.read]
+            self.columns = list(dict.fromkeys(coding.column for coding in self._integer.read))
         else:
             owners = [item.column for item in self._preparation.inputs]
             self.columns = columns_read(model.preparation, model.network)
@@ -62,14 +62,10 @@ class LinkScale:
         return self.owners == self.columns.index(name)
 
     def cells_with(self, column: Column) -> np.ndarray:
-        """Those of the typical row, with each of this column's values in turn."""
+        """Those of the typical row, with each of this column's values in turn. Not for a model in integers."""
         cells, rows = self.typical_cells.repeat(len(column.values), axis=0), np.arange(len(column.values))
-        if self._integer:
-            own = np.column_stack([each.apply(column) for each in self._integer.read if each.column == column.name])
-        else:
-            inputs = [item for item in self.inputs if item.column == column.name]
-            own = self._unreduced(inputs).apply({column.name: column}, rows)
-        cells[:, self.cells_of(column.name)] = own
+        own = self._unreduced([item for item in self.inputs if item.column == column.name])
+        cells[:, self.cells_of(column.name)] = own.apply({column.name: column}, rows)
         return cells
 
     def _unreduced(self, inputs: Sequence[Input]) -> Preparation:

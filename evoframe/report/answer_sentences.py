@@ -59,7 +59,7 @@ class Answer:
     def _other_scores(self) -> str:
         means = {metric: summary.mean for metric, summary in self.model.test.items() if summary.mean is not None}
         others = [
-            f"{'AUC' if metric == 'roc_auc' else metric} {number(mean)}"
+            f"{'AUC' if metric == 'roc_auc' else metric} {self.experiment.written(mean, metric)}"
             for metric, mean in means.items()
             if metric != self.experiment.metric
         ]
@@ -77,6 +77,7 @@ class Answer:
             "Seeds": self._seeds,
             "Errors": lambda: error_sentences(self.experiment, self.label),
             "Decision": self._decision,
+            "Guarantees": self._guarantees,
             "Size": self._size,
             "Columns": self._columns,
             "The search": self._search,
@@ -211,6 +212,20 @@ class Answer:
             f"{weights[is_likely].sum() / weights.sum():.0%} of the rows hold {held:.0%} of the {positive} rows"
             f"{', by weight' * experiment.is_weighted}: set `threshold` to find more."
         ]
+
+    def _guarantees(self) -> list[str]:
+        record = self.experiment.record
+        asked = record.settings.get("models", {}).get(self.label, {})
+        monotone = asked.get("monotone") if isinstance(asked.get("monotone"), dict) else {}
+        if not (monotone or asked.get("additive") is True):
+            return []
+        what = f"the probability of {quoted(record.positive)}" if record.positive else "the prediction"
+        sentences = [
+            f"A higher {' or '.join(map(quoted, names))} never {verb} {what}."
+            for direction, verb in (("increasing", "lowers"), ("decreasing", "raises"))
+            if (names := [name for name, own in monotone.items() if own == direction])
+        ]
+        return [*sentences, "It is a sum of one curve for each column." * (asked.get("additive") is True)]
 
     def _size(self) -> list[str]:
         model = self.model

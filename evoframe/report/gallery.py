@@ -138,7 +138,6 @@ class Gallery(Figures):
             prediction_plots.confusion,
             prediction_plots.predicted,
             column_importance.importance,
-            *[column_effects.interaction, column_effects.effects] * with_effects,
             learning_curves.curve,
             learning_curves.front,
         )
@@ -147,6 +146,8 @@ class Gallery(Figures):
             self._add_tables(label)
         with self._guarded(label):
             drawings |= self._of_saved_model(label)
+        for draw in [column_effects.interaction, column_effects.effects] * with_effects:  # The widest comes last.
+            drawings[draw.__name__] = partial(draw, self.experiment, label)
         return drawings
 
     def _of_search(self, label: str) -> dict[str, Draw]:

@@ -158,3 +158,19 @@ def test_rare_events_are_judged_by_their_totals(tmp_path, blank_figures):
     total, tenths = (ROWS["y"] - 24).clip(0).round().sum(), numbers_of(tmp_path, "e/predicted-linear")
     assert f"the actual total is {total:.0f}" in Page(tmp_path).text
     assert tenths["actual"] @ tenths["rows"] == pytest.approx(total)
+
+
+def test_the_report_names_the_guarantees(tmp_path, blank_figures):
+    run(
+        out=tmp_path,
+        final=False,
+        models={"evolved": QUICK | {"additive": True}},
+        columns={"x": {"monotone": "increasing"}},
+    )
+    assert 'A higher "x" never lowers the prediction. It is a sum of one curve' in Page(tmp_path).text
+
+
+def test_rows_that_differ_in_their_exposure_are_no_copies():
+    rows = pd.concat([ROWS, ROWS.assign(time=ROWS["time"] + 2)], ignore_index=True)
+    _, record = run(rows, data={"exposure": "time"}, splitter="holdout")
+    assert not any("copy" in notice for notice in record["data"]["notices"])

@@ -1,5 +1,6 @@
 """What each column does: the recorded curves, their figures, and an additive model's points."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,14 +9,17 @@ import pytest
 from scipy.special import softmax
 
 import evoframe
-from evoframe import Column
+from evoframe import Affine, Column, Curve, Impute, TrainedModel
 from evoframe.evaluation.effects import effects_of
 from evoframe.networks import Network, Topology
+from evoframe.networks.integer.network import RoundedNetwork
+from evoframe.preparation.inputs import Input, Preparation
+from evoframe.preparation.steps import Calendar
 from evoframe.preparation.target import Target
 from evoframe.report import points
 from evoframe.report.figures import canvas, column_effects
 from tests.models.made_up import MODELS, new_rows
-from tests.models.test_explain import AMOUNT, on_numbers
+from tests.models.test_explain import AMOUNT, assert_adds_up, on_numbers
 from tests.report.reading import Page, numbers_of, words_in
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -103,3 +107,17 @@ def test_any_spread_of_values_is_drawn(values):
     (effect,) = found.columns
     assert effect.gap_share + sum(share for _, share in effect.spread) == pytest.approx(1, abs=0.05)
     assert len(drawings(found)[0].figure.axes) == len(points.cards(found)) - 1 == 1
+
+
+def test_a_dates_weekly_round_has_a_curve_of_its_own():
+    source = Impute(value=19_002)  # a Monday
+    steps = [(Affine(centre=19_000, scale=0.01),), (Calendar(part="weekday"), Curve(x=(4, 5), y=(0, 1)))]
+    inputs = [Input(name=str(place), column="day", source=source, transforms=own) for place, own in enumerate(steps)]
+    network = Network.linear([[1, 3]], [0], "linear")
+    model = TrainedModel(Preparation(columns={"day": "date"}, inputs=inputs), network, AMOUNT)
+    days = np.arange(18_800.0, 19_200)
+    trend, weekday = effects_of(model, [Column("day", "date", days)], np.arange(400), ["day"]).columns
+    assert np.allclose(trend.effects[0], (np.array(trend.values) - 19_002) / 100)
+    assert (weekday.column, weekday.effects) == ("day: weekday, Monday = 0", [[0, 0, 0, 0, 0, 3, 3]])
+    rounded = replace(model, network=RoundedNetwork(network.topology, network.weights, model.in_integers()))
+    assert_adds_up(rounded, pd.DataFrame({"day": ["2022-01-15", "2022-03-01"]}))

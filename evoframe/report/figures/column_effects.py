@@ -171,13 +171,7 @@ def _scale(axes: Axes, found: Effects, reach: Sequence[float], *, is_labelled: b
         axes.spines["left"].set_visible(False)
         return
     if found.scale == "log":
-        if high - low < 1:
-            changes = np.array(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*np.expm1([low, high])))
-            ticks = np.log1p(changes[changes > -1])
-        else:
-            step = np.log(2) * ceil((high - low) / np.log(2) / 5)
-            ticks = step * np.arange(low // step, high / step + 1)
-        axes.set_yticks(ticks[(low - margin <= ticks) & (ticks <= high + margin)])
+        axes.set_yticks(_percent_ticks(low - margin, high + margin))
 
     def name(value: float, _: int) -> str:
         if found.scale == "log":
@@ -187,3 +181,15 @@ def _scale(axes: Axes, found: Effects, reach: Sequence[float], *, is_labelled: b
         return f"{signed} ({percent(expit(found.baseline[0] + value))})" if is_probability else signed
 
     axes.yaxis.set_major_formatter(FuncFormatter(name))
+
+
+def _percent_ticks(low: float, high: float) -> list[float]:
+    """Logarithms of round changes, from 0 outwards and not too close to each other."""
+    rises = np.outer(10.0 ** np.arange(-5, 9), [1, 2, 5]).ravel()
+    ticks, falls = [0.0], [*-rises[rises < 1], -0.75, -0.9, -0.99, -0.999]
+    for side in np.log1p(falls), np.log1p(rises):
+        last = 0.0
+        for tick in side.tolist():
+            if low <= tick <= high and abs(tick - last) >= (high - low) / 8:
+                ticks.append(last := tick)
+    return sorted(ticks)
