@@ -149,7 +149,8 @@ def with_first_metric(usual: Verdict, metrics: Sequence[Metric], outcome: Outcom
     if ranks and ranks[0]:
         text += f" {ranks[1]}"
     # A model that avoids dear mistakes by making cheap ones is not to be blamed for its accuracy.
-    rest = "" if beats and not (usual.beats and outcome.classes) else f" {usual.text}"
+    is_said = not outcome.classes and beats == usual.beats
+    rest = "" if is_said or (beats and not usual.beats) else f" {usual.text}"
     findings = {"beats_guess": beats, "beats_by_auc": ranks[0] if ranks else None, "text": text + rest}
     return usual.model_copy(update=findings)
 

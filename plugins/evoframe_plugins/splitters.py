@@ -1,5 +1,6 @@
 """Splitters cut the rows into folds."""
 
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from itertools import permutations
 from typing import Any, Literal
@@ -22,6 +23,11 @@ def _complete(key: Column | None) -> Column:
             f'"{key.name}" decides where a row goes, but {gaps:,} rows have a gap in it. Fill or remove them.'
         )
     return key
+
+
+def _largest(facts: RowFacts) -> int:
+    """The rows in the largest group."""
+    return 1 if facts.groups is None else int(np.bincount(facts.groups).max())
 
 
 def _spelt(key: Column, value: Any) -> str:
@@ -100,7 +106,12 @@ class Grouped(KFold):
         return super().inner(self._grouped(facts), count, rng)
 
     def _grouped(self, facts: RowFacts) -> RowFacts:
-        return facts.joining(_complete(facts.key).values)
+        key = _complete(facts.key).values
+        joined, plain = facts.joining(key), replace(facts, groups=None).joining(key)
+        # A few equal rows in different groups could chain most groups into one, and leave little to learn from.
+        has_few_copies = self.duplicates == "copies" and facts.spans is None and facts.pieces > 0.98 * facts.size
+        is_chained = _largest(joined) > 1.25 * max(_largest(plain), facts.size / self.k)
+        return plain if has_few_copies and is_chained else joined
 
 
 class TimeSeries(Splitter):

@@ -174,3 +174,10 @@ def test_rows_that_differ_in_their_exposure_are_no_copies():
     rows = pd.concat([ROWS, ROWS.assign(time=ROWS["time"] + 2)], ignore_index=True)
     _, record = run(rows, data={"exposure": "time"}, splitter="holdout")
     assert not any("copy" in notice for notice in record["data"]["notices"])
+
+
+def test_a_few_copies_do_not_chain_the_groups_into_one():
+    rows = pd.concat([ROWS, *(ROWS.query("shop == 'north'")[:1].assign(shop=shop) for shop in ("west", "east"))])
+    _, record = run(rows, splitter={"use": "grouped", "column": "shop", "k": 2})
+    assert min(fold["test_rows"] for fold in record["folds"]) > 150
+    assert any("test rows are copies of training rows" in notice for notice in record["data"]["notices"])
