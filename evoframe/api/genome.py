@@ -35,6 +35,9 @@ class Measure(Protocol):
 
     def size(self, topology: Topology) -> int: ...
 
+    def without_spare_inputs(self, genome: "Genome", size: int, rng: np.random.Generator) -> "Genome":
+        """Without those that must go whole for it to come down to this size."""
+
 
 class Origin(NamedTuple):
     """Where a genome comes from. The search keeps this up to date."""

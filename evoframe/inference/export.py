@@ -96,7 +96,9 @@ def exported(exporter: Exporter, model: TrainedModel, file_name: str) -> Export:
             "or k-means. The format c writes them all."
         )
     if model.preparation.windows and not exporter.reads_logs:
-        raise UsageError(f'the exporter "{exporter.name}" cannot compute the features of a log\'s windows.')
+        raise UsageError(
+            f'the exporter "{exporter.name}" cannot compute the features of a log\'s windows. Use c or c_int.'
+        )
     if not exporter.any_model:
         _check_activations(exporter, model.network)
         _check_target(exporter, model.target)

@@ -1,5 +1,6 @@
 """A search under `max_bytes`: how it measures a genome, and how its finalists become networks of integers."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +20,7 @@ from evoframe.networks.topology import Output
 from evoframe.preparation.inputs import Preparation
 from evoframe.search.blueprint import Blueprint
 from evoframe.search.candidate_training import Schooling, taught_examples
-from evoframe.search.cuts import cut
+from evoframe.search.cuts import NOISE, cut
 from evoframe.search.inheritance import first_weights
 from evoframe.search.judges import Judge, TeacherJudge
 from evoframe.search.teacher import Lesson
@@ -31,6 +32,7 @@ _OF_A_WINNER, _OF_A_POINT = 5, 2  # times a child's steps, for each of the two t
 _RATE = 0.25  # times the usual one, with the rounding in place: the scales are fixed by then
 _ROWS_TO_COMPARE = 1_000
 _WEIGHT_OF_RAM = 0.25  # in the price of a feature, against the same share of the flash
+_TOP_OF_A_LOG = 5  # times the cap: alike features hide each other's worth, so they must go over several rungs
 _ROOM_TO_LEARN = 200  # bytes, for the code of bins and tanh, and a few dozen connections
 _FLASH_FOR_A_BYTE_OF_RAM, _LEAST_RAM = 4, 256  # A chip with little flash has less RAM still.
 
@@ -69,12 +71,22 @@ class Bytes:
         bits = _USUAL_BITS if _USUAL_BITS in meter.widths else program.WIDE
         device = cls(meter, max_bytes, max_ram, max_connections, bits)
         _check_room(max_bytes, device._least)
-        if (least := meter.footprint(meter.constant.topology, bits).ram) > max_ram:
-            raise UsageError(
-                f"`max_ram` is {max_ram:,}, but a network that reads nothing takes {least:,} bytes. "
-                f"Try {2 * least:,} or more."
-            )
+        device._check_room_to_learn()
         return device
+
+    def _check_room_to_learn(self) -> None:
+        """The first feature of a log brings most of the code with it."""
+        topology, what = self.meter.constant.topology, "nothing"
+        if self.meter.has_features:
+            (mask := topology.mask.copy())[0, self.input_prices.argmin()] = True
+            topology, what = replace(topology, mask=mask), "one feature"
+        limits = {"max_bytes": self.max_bytes, "max_ram": self.max_ram}
+        for (option, most), least in zip(limits.items(), self.meter.footprint(topology, self.bits), strict=True):
+            if least > most:
+                raise UsageError(
+                    f"`{option}` is {most:,}, but a network that reads {what} takes {least:,} bytes. "
+                    f"Try {2 * least:,} or more."
+                )
 
     @property
     def cap(self) -> int:
@@ -94,6 +106,32 @@ class Bytes:
         share_of_ram = ram / self.max_ram
         shares = topology.connections / (self.max_connections or np.inf), share_of_ram if share_of_ram > 1 else 0
         return max(flash - self._least + topology.outputs, ceil(round(max(shares) * self.cap, 6)))
+
+    def without_spare_inputs(self, genome: Genome, size: int, rng: np.random.Generator) -> Genome:
+        """Features fill a log's RAM. Cutting single connections would leave many features, with one reader each."""
+        if not self.meter.has_features:
+            return genome
+        connections, inputs, topology = genome.expressed(), genome.space.inputs, genome.topology
+        harms = np.zeros(connections.shape)
+        harms[connections] = genome.harms_of(connections)
+        harms = harms[:, :inputs].sum(0) * rng.lognormal(0, NOISE, inputs)
+        features = self.meter.features_by_worth(np.where(genome.space.required[:, :inputs].any(0), np.inf, harms))
+
+        def without(count: int, mask: np.ndarray) -> np.ndarray:
+            mask = mask.copy()
+            mask[:, np.concatenate([np.arange(0), *features[:count]])] = False
+            return mask
+
+        def fits(count: int) -> bool:
+            ram = self.meter.footprint(replace(topology, mask=without(count, topology.mask)), self.bits).ram
+            return ram <= self.max_ram * max(1, size / self.cap)
+
+        count = bisect_left(range(len(features) - 1), True, key=fits)
+        return genome.replace(connections=without(count, connections)) if count else genome
+
+    @property
+    def top(self) -> int:
+        return self.cap * (_TOP_OF_A_LOG if self.meter.has_features else 1)
 
     @cached_property
     def _least(self) -> int:

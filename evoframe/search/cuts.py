@@ -7,13 +7,14 @@ import numpy as np
 from evoframe.api import Genome
 from evoframe.networks.topology import frozen, of_live_units, working_units
 
-_NOISE = 0.3  # in the logarithm of a harm, so that siblings try different cuts
+NOISE = 0.3  # in the logarithm of a harm, so that siblings try different cuts
 _MOST_UNTRAINED = 0.25  # of the connections that stay; more would wreck what was inherited
 
 
 def cut(genome: Genome, size: int, rng: np.random.Generator) -> Genome:
     """Or down to the connections that are required."""
-    smaller = genome
+    measure = genome.space.measure
+    smaller = measure.without_spare_inputs(genome, size, rng) if measure and genome.size > size else genome
     while smaller.size > size and len(_removable(smaller.expressed(), genome)):
         choose = _cut_least_harmful if smaller.harms.any() else _cut_at_random
         smaller = smaller.replace(connections=choose(smaller, size, rng))
@@ -27,7 +28,7 @@ def _removable(connections: np.ndarray, genome: Genome) -> np.ndarray:
 def _cut_least_harmful(genome: Genome, size: int, rng: np.random.Generator) -> np.ndarray:
     connections = genome.expressed()
     cells, harms = _removable(connections, genome), genome.harms_of(connections > genome.space.required)
-    harms *= rng.lognormal(0, _NOISE, len(cells))
+    harms *= rng.lognormal(0, NOISE, len(cells))
     if measure := genome.space.measure:  # The readers of an input share its price.
         prices = np.pad(measure.input_prices, (0, genome.space.hidden)) / np.maximum(1, connections.sum(0))
         harms /= 1 + prices[cells % len(prices)]

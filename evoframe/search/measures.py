@@ -15,6 +15,10 @@ class Measure(Protocol):
         """The largest size that may win."""
 
     @property
+    def top(self) -> int:
+        """The ladder starts no lower."""
+
+    @property
     def of_genomes(self) -> genome.Measure | None: ...
 
     def finished(
@@ -30,6 +34,10 @@ class Measure(Protocol):
 class Connections:
     cap: int | None
     of_genomes = None
+
+    @property
+    def top(self) -> int:
+        return self.cap or 0
 
     def finished(
         self, winners: list[Candidate], front: list[Candidate], rows: Rows, judge: Judge, context: Context

@@ -69,7 +69,7 @@ class Recipe:
                 options.initializer, options.selection, options.crossover, options.mutation, options.survival
             ),
             population=options.population,
-            schedule=_schedule(options, space, effort, measure.cap),
+            schedule=_schedule(options, space, effort, measure),
             measure=measure,
             schooling=Schooling(backprop, teacher, effort.made_up, effort.steps, seconds),
             trainings=options.trainings or 1,
@@ -139,13 +139,13 @@ def _space(options: SearchOptions, rows: Rows, hidden: int, measure: Measure) ->
     return space
 
 
-def _schedule(options: SearchOptions, space: Space, effort: Effort, cap: int | None) -> Schedule:
+def _schedule(options: SearchOptions, space: Space, effort: Effort, measure: Measure) -> Schedule:
     """A ladder needs inherited weights or a teacher, since fresh weights on few rows cannot tell its rungs apart."""
-    any_size = space.empty().replace(connections=space.allowed).size
+    any_size, cap = space.empty().replace(connections=space.allowed).size, measure.cap
     if not (options.inherit or options.teacher):
         return FixedCap(cap or any_size, effort.generations)
     if options.strategy.follows_ladder:
-        return Ladder(max(effort.top, cap or 0), space.outputs, cap, any_size)
+        return Ladder(max(effort.top, measure.top), space.outputs, cap, any_size)
     # A strategy that keeps off the ladder gets as many generations, so that strategies can be compared.
     return FixedCap(cap or any_size, Ladder(min(effort.top, any_size), space.outputs, cap, any_size).generations)
 

@@ -120,20 +120,21 @@ class Parts(_OfEachChannel):
 
 
 class Agreement(Feature):
-    """How often two channels move the same way, and how much all of them move together."""
+    """How often two channels move or swing the same way, which of them leads, and how much they all move."""
 
     name = "agreement"
 
     def offer(self, channels: Sequence[Channel], length: int) -> dict[str, Statistic]:
+        moves: list[Signal] = [_change(channel, 4) for channel in channels]
+        swings: list[Signal] = [Difference(of=channel, other=_level(channel, length)) for channel in channels]
+        kinds = {"moves with": (moves, moves), "swings with": (swings, swings), "leads": (swings, moves)}
         offered = {
-            f"{one.column} with {other.column}": Statistic(
-                of=_change(one, 4), other=_change(other, 4), take="agreement"
-            )
+            f"{one.column} {verb} {other.column}": Statistic(of=own[first], other=others[second], take="agreement")
             for (first, one), (second, other) in combinations(enumerate(channels), 2)
+            for verb, (own, others) in kinds.items()
             if second - first <= _NEIGHBOURS
         }
         if 1 < len(channels) <= 2 * _NEIGHBOURS:
-            swings: list[Signal] = [Difference(of=channel, other=_level(channel, length)) for channel in channels]
             motion = reduce(lambda one, other: Magnitude(of=one, other=other), swings)
             offered |= {"all channels' motion": _size(motion), "all channels' peak": _peak(motion)}
         return offered

@@ -26,7 +26,7 @@ int main(void) {
     m_init(&state);
     while (fread(sample, sizeof sample, 1, stdin))
         if (m_push(&state, sample))
-            for (unsigned n = 0; n < sizeof SHOWN / sizeof *SHOWN; n++) printf("%.17g ", 1.0 * SHOWN[n]);
+            for (unsigned n = 0; n < COUNT; n++) printf("%.17g ", 1.0 * SHOWN[n]);
 }
 """
 SERIAL = """
@@ -51,9 +51,9 @@ def samples_of(model, log):
     return log.to_numpy(f"<i{model.preparation.windows.sample_bits // 8}").copy()
 
 
-def on_the_host(model, log, folder, format, shown):
+def on_the_host(model, log, folder, format, shown, count):
     model.export(folder / "m.c", format)
-    (folder / "main.c").write_text(MAIN.replace("SHOWN", shown))
+    (folder / "main.c").write_text(MAIN.replace("SHOWN", shown).replace("COUNT", count))
     checks = "-fsanitize=undefined,bounds", "-fsanitize-undefined-trap-on-error"
     tool("cc", *STRICT, *checks, "m.c", "main.c", "-lm", "-o", "m.exe", folder=folder)
     return np.array(tool(str(folder / "m.exe"), given=samples_of(model, log).tobytes()).split(), float)
@@ -65,13 +65,14 @@ def test_the_features_in_c_are_pythons_bit_for_bit(seed, features, tmp_path):
     network, (table, _) = model.in_integers(), model._rows_of(table_of(log), all_inputs=True)
     x = network.encode(table.columns, np.arange(len(table)))
     assert x.std() > 0
-    assert on_the_host(model, log, tmp_path, "c_int", "state.x").tolist() == x.ravel().tolist()
+    values = on_the_host(model, log, tmp_path, "c_int", "(state.scores + M_SCORES - M_VALUES)", "M_VALUES")
+    assert values.reshape(len(x), -1).tolist() == np.hstack([x.astype(int) + 32768, network.scores(x)]).tolist()
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_float_c_follows(seed, tmp_path):
     model, log = stream_model(seed)
-    found = on_the_host(model, log, tmp_path, "c", "state.result.probabilities")
+    found = on_the_host(model, log, tmp_path, "c", "state.result.probabilities", "3")
     np.testing.assert_allclose(found, model.predict(log).filter(like="probability").to_numpy().ravel(), atol=1e-5)
 
 
@@ -99,7 +100,7 @@ def test_whole_terms_move_a_feature_by_little(centre, reach):
 def searched(tmp_path_factory):
     folder = tmp_path_factory.mktemp("searched")
     data = write_table(folder, "state", motor_log(24)) | {"windows": {"length": 32, "hop": 16}}
-    evolved = QUICK | {"teacher": "linear", "made_up_rows": 500, "child_steps": 60, "max_bytes": 800, "max_ram": 300}
+    evolved = QUICK | {"teacher": "linear", "made_up_rows": 500, "child_steps": 60, "max_bytes": 1000, "max_ram": 300}
     experiment = {"data": data, "splitter": "holdout", "models": {"evolved": evolved}}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("evoframe.report.write_report", lambda *_: None)
@@ -117,11 +118,18 @@ def test_a_search_counts_the_features_and_its_chip_predicts_as_python(searched, 
     predicted = model.predict(new).prediction
     assert [model.target.classes[result] for result in run.results if result >= 0] == predicted.tolist()
     assert (predicted == new.state[predicted.index]).mean() > 0.8
-    assert program.flash <= results.to_dict()["experiments"]["a"]["models"]["evolved"]["final"]["fit"]["bytes"] <= 800
+    assert program.flash <= results.to_dict()["experiments"]["a"]["models"]["evolved"]["final"]["fit"]["bytes"] <= 1000
     assert run.ram <= 300
-    assert 0 < results.summary.bytes.max() <= 800
+    assert 0 < results.summary.bytes.max() <= 1000
     with pytest.raises(evoframe.UsageError, match="fixed in training"):
         model.export(tmp_path / "m.c", "c_int", scaling={"x": (1, 0)})
+
+
+def test_a_budget_without_room_for_a_feature_is_refused(tmp_path):
+    data = write_table(tmp_path, "state", motor_log()) | {"windows": {"length": 32}}
+    experiment = {"data": data, "splitter": "holdout", "final": False, "models": {"evolved": {"max_bytes": 350}}}
+    with pytest.warns(UserWarning, match="reads one feature takes"):
+        assert evoframe.run({"experiments": {"a": experiment}}, workers=1).failures
 
 
 def test_the_arduino_sketch_prints_the_classes(searched, tmp_path):

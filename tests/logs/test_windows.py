@@ -124,6 +124,11 @@ def test_mistakes_name_their_cause(options, message):
         windows_in(motor_log(), **options)
 
 
+def test_a_log_with_its_newest_sample_first_is_refused():
+    with pytest.raises(evoframe.UsageError, match='"ms", runs backwards'):
+        windows_in(motor_log()[::-1])
+
+
 def test_a_channel_that_holds_the_target_is_refused():
     with pytest.raises(evoframe.UsageError, match='column "x"'):
         windows_in(motor_log().assign(load=lambda log: 2 * log.x + 1), target="load")

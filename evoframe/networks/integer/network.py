@@ -123,8 +123,8 @@ class IntegerNetwork(Stored):
 
     def footprint(self, preparation: Preparation, target: Target) -> Footprint:
         """With the features, if the table is a log."""
-        stream, own = self.stream(preparation), Footprint(self.flash(target), self.outline(target).ram)
-        return stream.outline.around(own) if stream else own
+        stream, flash = self.stream(preparation), self.flash(target)
+        return stream.outline.around(flash, self.values) if stream else Footprint(flash, self.outline(target).ram)
 
     def outline(self, target: Target) -> Outline:
         decision = self.decision(target.costs)

@@ -19,40 +19,48 @@ from evoframe.preparation.logs.windows import Windows
 TAKES, REDUCES = ("difference", "distance", "above", "agreement"), ("max", "sum", "min")
 # Bytes of code, once for each part that is there at all. With arm-none-eabi-gcc 12.2, and a margin.
 FLASH = {
-    "base": 52,
+    "base": 53,
     "features": 185,
-    "more features": 86,
-    "signals": 69,
-    "three features": 4,
-    "three signals": 7,
-    "more kinds": 17,
-    "delay": 60,
-    "difference": 14,
-    "band": 76,
-    "smooth": 27,
-    "magnitude": 34,
-    "distance": 6,
-    "above": 5,
-    "agreement": 20,
-    "extremes": 28,
-    "part": 30,
-    "log": 35,
-    "overlap": 35,
-    "wide samples": 38,
-    "large state": 14,
+    "more features": 77,
+    "signals": 65,
+    "three features": 3,
+    "three signals": 4,
+    "more kinds": 9,
+    "delay": 67,
+    "difference": 13,
+    "band": 83,
+    "smooth": 36,
+    "magnitude": 37,
+    "distance": 16,
+    "above": 8,
+    "agreement": 22,
+    "extremes": 25,
+    "part": 29,
+    "log": 37,
+    "overlap": 33,
+    "wide samples": 36,
+    "large state": 7,
 }
 # For each sample of each window, and each time that the part is there.
 INSTRUCTIONS = {
     "base": 10,
-    "channels": 10,
-    "features": 23,
-    "signals": 34,
+    "channels": 12,
+    "features": 21,
+    "signals": 38,
     "delay": 22,
-    "band": 42,
+    "band": 40,
     "smooth": 6,
     "tests": 4,
 }
-_STACK_OF_A_SAMPLE, _STACK_OF_AN_ANSWER = 120, 52  # bytes, besides the signals or the network
+_STACK = 124  # bytes, besides the signals
+
+
+class Price(NamedTuple):
+    """Of a feature and its signals, without the code that all features share."""
+
+    flash: int
+    ram: int
+    instructions: int  # for each sample
 
 
 class StreamOutline(NamedTuple):
@@ -75,16 +83,14 @@ class StreamOutline(NamedTuple):
         return 8 if self.places <= 256 else 16
 
     @property
-    def state(self) -> int:
-        """The bytes of the struct."""
-        counts = self.counts
-        window = 4 + 4 * counts["cells"] + 4 * -(-counts["past"] // 2)
-        return 4 + self.open_windows * window + 4 * -(-max(1, counts["features"]) // 2)
+    def kept(self) -> int:
+        """The bytes that an open window keeps of its samples."""
+        return 4 * self.counts["cells"] + 2 * self.counts["past"]
 
-    def around(self, network: Footprint) -> Footprint:
-        """The whole export's. The signals leave the stack before the network runs."""
-        stack = max(_STACK_OF_A_SAMPLE + 2 * self.places, _STACK_OF_AN_ANSWER + network.ram)
-        return Footprint(network.flash + self.flash, self.state + stack)
+    def around(self, flash: int, values: int) -> Footprint:
+        """With a network of so much flash and so many values, which take the place of the window that has ended."""
+        window = 4 + 4 * -(-max(self.kept, 2 * values) // 4)
+        return Footprint(flash + self.flash, 8 + self.open_windows * window + _STACK + 2 * self.places)
 
     def parts(self) -> dict[str, bool]:
         counts, has_features = self.counts, self.counts["features"] > 0
@@ -97,7 +103,7 @@ class StreamOutline(NamedTuple):
             "extremes": counts["max"] + counts["min"] > 0,
             "overlap": self.open_windows > 1,
             "wide samples": has_features and self.windows.sample_bits > 16,
-            "large state": self.state > 255,  # An instruction holds only small offsets.
+            "large state": self.open_windows * self.kept > 240,  # An instruction holds only small offsets.
         }
 
     @property
@@ -110,6 +116,11 @@ class StreamOutline(NamedTuple):
     @property
     def flash(self) -> int:
         return self.tables + sum(FLASH[part] for part, is_there in self.parts().items() if is_there)
+
+    @property
+    def price(self) -> Price:
+        idle = self._replace(counts=Counter()).instructions
+        return Price(self.tables, self.open_windows * self.kept + 2 * self.counts["signals"], self.instructions - idle)
 
     def steps(self) -> dict[str, int]:
         """How often each part runs for a sample of one window."""
@@ -156,6 +167,9 @@ class Stream:
         given = [None, *(Channel(column=name) for name in windows.channels)]
         self._places = {signal: place for place, signal in enumerate([*given, *self._signals])}
 
+    def price(self, name: str) -> Price:
+        return Stream(self.outline.windows, [name]).outline.price
+
     @property
     def signal_words(self) -> list[tuple[int, int, int]]:
         return list(map(self._words, self._signals))
@@ -201,7 +215,17 @@ class Bank:
         counts = (self._takes[chosen].any(0) @ self._counts).astype(int).tolist()
         return StreamOutline(self._windows, dict(zip(self._counted, counts, strict=True)))
 
-    def prices(self) -> tuple[np.ndarray, np.ndarray]:
-        """[feature] the flash of its tables, and its RAM, if it shared no signal."""
-        nothing, *alone = map(self.outline, [np.arange(0), *np.arange(len(self._takes))[:, None]])
-        return np.array([own.tables for own in alone]), np.array([own.state - nothing.state for own in alone])
+    def by_worth(self, harms: np.ndarray) -> list[int]:
+        """The features that have a finite harm, from the least for the RAM that their going would free."""
+        cells, past, signals = (self._counts[:, self._counted.index(n)] for n in ("cells", "past", "signals"))
+        ram = self.outline(np.arange(0)).open_windows * (4 * cells + 2 * past) + 2 * signals
+        left, order = np.flatnonzero((harms > 0) & (harms < np.inf)), list[int]()
+        while len(left):
+            takes = self._takes[left]
+            worths = harms[left] / (takes @ (ram / takes.sum(0).clip(1)))  # A signal's readers share its price.
+            going = worths.argsort(kind="stable")[: 1 + len(left) // 16]
+            order, left = [*order, *left[going]], np.delete(left, going)
+        return order
+
+    def prices(self) -> list[Price]:
+        return [self.outline(np.array([feature])).price for feature in range(len(self._takes))]

@@ -32,7 +32,7 @@ class Meter:
         self.constant = Network.linear(np.zeros((outputs, len(preparation.names))), np.zeros(outputs), output)
         values = self.circuit.values
         nodes = {place: value for place, value in enumerate(values) if isinstance(value, Node)}
-        numbers = [value.column for value in values if isinstance(value, Number)]
+        self._numbers = numbers = [value.column for value in values if isinstance(value, Number)]
         self._first_indicator = len(numbers)
         self._bank = Bank(preparation.windows, numbers) if preparation.windows else None
         self._are_scaled = np.array([name in preparation.scalings for name in numbers], bool)
@@ -59,11 +59,24 @@ class Meter:
         words = np.bincount(self._readers, minlength=len(self._are_gaps) + 1).astype(float)
         words[: self._first_indicator] = RESCALING * self._are_scaled
         if self._bank:
-            flash, ram = self._bank.prices()
+            flash, ram, _ = np.transpose(self._bank.prices())
             words[: self._first_indicator] = flash + words_for_ram * ram
         words[self._first_indicator : self._first_node] = 2
         words[self._first_node : -1] += _WORDS_OF_A_UNIT
         return words[self._places]
+
+    def features_by_worth(self, harms: np.ndarray) -> list[np.ndarray]:
+        """The inputs of each of a log's features that may go, from the least useful. `harms` is by input."""
+        assert self._bank
+        numbers = {name: number for number, name in enumerate(self._numbers)}
+        features = np.array([numbers[item.column] for item in self.circuit.preparation.inputs])
+        order = self._bank.by_worth(np.bincount(features, harms, len(numbers)))
+        return [np.flatnonzero(features == feature) for feature in order]
+
+    @property
+    def has_features(self) -> bool:
+        """Whether each input is made of one feature of a log."""
+        return self._bank is not None and not self.circuit.preparation.matrix
 
     def circuit_of(self, network: Network) -> Circuit:
         classifies = network.topology.output != "linear"
@@ -99,8 +112,9 @@ class Meter:
         )
         layout = program.Layout.of(bits, program.codes_of([s.kind == "ramp" for s in outline.shapes]), outline.values)
         words = layout.words(outline.units, links // values, counts[links % values])
-        own = Footprint(outline.bytes(words), outline.ram)
-        return self._bank.outline(used[: self._first_indicator]).around(own) if self._bank else own
+        if self._bank:
+            return self._bank.outline(used[: self._first_indicator]).around(outline.bytes(words), outline.values)
+        return Footprint(outline.bytes(words), outline.ram)
 
     @cached_property
     def _for_costs(self) -> int:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from evoframe.errors import UsageError
+from evoframe.tables.messages import quoted
 from evoframe.tables.table import Column
 
 _LONGEST_STEP = 1.5  # times what nine in ten steps stay within, so that one lost sample is a gap and jitter is not
@@ -57,6 +59,11 @@ def stretches_of(channels: Sequence[Column], recording: Sequence[Column], time: 
     step = None
     if time is not None:
         steps = seconds_or_units(np.diff(time.values[rows]), time.kind)
+        if np.count_nonzero(steps[~ends[1:]] < 0) > np.count_nonzero(steps[~ends[1:]] > 0):
+            raise UsageError(
+                f"the log's time, {quoted(time.name)}, runs backwards. Sort its samples with the oldest first or, "
+                "if that column is no time, `drop` it."
+            )
         if len(usual := steps[(steps > 0) & ~ends[1:]][:1_000_000]):
             ends[1:] |= ~((steps >= 0) & (steps <= _LONGEST_STEP * np.quantile(usual, 0.9, method="lower")))
             step = float(steps.mean(where=~ends[1:]))

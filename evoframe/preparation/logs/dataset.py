@@ -147,7 +147,9 @@ def _notices(
         yield f"Recordings break off at {counted(gaps, 'place')}, by a gap in time or an empty cell."
     if short := int(stretches.sizes[stretches.sizes < windows.length].sum()):
         yield f"Left out {counted(short, 'sample')} in stretches that are shorter than a window."
-    if others := [name for name, why in roles.left_out.items() if why in ("steady", "counts up", "not numbers")]:
+    if others := [
+        name for name, why in roles.left_out.items() if why in ("steady", "counts up", "counts down", "not numbers")
+    ]:
         yield f"Left out as no channel: {columns_named(others)}. To choose the channels, set `windows.channels`."
     if chosen := {name: own.scale for name, own in windows.channels.items() if name not in scalings and own.scale != 1}:
         listed = some(f"{quoted(name)} times {literal(scale).removesuffix('.0')}" for name, scale in chosen.items())

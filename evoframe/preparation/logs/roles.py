@@ -63,7 +63,9 @@ def roles_in(table: Table, options: DataOptions, key: ColumnName | None = None) 
     recording += [c for c in steady if c not in recording and (c in keys or _SUBJECT.search(c.name))]
     rows, numbers = by_recording(recording, len(table))
     reasons = {c.name: _why_no_channel(c.take(rows), numbers) for c in free if c not in recording}
-    times = times or [c for c in free if reasons.get(c.name) == "counts up"][:1]
+    times = times or [c for c in free if reasons.get(c.name) == "counts up"]
+    times = times or [c for c in free if reasons.get(c.name) == "counts down"]  # Cutting refuses such a log.
+    del times[1:]
     reasons |= {c.name: "read by the splitter" for c in keys} | {c.name: "dropped" for c in dropped}
     channels = channels or [c for c in free if reasons.get(c.name) == ""]
     reasons |= {c.name: "recording" for c in recording} | {c.name: "time" for c in times}
@@ -114,9 +116,9 @@ def _why_no_channel(column: Column, recordings: np.ndarray) -> str:
     if column.has_levels:
         return "steady" if _usual_run(column) >= _STEADY else "not numbers"
     steps = np.diff(column.values)[recordings[1:] == recordings[:-1]]
-    rises, falls = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    if column.kind == "date" or (rises > len(steps) / _STUCK and falls <= rises / (2 * _STEADY)):
-        return "counts up"
+    rises, falls = int((steps > 0).sum()), int((steps < 0).sum())
+    if column.kind == "date" or max(rises, falls) > max(len(steps) / _STUCK, 2 * _STEADY * min(rises, falls)):
+        return "counts up" if rises >= falls else "counts down"
     return "steady" if rises + falls <= len(steps) / _STUCK else ""
 
 
