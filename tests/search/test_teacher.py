@@ -1,9 +1,12 @@
+import builtins
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, PoissonRegressor
+from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
@@ -106,6 +109,49 @@ def test_made_up_rows_are_rows_that_the_table_could_have():
     assert made_up.loc[made_up["y is missing"] == 1, "y"].unique().tolist() == [0]
     assert made_up["x"].between(real["x"].min(), real["x"].max()).all()
     assert made_up["x"].nunique() > 1000
+
+
+def teacher_error(X, y, **options):
+    search = evoframe.Search(X, y, **QUICK | {"generations": 1, "made_up_rows": 200, "population": 1} | options).run()
+    search.model()
+    return search._context.facts["teacher_error"]
+
+
+@pytest.mark.parametrize("teacher", [True, "linear"])
+def test_many_levels_teach_what_they_hold_and_nothing_of_a_shuffled_target(teacher):
+    rng = np.random.default_rng(0)
+    codes = rng.integers(400, size=1200)
+    table, y = pd.DataFrame({"code": pd.Categorical(codes)}), rng.normal(size=400)[codes] + rng.normal(0, 0.5, 1200)
+    assert teacher_error(table, y, teacher=teacher) < 0.5
+    assert teacher_error(table, rng.permutation(y), teacher=teacher) > 0.98
+
+
+def test_the_trees_find_what_smooth_members_miss():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"amount": rng.integers(40, size=600), "colour": rng.choice(list("abcdef"), 600)})
+    y = (table["amount"].isin([7, 18, 19, 31]) ^ table["colour"].isin(["b", "e"])) + rng.normal(0, 0.05, 600)
+    assert teacher_error(table, y) < 0.15
+
+
+def test_without_lightgbm_s_runtime_the_search_goes_on_and_says_so(monkeypatch):
+    def importing(name, *others, usual=builtins.__import__, **keywords):
+        if name == "lightgbm":
+            raise OSError("libgomp.so.1: cannot open shared object file")
+        return usual(name, *others, **keywords)
+
+    monkeypatch.setattr(builtins, "__import__", importing)
+    with pytest.warns(UserWarning, match="OpenMP runtime"):
+        assert teacher_error(X, TABLE["amount"]) < 0.5
+
+
+def test_a_weak_signal_in_a_rare_class_is_worth_its_connections():
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(size=(9000, 12))
+    rare = rng.random(9000) < 1 / (1 + np.exp(3.4 - 0.3 * inputs.sum(1)))
+    options = {"teacher": "linear", "hidden": 0, "population": 2, "normalizer": "z_score", "made_up_rows": 2000}
+    model = EvolvedClassifier(options=options, random_state=0).fit(inputs[:3000], rare[:3000])
+    best = roc_auc_score(rare[3000:], inputs[3000:].sum(1))
+    assert roc_auc_score(rare[3000:], model.predict_proba(inputs[3000:])[:, 1]) > best - 0.04
 
 
 def test_the_mixture_cancels_opposite_errors_and_drops_a_bad_member():
