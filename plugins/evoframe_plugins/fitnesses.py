@@ -28,7 +28,6 @@ class ExpectedError(ValidationError):
 
     name = "expected_error"
     trusts_teacher = True
-    penalty: float = Field(0.03, ge=0, le=10)
     floor: float = Field(0.005, ge=0)
     """This share of a constant's error is added to the error in the cost, since smaller gains cannot be seen."""
     _offset: float | None = None
