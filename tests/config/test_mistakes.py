@@ -49,7 +49,7 @@ def test_every_mistake_is_reported_at_once(mistakes):
         ('repeats = "3"', "repeats", '"3" is not allowed: it should be a number.'),
         ("repeats = 2.5", "repeats", "2.5 is not allowed: it should be a whole number."),
         ("repeats = { a = [1] }", "repeats", "{ a = [1] } is not allowed"),
-        ("final = 1", "final", "1 is not allowed: it should be true or false."),
+        ("final = 1", "final", 'give true, false, or "tested"'),
         ('models = ["mlp"]', "models", '["mlp"] is not allowed: it should be a table.'),
         ("models.mlp = 3", "models.mlp", "a table of options or a name, not 3"),
         ("models.mlp.learning_rate = nan", "models.mlp.learning_rate", "nan is not allowed"),
