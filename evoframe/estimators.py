@@ -21,6 +21,7 @@ from evoframe.api.slices import joined, predicted_slices, refuse_overflow
 from evoframe.api.trained_model import TrainedModel, read_new_rows
 from evoframe.errors import UsageError
 from evoframe.evaluation.leaks import leak_warnings
+from evoframe.executors.compilers import compiling_ahead
 from evoframe.frames import as_frame, class_target, dataset_of, group_numbers, quantity_targets, with_names
 from evoframe.networks.sizes import fitted_numbers
 from evoframe.networks.stored import AnyNetwork
@@ -120,7 +121,8 @@ class _Evolved(BaseEstimator):
         labels = getattr(self, "feature_names_in_", frame.columns)
         options = with_monotonic_cst(self._model_options(translated), labels, dataset)
         single = SingleFit(dataset, groups, options, type(self).__name__, self._seed(), self._workers())
-        self._fitted = single.fitted(self._interval_folds())
+        with compiling_ahead(self._workers()):
+            self._fitted = single.fitted(self._interval_folds())
         self._reading = dataset.reading
         for notice in (*dataset.notices, *leak_warnings(dataset), *self._fitted.notices):
             warnings.warn(notice, stacklevel=3)

@@ -1,4 +1,4 @@
-"""How a study of many folds uses the cores: two workers against one, the serial share, and the bound on many cores.
+"""How a study of many folds would use many cores: its serial share, and the bound that this sets.
 
     python -m benchmarks.speed.cores [FOLDS]
 
@@ -20,21 +20,11 @@ from evoframe.config.plan import Plan
 from evoframe.executors.local import executor, forecast
 from evoframe.pipeline.run import run_plan
 
-ROWS, ROUNDS = 300, 3
+ROWS = 300
 
 
 def study(table: Path, **settings: Any) -> dict:
     return {"experiments": {"one": {"data": {"path": str(table), "target": "target"}, **settings}}}
-
-
-def two_against_one(table: Path) -> None:
-    ten_folds, seconds = study(table, models={"evolved": {}}, final=False), {1: [], 2: []}
-    for workers in [1, 2] * ROUNDS:
-        start = time.perf_counter()
-        assert not evoframe.run(ten_folds, workers=workers).failures
-        seconds[workers].append(time.perf_counter() - start)
-    one, two = (min(times) for times in seconds.values())
-    print(f"Ten folds, best of {ROUNDS}: one worker {one:.1f} s, two workers {two:.1f} s, {one / two:.2f} times")
 
 
 class Clocks:
@@ -85,7 +75,6 @@ def main(folds: Annotated[int, typer.Argument(min=10, help="For the serial share
         rows = load_breast_cancer(as_frame=True).frame.sample(ROWS, random_state=0)
         rows.filter(regex="^mean |target").to_csv(table, index=False)
         evoframe.run(study(table, splitter="holdout", final=False))  # imports, and compiles
-        two_against_one(table)
         serial_share(table, folds)
 
 

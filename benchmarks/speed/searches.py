@@ -1,9 +1,5 @@
-"""Measure whole searches: the share of the kernels and the journal, scaling, start-up, and two large tables."""
+"""Measure whole searches: the share of the kernels and the journal, scaling, and two large tables."""
 
-import os
-import subprocess
-import sys
-import tempfile
 import time
 import tracemalloc
 from collections.abc import Iterator
@@ -23,13 +19,6 @@ from evoframe.training import trainer
 
 THOUSAND_ROWS, LARGE = ("concrete.csv", "credit-g.arff"), ("adult-train.csv", "letter.arff")
 TARGETS = {"concrete.csv": "strength", "credit-g.arff": "class", "adult-train.csv": 15, "letter.arff": "class"}
-_ONE_SEARCH = """
-[experiments.a]
-data = {{ {data} }}
-splitter = "holdout"
-models.evolved = {{}}
-final = false
-"""
 
 
 @contextmanager
@@ -65,10 +54,10 @@ def one_search(table: Path, workers: int, clock=time.perf_counter) -> float:
 
 
 def shares(table: Path) -> None:
-    one, two = (min(one_search(table, workers) for _ in range(3)) for workers in (1, 2))
+    one_search(table, 1)  # imports, and loads the kernels
     with clocked(descent, "train") as kernel:
         whole = one_search(table, 1, time.process_time)
-    print(f"{table.name}: {one:.2f} s, {sum(kernel) / whole:.0%} in the kernel; two workers {one / two:.2f}x")
+    print(f"{table.name}: {whole:.2f} s of CPU, {sum(kernel) / whole:.0%} in the training kernel")
     with (
         clocked(SqliteJournal, "flush") as writing,
         clocked(SqliteJournal, "get") as reading,
@@ -93,23 +82,7 @@ def training_on_many_rows() -> None:
     print(f"Ten times the rows: {times[1] / times[0]:.1f}x the time; training takes {memory:.1f}x the table's memory")
 
 
-def start_up(table: Path) -> None:
-    command = [sys.executable, "-m", "evoframe"]
-    print(f"--help: {fastest(lambda: subprocess.run([*command, '--help'], check=True, capture_output=True)):.2f} s")
-    with tempfile.TemporaryDirectory() as folder:
-        data = f"path = '{table.resolve()}', target = '{TARGETS[table.name]}'"
-        Path(folder, "a.toml").write_text(_ONE_SEARCH.format(data=data), "utf-8")
-        for cache in ("cold", "warm"):
-            start, environment = time.perf_counter(), os.environ | {"NUMBA_CACHE_DIR": folder}
-            arguments = [*command, "run", "a.toml", "--out", cache]
-            pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-            with subprocess.Popen(arguments, cwd=folder, env=environment, **pipes) as process:
-                first, *_ = (time.perf_counter() - start for line in process.stderr if "generation" in line)
-            print(f"With a {cache} cache: first generation {first:.1f} s, end {time.perf_counter() - start:.1f} s")
-
-
 def main(data: Annotated[Path, typer.Argument(exists=True, help="The folder that holds tables/.")]) -> None:
-    start_up(data / "tables" / THOUSAND_ROWS[0])
     for name in THOUSAND_ROWS:
         shares(data / "tables" / name)
     training_on_many_rows()

@@ -11,6 +11,7 @@ from evoframe.api import Stage
 from evoframe.config.plan import ExperimentPlan, Plan
 from evoframe.errors import printable
 from evoframe.executors import Emit
+from evoframe.executors.compilers import compiling_ahead
 from evoframe.pipeline.default_splitter import with_default_splitter
 from evoframe.pipeline.experiment import Experiment
 from evoframe.pipeline.folds import split
@@ -23,6 +24,7 @@ from evoframe.pipeline.search_stages import SearchStages
 from evoframe.pipeline.table_loader import load_dataset
 from evoframe.pipeline.tasks import SearchResult, SearchTask, searches_of
 from evoframe.records import ResultsRecord
+from evoframe.search.model import SearchModel
 from evoframe.training.cpu_time import metered
 from evoframe.training.libraries import restrain_libraries
 from evoframe.training.resources import Resources
@@ -40,26 +42,34 @@ def run_plan(
 ) -> ResultsRecord:
     """Nobody resumes in a temporary folder, or reads its report."""
     output, cores = RunOutput(plan, out, only), worker_count(workers)
-    experiments = read_and_split(plan, only)
-    code = RunCode(plan.registry, experiments)
-    for doubt in () if is_temporary else sorted(code.doubts):
-        warnings.warn(printable(doubt), stacklevel=1)
-    with (
-        output.opened(experiments) as journal,
-        open_executor(plan.registry, code.for_workers, journal, cores, scheduler) as executor,
-    ):
-        searches = Scheduler(experiments, plan.registry, code, journal, executor)
-        try:
-            searches.run(run_search)
-        except KeyboardInterrupt:
-            output.save_what_is_finished(searches)
-            raise
-        with plan.registry.announcing(Stage("save")):
-            journal.flush()
-            results = output.save(searches)
-            if not is_temporary:
-                output.write_report(results, executor)
+    with compiling_ahead(cores if scheduler is None and any(map(_may_search, plan.chosen(only))) else 1):
+        experiments = read_and_split(plan, only)
+        code = RunCode(plan.registry, experiments)
+        for doubt in () if is_temporary else sorted(code.doubts):
+            warnings.warn(printable(doubt), stacklevel=1)
+        with (
+            output.opened(experiments) as journal,
+            open_executor(plan.registry, code.for_workers, journal, cores, scheduler) as executor,
+        ):
+            searches = Scheduler(experiments, plan.registry, code, journal, executor)
+            try:
+                searches.run(run_search)
+            except KeyboardInterrupt:
+                output.save_what_is_finished(searches)
+                raise
+            with plan.registry.announcing(Stage("save")):
+                journal.flush()
+                results = output.save(searches)
+                if not is_temporary:
+                    output.write_report(results, executor)
     return results
+
+
+def _may_search(planned: ExperimentPlan) -> bool:
+    """As far as can be told before its table is read. With a target, the default models include a search."""
+    if not planned.options.models:
+        return bool(planned.options.data.target or planned.options.data.builtin)
+    return any(isinstance(model.model, SearchModel) for model in planned.models)
 
 
 def read_and_split(plan: Plan, only: Sequence[str] = ()) -> list[Experiment]:

@@ -33,6 +33,7 @@ def after(monkeypatch):
         pytest.param(0.3, 3, 4, 4, {"evolved": 96}, 64, True, id="many folds on many cores, at once"),
         pytest.param(5, 6, 4, 4, {"evolved": 1}, 64, True, id="one long search waits beside idle cores"),
         pytest.param(1, 1.0, 2, 2, {"evolved": 20}, 2, True, id="Python's lock holds two cores to one"),
+        pytest.param(2, 1.6, 2, 2, {"evolved": 8}, 2, True, id="ten folds idle for longer than a start takes"),
         pytest.param(1, 1.9, 2, 2, {"evolved": 20}, 2, False, id="threads nearly fill two cores"),
         pytest.param(60, 15.9, 4, 4, {"evolved": 6}, 16, False, id="a large table fills the cores"),
         pytest.param(0.3, 3, 4, 4, {"evolved": 6}, 64, False, id="it ends before they are ready"),

@@ -1,6 +1,7 @@
 """Runs whose searches go to worker processes on this machine."""
 
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,7 +11,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from joblib.externals import loky
 from sklearn.linear_model import LogisticRegression
 
 import evoframe
@@ -24,6 +24,7 @@ from tests.study import Observer, computed, edit, make_endless, observed, output
 
 pytestmark = needs_posix
 TAUGHT = QUICK | {"generations": 1, "teacher": {"use": "mlp", "restarts": 4}}
+PROCESS = "evoframe.executors.local.processes.LokyProcess"
 BREEDING = "self._calls += 1"
 
 
@@ -38,8 +39,7 @@ def use_processes(patch, count=2):
 def processes(monkeypatch):
     """They are forked from a process that has done the importing, which saves seconds."""
     use_processes(monkeypatch.setattr)
-    monkeypatch.setattr(loky, "ProcessPoolExecutor", partial(loky.ProcessPoolExecutor, context=forking()))
-    monkeypatch.setattr("evoframe.executors.local.processes._ENVIRONMENT", None)
+    monkeypatch.setattr(PROCESS, lambda env, **given: forking().Process(**given))
     take = executor.LocalExecutor._next
 
     def workers_first(self):
@@ -123,14 +123,13 @@ def test_what_workers_print_and_warn_is_shown_here(run, processes):
     assert ending.err.count("loading") == len(warned) == 1
 
 
-def test_a_kernel_that_workers_need_is_compiled_here_with_the_notice(run, processes):
+def test_a_kernel_that_workers_need_is_compiled_once_with_the_notice(run, processes):
     definition = "from evoframe.kernels.jit import kernel\n@kernel\ndef twice(x): return 2 * x"
     edit("operators.py", "import os", f"import os\n{definition}")
-    in_workers("print('answer', twice(21), 'compiled', len(twice.stats.cache_misses))")
+    in_workers("print(f'answer {twice(21)} in {os.getpid()} compiled {len(twice.stats.cache_misses)}')")
     ending = run("--workers", 3)
     assert "Compiling the kernels" in ending.err
-    assert "answer 42 compiled 0" in ending.err
-    assert "compiled 1" not in ending.err
+    assert len(set(re.findall(r"answer 42 in (\d+) compiled 1", ending.err))) == 1
 
 
 def test_a_failing_experiment_leaves_the_others(run, processes, unbroken):
@@ -163,7 +162,7 @@ def test_a_system_that_refuses_processes_leaves_the_work_to_threads(run, process
     def refuse(*_, **__):
         raise OSError("no shared memory")
 
-    monkeypatch.setattr(loky, "ProcessPoolExecutor", refuse)
+    monkeypatch.setattr(PROCESS, refuse)
     assert run("--workers", 3).status == 0
     assert outputs("out") == outputs(unbroken)
     assert "they cannot be started (no shared memory)" in caplog.text
@@ -176,7 +175,7 @@ def test_no_process_starts_for_a_teacher_that_cannot_be_pickled(tmp_path, proces
             return super().fit(X, y)
 
     fits, pools = [], []
-    monkeypatch.setattr(loky, "ProcessPoolExecutor", lambda *_, **__: pools.append(1))
+    monkeypatch.setattr(PROCESS, lambda *_, **__: pools.append(1))
     run_one(write_table(tmp_path), {"evolved": QUICK | {"teacher": Local()}})
     assert (len(fits), pools) == (3 * 5, [])
 

@@ -5,13 +5,14 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from types import FunctionType
 
 import pytest
 
 import evoframe
-from evoframe.kernels.jit import REGISTER, kernel
+from evoframe.kernels.jit import REGISTER, is_cached, kernel
 
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
 PROBE = """
@@ -63,6 +64,15 @@ def add_one(number):
 
 def fresh_kernel():
     return kernel(FunctionType(add_one.__code__, globals()))
+
+
+def test_a_kernel_is_compiled_under_a_lock_that_loading_does_not_need(tmp_path, monkeypatch):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    locks = []
+    monkeypatch.setattr("filelock.FileLock", lambda path, **_: locks.append(path) or nullcontext())
+    assert not is_cached(fresh_kernel())
+    assert (fresh_kernel()(1), fresh_kernel()(1), len(locks)) == (2, 2, 1)
+    assert is_cached(fresh_kernel())
 
 
 def flipped(content):

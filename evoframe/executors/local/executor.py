@@ -11,12 +11,12 @@ from typing import Any, Self
 
 from numba.core import event
 
-from evoframe.api import Stage
 from evoframe.errors import Stopped, printable
 from evoframe.executors import Event, Failed, Finished, Message, Work, WorkItem, explain
+from evoframe.executors.compilers import announcing_compiler
 from evoframe.executors.local.capacity import room_for_processes
 from evoframe.executors.local.forecast import Forecast
-from evoframe.executors.local.processes import ProcessPool, Worker, WorkerLost, can_send
+from evoframe.executors.local.processes import JobFailed, Worker, WorkerLost, can_send
 from evoframe.registry import Registry
 from evoframe.registry.user_code import UserCode
 from evoframe.store.journal import SqliteJournal
@@ -28,29 +28,12 @@ _TICK_SECONDS = 0.1
 _log = logging.getLogger("evoframe")
 
 
-class _CompileWatcher(event.Listener):
-    """Numba sends these events only when its cache has no answer."""
-
-    def __init__(self, messages: queue.SimpleQueue[Message]) -> None:
-        self._messages = messages
-
-    def _tell(self, hook: str, compilation: Any) -> None:
-        if compilation.data["dispatcher"].targetoptions.get("_nrt") is False:
-            self._messages.put(Event(hook, Stage("compile")))
-
-    def on_start(self, compilation: Any) -> None:
-        self._tell("evoframe_stage_started", compilation)
-
-    def on_end(self, compilation: Any) -> None:
-        self._tell("evoframe_stage_finished", compilation)
-
-
 class LocalExecutor:
     """Whatever a worker process cannot do, for any reason, is done in this one, and only here can a search fail."""
 
     def __init__(self, cores: int, journal: SqliteJournal, registry: Registry, code: UserCode) -> None:
         self.cores, self._resources, self._forecast = cores, Resources(cores, journal), Forecast()
-        self._pool = ProcessPool(registry, code, journal, self._resources)
+        self._journal, self._registry, self._code = journal, registry, code
         self._messages: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._open: set[int] = set()  # the items whose results are wanted
         self._lock = threading.RLock()  # for all below
@@ -63,13 +46,14 @@ class LocalExecutor:
 
     def __enter__(self) -> Self:
         self._held = ExitStack()
-        self._held.enter_context(event.install_listener("numba:compile", _CompileWatcher(self._messages)))
+        self._held.enter_context(announcing_compiler(lambda *told: self._messages.put(Event(*told))))
         self._held.enter_context(event.install_listener("numba:compiler_lock", self._forecast))
         self._held.enter_context(self._resources)
-        self._held.callback(self._pool.close)
         return self
 
     def __exit__(self, *_: object) -> None:
+        with self._lock:  # after which no process starts, as no item is open
+            self._open.clear()
         self._held.close()
 
     @property
@@ -199,26 +183,27 @@ class LocalExecutor:
             self._waiting_here.extend(number for number in self._waiting if number in bound)
             self._waiting = deque(number for number in self._waiting if number not in bound)
             count = min(self.cores - 1, len(self._waiting), room_for_processes(self._memory))
-        try:
-            workers = self._pool.start(count) if count > 0 else []
-        except Exception as error:  # The system may lack shared memory, or refuse more processes or open files.
-            workers = []
-            self._warn(f"they cannot be started ({error})")
-        for thread in [_in_background(self._admit, worker) for worker in workers]:
+        shown_warnings: set[object] = set()
+        for thread in [_in_background(self._add_worker, shown_warnings) for _ in range(count)]:
             thread.join()
         with self._lock:
             self._threads = self.cores
             self._dispatch()
 
-    def _admit(self, worker: Worker) -> None:
+    def _add_worker(self, shown_warnings: set[object]) -> None:
         try:
-            worker.wait_until_ready()
-        except WorkerLost as error:
-            self._warn(str(error))
-            return
-        with self._lock:
-            self._idle.append(worker)
-            self._dispatch()
+            with self._lock:
+                if not self._open:
+                    return
+                worker = Worker(self._journal, self._resources, shown_warnings)
+                self._held.callback(worker.close)
+            worker.set_up(self._registry, self._code)
+        except Exception as error:  # The system may refuse more processes or open files.
+            self._warn(str(error) if isinstance(error, WorkerLost | JobFailed) else f"they cannot be started ({error})")
+        else:
+            with self._lock:
+                self._idle.append(worker)
+                self._dispatch()
 
     def _warn(self, why: str) -> None:
         with self._lock:

@@ -53,4 +53,4 @@ class Forecast(event.Listener):
         at_a_time = sum(self._seconds_by_kind.values()) / self._seconds
         left = max(sum(waiting[kind] * seconds for kind, seconds in each.items()) / at_a_time, *each.values())
         idle_cores, processes = cores - self._cpu_seconds / self._seconds, min(cores - 1, sum(waiting.values()))
-        return left > 1.5 * SECONDS_TO_START and left * idle_cores > 1.5 * processes * SECONDS_TO_START
+        return left > 1.5 * SECONDS_TO_START and left * idle_cores > processes * SECONDS_TO_START
