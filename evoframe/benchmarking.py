@@ -1,23 +1,25 @@
 """A pytest plugin, loaded with `-p evoframe.benchmarking`, that fails a benchmark which has become slower.
 
-Seconds vary with the machine's load and clock, so each benchmark is kept as a ratio to a loop timed beside it.
+It counts CPU time, which waiting for a core does not lengthen. That still varies with the machine's clock and with what
+shares its caches, so each round is kept as a ratio to a loop timed before and after it.
 """
 
 import json
-import timeit
+import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
 import pytest
 
 _TOLERANCE = 1.15  # halfway to the 30% that must never pass
-_CALM = 1.05  # a loop that is slower than this, against the fastest so far, was disturbed
-_SECONDS = 6.0  # for each benchmark
+_SECONDS = 3.0  # for each benchmark
 _FEWEST_ROUNDS = 5
 _FURTHER_CHANCES = 3  # a doubtful benchmark goes on for up to this many times as long
-_LOOPS = pytest.StashKey[list[float]]()  # the fastest beside each benchmark so far
+_LOOPS = 3  # on each side of a round
 
 
 def _calibration_loop() -> None:
@@ -28,8 +30,23 @@ def _calibration_loop() -> None:
         sum(range(50))
 
 
+def _clock() -> float:
+    """The CPU time of this process and of its children that have ended. Windows counts that only in coarse ticks."""
+    if sys.platform == "win32":
+        return time.perf_counter()
+    import resource
+
+    return time.process_time() + sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def _seconds(work: Callable[[], object]) -> float:
-    return timeit.timeit(work, number=1)
+    start = _clock()
+    work()
+    return _clock() - start
+
+
+def _loop_seconds() -> float:
+    return median(_seconds(_calibration_loop) for _ in range(_LOOPS))
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -41,7 +58,7 @@ def _baseline(request: pytest.FixtureRequest) -> float:
         return np.inf
     try:
         saved = {entry["fullname"]: entry["extra_info"] for entry in json.loads(path.read_bytes())["benchmarks"]}
-        return float(saved[request.node.nodeid]["ratio"])
+        return float(saved[request.node.nodeid]["cpu_ratio"])
     except (OSError, ValueError, KeyError, TypeError) as error:
         cause = f"{type(error).__name__}: {error}"
     pytest.fail(f"{path} has no baseline for this benchmark ({cause}). Save one with --benchmark-json.", pytrace=False)
@@ -50,30 +67,31 @@ def _baseline(request: pytest.FixtureRequest) -> float:
 @pytest.fixture
 def timed(benchmark: Any, request: pytest.FixtureRequest) -> Callable[[Callable[[], object]], None]:
     """`timed(work)` benchmarks a function that takes no arguments."""
-    baseline, earlier = _baseline(request), request.config.stash.setdefault(_LOOPS, [])
+    baseline = _baseline(request)
 
     def measure(work: Callable[[], object]) -> None:
         work()  # Compile, import and fill the caches.
-        loops: list[float] = []
+        rounds = max(_FEWEST_ROUNDS, round(_SECONDS / (_seconds(work) + _LOOPS * _loop_seconds())))
+        loops, times = list[float](), list[float]()
 
         def calibrate() -> None:
-            loops.extend(_seconds(_calibration_loop) for _ in range(2))
+            loops.append(_loop_seconds())
 
-        calibrate()
-        rounds = max(_FEWEST_ROUNDS, round(_SECONDS / (_seconds(work) + sum(loops))))
-        benchmark.pedantic(work, setup=calibrate, rounds=rounds)
+        def take_round() -> None:
+            times.append(_seconds(work))
+
+        def typical_ratio() -> float:
+            """The fastest rounds would mislead: a short loop finds a calm moment sooner than long work does."""
+            return median(2 * taken / (loops[place] + loops[place + 1]) for place, taken in enumerate(times))
+
+        benchmark.pedantic(take_round, setup=calibrate, rounds=rounds)
         if benchmark.disabled:
             return
-        # Noise only adds time, so the fastest rounds count. A burst may hide them: of the work, which would raise a
-        # false alarm now, or of the loop, which would raise one against this baseline ever after.
-        fastest = benchmark.stats.stats.min
-        for _ in range(_FURTHER_CHANCES * rounds):
-            if fastest / min(loops) <= _TOLERANCE * baseline and min(loops) <= _CALM * min(earlier, default=np.inf):
-                break
+        calibrate()
+        while (ratio := typical_ratio()) > _TOLERANCE * baseline and len(times) < (1 + _FURTHER_CHANCES) * rounds:
+            take_round()
             calibrate()
-            fastest = min(fastest, _seconds(work))
-        earlier.append(min(loops))
-        ratio = benchmark.extra_info["ratio"] = fastest / min(loops)
+        benchmark.extra_info["cpu_ratio"] = ratio
         if ratio > _TOLERANCE * baseline:
             pytest.fail(f"{ratio / baseline - 1:.0%} slower than the baseline", pytrace=False)
 

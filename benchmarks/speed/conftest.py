@@ -1,7 +1,6 @@
-import time
-
 import pytest
 
+from evoframe.benchmarking import _clock
 from evoframe.benchmarking import pytest_addoption as add_gate_options
 from evoframe.benchmarking import timed as timed_fairly  # noqa: F401
 
@@ -14,10 +13,10 @@ def pytest_addoption(parser):
 @pytest.fixture
 def timed(timed_fairly, request):  # noqa: F811
     def slowed(work):
-        start = time.perf_counter()
+        start = _clock()
         work()
-        end = start + (time.perf_counter() - start) * (1 + request.config.getoption("slow_down"))
-        while time.perf_counter() < end:
+        end = start + (_clock() - start) * (1 + request.config.getoption("slow_down"))
+        while _clock() < end:
             pass
 
     return lambda work: timed_fairly(lambda: slowed(work))

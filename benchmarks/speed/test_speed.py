@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -52,6 +53,22 @@ def test_prediction(timed):
     network = fitting(SMALL.mlp(restarts=1), *SMALL.data())()
     inputs, _ = SMALL._replace(rows=200_000).data()
     timed(lambda: network.predict(inputs))
+
+
+@pytest.fixture(scope="module")
+def estimator():
+    """An `mlp`, whose size no change to the search can move, on a search's kinds of input."""
+    inputs = mixed_table(500)
+    options = {"use": "mlp", "hidden": 2, "restarts": 1, "normalizer": "bins"}
+    return evoframe.EvolvedClassifier(options=options, random_state=0).fit(inputs.drop(columns="ring"), inputs["ring"])
+
+
+@pytest.mark.parametrize("labels", ["category", "str"])
+@pytest.mark.parametrize("owner", ["estimator", "model"])
+def test_prediction_of_a_frame(timed, estimator, owner, labels):
+    rows = mixed_table(500).drop(columns="ring").sample(200_000, replace=True, random_state=0)
+    rows = rows.astype(dict.fromkeys(rows.select_dtypes(exclude="number"), labels))
+    timed(partial((estimator if owner == "estimator" else estimator.model_).predict, rows))
 
 
 @pytest.mark.parametrize("training", ["online", "batch"])
