@@ -1,4 +1,4 @@
-"""Do probabilities and intervals mean what they say? Prints the figures of docs/models.md."""
+"""Do probabilities and intervals mean what they say?"""
 
 from pathlib import Path
 from typing import Annotated

@@ -71,7 +71,7 @@ def test_links_lead_somewhere(page):
 def test_the_tutorial_builds_the_example_plugin():
     written = {block.title: block.text for block in blocks_of(ROOT / "docs/tutorial.md")}
     files = [path for path in (ROOT / "plugins/example").iterdir() if path.suffix in (".py", ".toml")]
-    packaged = {title: text for title, text in written.items() if title not in (None, "", "annealing.py", "race.toml")}
+    packaged = {title: text for title, text in written.items() if title}
     assert {path.name: path.read_text("utf-8") for path in files} == packaged
 
 
