@@ -40,19 +40,21 @@ def pack_input(values: np.ndarray, ramp: np.ndarray, limit: np.float32, cells: n
 
     `ramp` is empty, or holds left, right, low and high. It is applied first, and rounds as a `Curve` does.
     """
-    is_ramp, faults = len(ramp) > 0, 0
+    is_ramp, faults = len(ramp) > 0, False
     left, right, low, high = (ramp[0], ramp[1], ramp[2], ramp[3]) if is_ramp else (0.0, 1.0, 0.0, 1.0)
     for start in range(0, len(values), WIDTH):
         first, at = np.uint64(start), np.uint64(start // WIDTH * stride)
         for lane in range(np.uint64(WIDTH if start + WIDTH < len(values) else len(values) - start)):
             x = values[first + lane]
             if is_ramp:
-                x = ((left if x < left else right if x > right else x) - left) / (right - left) * (high - low) + low
+                x = left if x < left else x  # One choice at a time compiles to a plain minimum or maximum.
+                x = ((right if x > right else x) - left) / (right - left) * (high - low) + low
             value = np.float32(x)
-            value = -limit if value < -limit else limit if value > limit else value
-            faults += value != value
-            cells[at + lane] = np.float32(0) if abs(value) < NEGLIGIBLE else value
-    return faults == 0
+            value = -limit if value < -limit else value
+            value = limit if value > limit else value
+            faults |= value != value
+            cells[at + lane] = np.float32(0) if abs(value) < np.float32(NEGLIGIBLE) else value
+    return not faults
 
 
 def unpack(cells: np.ndarray, rows: int, columns: int) -> np.ndarray:

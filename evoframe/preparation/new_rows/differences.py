@@ -46,8 +46,10 @@ def matched_to_training(
         else:
             _check_zone(column, profile.notation.zone, table.source)
             if profile.range:
-                _refuse_gap_codes(column, *profile.range, options, findings)
-                _check_range(column, *profile.range, findings)
+                low, high = profile.range
+                outside = np.flatnonzero((column.values < low) | (column.values > high))
+                _refuse_gap_codes(column, outside, low, high, options, findings)
+                _check_range(column.take(outside), low, high, findings)
         if profile and not profile.gaps and column.missing.any():
             stand_in = "count as an unseen category" if column.has_levels else "are read as the median"
             findings.remark(column, f"the training rows had no gaps. Those of the new rows {stand_in}.")
@@ -63,11 +65,13 @@ def _check_zone(column: Column, learnt: str | None, source: str) -> None:
         raise UsageError(f"{source}: the times in column {quoted(column.name)} {problem}.")
 
 
-def _refuse_gap_codes(column: Column, low: float, high: float, options: ReadOptions, findings: Findings) -> None:
+def _refuse_gap_codes(
+    column: Column, outside: np.ndarray, low: float, high: float, options: ReadOptions, findings: Findings
+) -> None:
     if column.kind != "numeric" or column.name in options.numeric or low == high:
         return
     values = column.values
-    for value in np.unique(values[(values < low) | (values > high)]).tolist():
+    for value in np.unique(values[outside]).tolist():
         if is_gap_code(value, low, high):
             place = f"{findings.unit} {findings.lines[(values == value).argmax()]}, column {quoted(column.name)}"
             remedy = remedy_for_code(column.name, value, options if findings.has_options else None)
