@@ -85,11 +85,12 @@ def _peers(model: evoframe.TrainedModel, given: Problem, folder: Path) -> Iterat
         trial = Trial(given.name, fold, bank.reset_index(drop=True), labels, True, train, test)
         [trees] = best_trees(trial, [given.budget], folder)
         features = Stream(windows, bank.columns[trees.read]).outline
+        flash, ram = features.around(trees.flash, len(trees.read))
         yield {
             "model": "emlearn",
             "accuracy": np.mean(trees.predicted == labels[test]),
-            "flash": trees.flash + features.flash,
-            "ram": trees.run.ram + features.ram,
+            "flash": flash,
+            "ram": ram,
             "instructions": trees.run.instructions / given.length + features.instructions,
         }
         rocket = MiniRocketClassifier(random_state=0).fit(series[train], labels[train])
