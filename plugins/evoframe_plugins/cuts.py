@@ -10,7 +10,8 @@ from evoframe.api import Targets
 
 _TREES, _LEAVES, _RATE = 40, 12, 0.25
 _MOST_OUTPUTS = 8  # The others are the rarest classes.
-_BEYOND_CHANCE = 6  # times the noise. A needless step costs a search only time.
+_BEYOND_CHANCE = 16  # times the noise: what the best of a thousand useless cuts may gain
+_LIKELY = 6  # the same for further cuts, in a column that has one beyond chance
 _LEAST_NOISE = 0.01  # of the target's variance. Below it, steps would only mend the bins' corners.
 _MOST_IN_A_COLUMN = 12
 _LARGEST_SMOOTH = 100
@@ -40,7 +41,7 @@ def best_cuts(
 def _splits(
     inputs: np.ndarray, smooth: np.ndarray, targets: Targets, output: int, trees: int
 ) -> Iterator[tuple[int, float, float]]:
-    """The column, threshold and gain of each split that is beyond chance."""
+    """The column, threshold and gain of each split that is unlikely to be chance."""
     from sklearn.linear_model import LogisticRegression, Ridge
 
     try:
@@ -62,8 +63,10 @@ def _splits(
         misses = (target - start, target - start - booster.predict(inputs, num_threads=1))
         noise *= max(_LEAST_NOISE, np.mean([np.average(own**2, weights=weights) for own in misses]))
     nodes: list[dict[str, Any]] = [tree["tree_structure"] for tree in booster.dump_model()["tree_info"]]
+    splits = []
     while nodes:
         if "split_gain" in (node := nodes.pop()):
             nodes += [node["left_child"], node["right_child"]]
-            if node["split_gain"] > _BEYOND_CHANCE * noise:
-                yield node["split_feature"], node["threshold"], node["split_gain"]
+            splits.append((node["split_feature"], node["threshold"], node["split_gain"]))
+    stepped = {column for column, _, gain in splits if gain > _BEYOND_CHANCE * noise}
+    yield from (split for split in splits if split[0] in stepped and split[2] > _LIKELY * noise)
