@@ -11,6 +11,7 @@ from evoframe.networks.compiled_loss import LARGEST_LOG, STEP, CompiledLoss
 if TYPE_CHECKING:
     from evoframe.api.model import Rows
 
+FARTHEST = 10  # spreads, beyond which a target is an outlier
 _CURVATURE_RANGE = 30  # times the usual one, up or down: no row may count for nothing, or for everything
 _LARGEST_LOG_MISS = 3
 _TRIED_QUANTILES = np.linspace(0, 1, 21)
@@ -31,7 +32,11 @@ class RowLoss:
         self._bases = rows._in_own_units(np.zeros(rows.targets.shape)) * self._exposures
         self._spans = self._exposures / [scale.scale for scale in rows._target_scales]
         self._perfect = self.outputs_for(rows.targets)
-        self._floors = np.nan_to_num(function(self._predictions(self._perfect), self._targets), posinf=0, neginf=0)
+        # No prediction will come near an outlier that the loss ignores, whose error would dwarf all the others.
+        nearest = (
+            self._perfect if self._has_log_link or self.is_for_the_mean else self._perfect.clip(-FARTHEST, FARTHEST)
+        )
+        self._floors = np.nan_to_num(function(self._predictions(nearest), self._targets), posinf=0, neginf=0)
         self._units = np.ones(rows.targets.shape[1]) if units is None else units
         if units is None:
             self._check_finite(self.outputs_for(np.average(rows.targets, axis=0, weights=rows.weights)))

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 
 from evoframe.api import Loss, Rows, Split
-from evoframe.api.row_loss import RowLoss
+from evoframe.api.row_loss import FARTHEST, RowLoss
 from evoframe.search.teacher.columns import CodedRows, WithEffects
 from evoframe.search.teacher.ensemble import fit_ensemble, held_rows
 from evoframe.search.teacher.mixture import Fitted, Member, mixed
@@ -27,7 +27,6 @@ _RIVALS = [
     Perceptron((64, 32), "relu", True, 0.01, 0.03, 0.05),
     Perceptron((16, 16), "tanh", True, 0.02, 0.01, 1.5, steps=1500),
 ]
-_FARTHEST = 10  # standard deviations, of a target that finds the centre
 _LEAST_SHARE_OF_THE_MEAN = 0.02  # that a centre may have before its logarithm is taken
 
 
@@ -78,7 +77,7 @@ def _centres(
     takes_logs = has_log_link and are_built_in and bool(rows.targets.min() > 0)
     targets = np.log(rows.targets) if takes_logs else rows.targets
     if are_built_in and not loss.is_for_the_mean:
-        targets = targets.clip(-_FARTHEST, _FARTHEST)
+        targets = targets.clip(-FARTHEST, FARTHEST)
     # Under the log link the targets have any spread, but the perceptrons' penalties suit a spread of 1.
     spread = np.where(np.ptp(targets, axis=0), targets.std(0), 1) if has_log_link and are_built_in else np.float32(1)
     ensemble = fit_ensemble(members, rows.replace(targets=targets / spread), splits, seconds, context)
