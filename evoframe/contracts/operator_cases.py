@@ -18,7 +18,7 @@ from evoframe.networks.topology import frozen
 from evoframe.search.breeding import selected
 
 _DRAWS = 20  # so that an operator that acts by chance does act
-_PARENTS = 2000
+_PARENTS = 600
 _MOST_FOR_THE_WORSE = 0.6  # a selection by pure chance gives them half
 
 

@@ -52,7 +52,8 @@ def run_into(folder, options, final=True):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    options = {"strategy": "counting", "crossover": "uniform", "mutation": ["default", ODD]}
+    options = {"strategy": "counting", "crossover": {"use": "uniform", "rate": 1}, "mutation": ["default", ODD]}
+    options |= {"selection": {"use": "tournament", "size": 1}}  # so that parents differ
     return run_into(tmp_path_factory.mktemp("searches"), options)
 
 

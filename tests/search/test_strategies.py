@@ -49,7 +49,8 @@ def test_random_search_is_the_strategy_random(search):
 
 @pytest.mark.parametrize("control", ["pruning", "random"])
 def test_the_controls_get_the_same_teacher_and_work(search, control):
-    genetic, other = (search("amount", strategy=s, generations=None, max_connections=20) for s in ("genetic", control))
+    options = {"generations": None, "max_connections": 20, "population": 10, "teacher": "linear", "child_steps": 20}
+    genetic, other = (search("amount", strategy=s, **options) for s in ("genetic", control))
     assert facts(genetic)["teacher_error"] == facts(other)["teacher_error"]
     assert history(other, "number") == history(genetic, "number")
     assert other["trainings"] > 0.9 * genetic["trainings"]
