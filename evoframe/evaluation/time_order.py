@@ -7,6 +7,7 @@ import numpy as np
 
 from evoframe.evaluation.likeness import group_means, words_of
 from evoframe.tables.dataset import Dataset
+from evoframe.tables.roles.identifiers import are_calendar_numbers
 from evoframe.tables.table import Column
 
 _TIME_NAME = re.compile(r"(^|_)(date|datetime|time|timestamp|ts|dt|at|epoch|unix|year|month|week|day|period)(_|$)")
@@ -40,9 +41,7 @@ def _are_dates_as_numbers(column: Column) -> bool:
         return False
     if (values := column.values[:200]).min() < 1800:
         return bool(_COUNT_NAME.fullmatch(words_of(column)))
-    year, month, day = values // 10_000, values // 100 % 100, values % 100
-    are_days = (year >= 1800) & (year <= 2200) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)
-    return bool(are_days.all() or _TIME_NAME.search(words_of(column)))
+    return bool(are_calendar_numbers(values) or _TIME_NAME.search(words_of(column)))
 
 
 def _are_alike(date: Column, signals: np.ndarray) -> bool:

@@ -87,6 +87,7 @@ IN_TIME = {
     "named months": walk(DAYS.strftime("%b %d, %Y")),
     "months": walk(pd.date_range("2000", periods=200, freq="MS").strftime("%Y-%m")),
     "digits": walk(DAYS.strftime("%Y%m%d")),
+    "months in digits": walk(pd.date_range("2000", periods=200, freq="MS").strftime("%Y%m")),
     "Unix time": walk(1_700_000_000 + 3600 * np.arange(200)),
     "years": walk(np.arange(1900, 2020)),
     "backwards": walk(DAYS)[::-1],

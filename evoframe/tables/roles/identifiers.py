@@ -34,6 +34,13 @@ def could_be_measurement(column: Column, targets: Sequence[Column]) -> bool:
     return any(np.ptp(quantity) and abs(np.corrcoef(values, quantity)[0, 1]) > 0.5 for quantity in quantities)
 
 
+def are_calendar_numbers(values: np.ndarray) -> bool:
+    """Days such as 20240131, or months such as 202401."""
+    months, day = np.divmod(values, 100) if values[0] > 1e6 else (values, np.ones(1))
+    year, month = np.divmod(months, 100)
+    return bool(((year >= 1800) & (year <= 2200) & (month >= 1) & (month <= 12) & (day >= 1) & (day <= 31)).all())
+
+
 def _numbers_rows(column: Column) -> bool:
     """Whole numbers that count the rows, or that rarely repeat and are named like an identifier."""
     values = column.values
@@ -46,4 +53,4 @@ def _numbers_rows(column: Column) -> bool:
         return False
     # Skipped rows leave a few holes in the count.
     steps = np.diff(values)
-    return bool((steps > 0).all() and (steps == 1).mean() >= 0.9)
+    return bool((steps > 0).all() and (steps == 1).mean() >= 0.9) and not are_calendar_numbers(values)
