@@ -92,12 +92,12 @@ def _exporter(
 def exported(exporter: Exporter, model: TrainedModel, file_name: str) -> Export:
     if exporter.only_graphs and not isinstance(model.network, Network | Ensemble):
         raise UsageError(
-            f'the exporter "{exporter.name}" writes graph networks and their ensembles, but not an RBF network, a map '
-            "or k-means. The format c writes them all."
+            f'the exporter "{_name_of(exporter)}" writes graph networks and their ensembles, but not an RBF network, '
+            "a map or k-means. The format c writes them all."
         )
     if model.preparation.windows and not exporter.reads_logs:
         raise UsageError(
-            f'the exporter "{exporter.name}" cannot compute the features of a log\'s windows. Use c or c_int.'
+            f'the exporter "{_name_of(exporter)}" cannot compute the features of a log\'s windows. Use c or c_int.'
         )
     if not exporter.any_model:
         _check_activations(exporter, model.network)
@@ -109,6 +109,11 @@ def exported(exporter: Exporter, model: TrainedModel, file_name: str) -> Export:
     return result
 
 
+def _name_of(exporter: Exporter) -> str:
+    """One that is handed over in Python needs no `name`."""
+    return getattr(exporter, "name", type(exporter).__name__)
+
+
 def _check_activations(exporter: Exporter, network: AnyNetwork) -> None:
     """An exporter that meets an activation for the first time might write another in its place."""
     topologies = [graph.topology for graph in graphs_in(network)]
@@ -118,9 +123,11 @@ def _check_activations(exporter: Exporter, network: AnyNetwork) -> None:
         return
     remedy = "Set the model's `activations` to those that it knows, and run again."
     if exporter.known_activations is not None:
-        raise UsageError(f'the exporter "{exporter.name}" cannot write this model\'s activations: {others}. {remedy}')
+        raise UsageError(
+            f'the exporter "{_name_of(exporter)}" cannot write this model\'s activations: {others}. {remedy}'
+        )
     warnings.warn(
-        f'The exporter "{exporter.name}" lists no `known_activations`, and this model has {others}. '
+        f'The exporter "{_name_of(exporter)}" lists no `known_activations`, and this model has {others}. '
         "Check the result against `evoframe predict`.",
         stacklevel=1,
     )
@@ -128,7 +135,7 @@ def _check_activations(exporter: Exporter, network: AnyNetwork) -> None:
 
 def _check_target(exporter: Exporter, target: Target) -> None:
     """One that reads the model's parts only undoes the target's scale."""
-    about = f'exporter "{exporter.name}" does not set `any_model`, so it'
+    about = f'exporter "{_name_of(exporter)}" does not set `any_model`, so it'
     if target.link != "identity":
         raise UsageError(f"the {about} cannot write this model's {target.link} link.")
     if target.exposure is not None:
