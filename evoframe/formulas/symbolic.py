@@ -9,7 +9,9 @@ import sympy
 from evoframe.operations import Call, Distance, Interpolate, IsGap, Level, Lowered, Number, Operation, Sum
 
 # SymPy would search long for a simpler form, and would take a bias out of an exponential, where it could overflow.
-_UNEVALUATED = {"minimum": sympy.Min, "maximum": sympy.Max, "abs": sympy.Abs, "sign": sympy.sign, "exp": sympy.exp}
+_UNEVALUATED = {"minimum": sympy.Min, "maximum": sympy.Max, "abs": sympy.Abs} | {
+    name: getattr(sympy, name) for name in ("exp", "floor", "log", "sign", "sin", "tanh")
+}
 _PRIMITIVES = {
     "add": sympy.Add,
     "subtract": lambda left, right: left - right,
