@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -14,6 +15,9 @@ import evoframe
 from evoframe import UsageError, limits
 from evoframe_plugins.models.clusterings import Kohonen
 from evoframe_plugins.reducers import Pca
+from tests.exporters.test_integers import usual_rows
+from tests.logs.made_up_logs import motor_log, windows_in
+from tests.models.made_up import MODELS
 
 # One process tries every file, with 1 GB of address space beyond what the libraries take.
 UNDER_A_CAP = """
@@ -65,6 +69,15 @@ TOO_LARGE = {
     "FOLD_ROWS": 'data = { path = "classes.csv" }\nsplitter = { use = "kfold", k = 10000 }',
 }
 BOUNDED = {"EPOCHS": SMALL + "models.mlp.epochs = 1e12", "REPLICATES": SMALL + "models.mlp.restarts = 1e12"}
+# These are tried under a lower limit, since passing the real one takes a large table.
+LOWERED = {
+    "WINDOW": [lambda: windows_in(motor_log(3))],
+    "FEATURE_CELLS": [lambda: windows_in(motor_log(3))],
+    "CONTRIBUTIONS": [
+        lambda: MODELS["regression"].explain(usual_rows()),
+        lambda: MODELS["regression"].predict(usual_rows(), reasons=1),
+    ],
+}
 ENCODERS = ["one_hot", "binary"]
 
 
@@ -98,6 +111,7 @@ def test_every_limit_has_a_case():
     assert {name for name, limit in vars(limits).items() if isinstance(limit, limits.Limit)} == {
         *TOO_LARGE,
         *BOUNDED,
+        *LOWERED,
         "MAP_WEIGHTS",
     }
 
@@ -106,6 +120,14 @@ def test_every_limit_has_a_case():
 def test_a_refusal_names_the_limit_and_the_remedy(answers, name):
     limit = getattr(limits, name)
     assert f"{limit.what} are over the limit of {limit.most:,}. {limit.remedy}" in answers[name]
+
+
+@pytest.mark.parametrize("name", LOWERED)
+def test_a_lowered_limit_refuses(name, monkeypatch):
+    monkeypatch.setattr(limits, name, limit := getattr(limits, name)._replace(most=31))
+    for attempt in LOWERED[name]:
+        with pytest.raises(UsageError, match=re.escape(f"{limit.what} are over the limit of 31. {limit.remedy}")):
+            attempt()
 
 
 def test_a_map_that_is_too_wide_names_its_shape():

@@ -37,7 +37,7 @@ def test_every_mistake_is_reported_at_once(mistakes):
         "experiments.b.baseline",
     }
     assert found["experiments.a.models.evolved.selection"] == (
-        'no selection is named "tornament". Did you mean "tournament"? Choices: rank, roulette, tournament.'
+        'no selection is named "tornament". Did you mean "tournament"? Choices: lexicase, rank, roulette, tournament.'
     )
 
 

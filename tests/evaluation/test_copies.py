@@ -19,8 +19,9 @@ TARGETS = {"classes": lambda rng, rows: rng.choice(["no", "yes"], rows), "number
 
 
 def found(inputs, target):
-    options = DataOptions(path="", target="y")
     frame = pd.DataFrame(inputs).add_prefix("x").assign(y=target)
+    coded = tuple(frame.columns[frame.isin([-9]).any()])  # Unless they are declared, the reader asks what -9 means.
+    options = DataOptions(path="", target="y", numeric=coded)
     return originals(assign_roles(table_from_frame(frame, options), options))
 
 

@@ -36,7 +36,7 @@ def test_equal_scores_do_not_differ():
 def test_the_seeds_of_a_fixed_split_are_compared_in_the_results_the_terminal_and_the_page(
     command, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("evoframe.report.gallery.Gallery.draw", lambda *_: None)
+    monkeypatch.setattr("evoframe.report.gallery.Gallery.draw", lambda *_, **__: None)
     write_table(tmp_path, "amount")
     (tmp_path / "seeds.toml").write_text(FILE)
     out, folder = command("run", "seeds.toml", "--workers", 1).out, tmp_path / "runs/seeds"

@@ -30,7 +30,7 @@ def as_classes(table):
 def outcome_of(task, rows):
     rng = np.random.default_rng(0)
     if task == "regression":
-        return Outcome(*rng.normal(size=(2, 40, 2))[:, rows])
+        return Outcome(*rng.lognormal(size=(2, 40, 2))[:, rows])  # Deviances need positive numbers.
     actual, given = rng.integers(3, size=40)[rows], rng.dirichlet(np.ones(3), 40)[rows]
     if task == "classification":
         return Outcome(actual, given.argmax(1), given, tuple("abc"))

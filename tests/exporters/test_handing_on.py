@@ -58,7 +58,7 @@ def test_export_warns_and_takes_an_exporter(command):
 @pytest.mark.parametrize(
     ("path", "options", "message"),
     [
-        ("m.xyz", {}, "names no format. Give format: c, c_int"),
+        ("m.xyz", {}, "names no format. Give format: arduino, c, c_int"),
         ("m.c", {"format": "onx"}, 'Did you mean "onnx"'),
         ("m.c", {"format": Exporter}, "an instance of an Exporter"),
         ("m.c", {"prefix": "2"}, "^prefix: a prefix is a letter"),

@@ -81,7 +81,7 @@ def test_wrong_calls_say_what_is_right(results):
         results.model("ring", "mpl")
     with pytest.raises(UsageError, match="Choices: amount, groups, ring"):
         results.predictions("other")
-    with pytest.raises(UsageError, match="takes a pandas data frame"):
+    with pytest.raises(UsageError, match=r'lacks 6 columns: "x", .* It has "x0", "x1"'):
         results.model("ring", "majority").predict(TABLE.to_numpy())
     with pytest.raises(UsageError, match='lacks 1 column: "colour"'):
         results.model("ring", "majority").predict(TABLE.drop(columns="colour"))

@@ -15,7 +15,6 @@ from tests.plugins.choices import experiment_with
 
 LISTENER = """
     import threading
-    heard = []
     @hookimpl
     def evoframe_stage_started(event): heard.append(("started", event, threading.current_thread()))
     @hookimpl
@@ -31,10 +30,10 @@ def run_with(*plugins):
 
 
 @pytest.fixture
-def heard(plugin):
+def heard(plugin, monkeypatch):
+    """Each run executes a plugin file anew, so the list lives outside it."""
     plugin(LISTENER, "listener.py")
-    events = PluginFile.read(Path("listener.py")).load().heard
-    events.clear()
+    monkeypatch.setattr("builtins.heard", events := [], raising=False)
     return events
 
 
