@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import ValidationInfo, WrapValidator
 
-from evoframe.api.component import Component
+from evoframe.api.component import Component, named_or_built
 from evoframe.api.faults import bad_result, call, place_of
 from evoframe.errors import PluginError
 from evoframe.networks.activations import COMPILED, SEGMENTS, ActivationCurve
@@ -42,14 +42,12 @@ def _height(function: ActivationFunction, x: float) -> float:
 
 
 def _compiled_by_name(given: Any, _: object, info: ValidationInfo) -> str | ActivationFunction:
-    name = given.get("use") if isinstance(given, dict) and len(given) == 1 else given
-    if isinstance(name, str) and name in COMPILED:
-        return name
-    function = ActivationFunction.model_validate(given, context=info.context)
-    try:
-        function.curve()  # so that a fault shows before any training
-    except PluginError as error:
-        raise complaint(str(error)) from error
+    function = named_or_built(ActivationFunction, given, COMPILED, info)
+    if isinstance(function, ActivationFunction):
+        try:
+            function.curve()  # so that a fault shows before any training
+        except PluginError as error:
+            raise complaint(str(error)) from error
     return function
 
 
