@@ -24,7 +24,7 @@ from evoframe.search.cuts import NOISE, cut
 from evoframe.search.inheritance import first_weights
 from evoframe.search.judges import Judge, TeacherJudge
 from evoframe.search.teacher import Lesson
-from evoframe.search.teacher.made_up_rows import made_up_inputs
+from evoframe.search.teacher.made_up_rows import make_up
 
 _USUAL_BITS: program.Bits = 4  # The search counts with the narrowest; the winner is then cut to try wider ones.
 _LEAST_KEPT = 0.45  # of the winner's connections, when it is cut to make room for wider weights
@@ -156,7 +156,7 @@ class Bytes:
         """If the fit has given it new weights, these teach the rounded ones."""
         if not blueprint.networks or isinstance(teacher := blueprint.networks[0], RoundedNetwork):
             return blueprint
-        inputs, labels = made_up_inputs(rows, schooling.made_up, context.rng("rounding")), teacher.predict(rows.inputs)
+        inputs, labels = make_up(rows, schooling.made_up, context.rng("rounding")).inputs, teacher.predict(rows.inputs)
         lesson = Lesson(rows.replace(targets=labels), labels, inputs, teacher.predict(inputs), 0.0)
         examples = taught_examples(lesson, None, schooling, context)
         [rounded] = self._rounded([blueprint], rows, TeacherJudge(examples, examples.validation), _OF_A_POINT)

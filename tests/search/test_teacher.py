@@ -17,7 +17,7 @@ from evoframe.contracts.cases import plain_plan, prepared_for
 from evoframe.search.effort import Effort
 from evoframe.search.teacher import teach
 from evoframe.search.teacher.gaussian_process import GaussianProcess
-from evoframe.search.teacher.made_up_rows import made_up_inputs
+from evoframe.search.teacher.made_up_rows import make_up
 from evoframe.search.teacher.mixture import mixed
 from evoframe.training.context import ModelContext
 from evoframe.training.resources import NoJournal, Resources
@@ -103,7 +103,7 @@ def test_made_up_rows_are_rows_that_the_table_could_have():
     rows = prepared_for("regression", plain_plan(), np.arange(90), np.random.default_rng(0)).rows(np.arange(90))
     real, made_up = (
         pd.DataFrame(inputs, columns=rows.names)
-        for inputs in (rows.inputs, made_up_inputs(rows, 2000, np.random.default_rng(0)))
+        for inputs in (rows.inputs, make_up(rows, 2000, np.random.default_rng(0)).inputs)
     )
     assert (made_up.filter(like="colour").sum(axis=1) == 1).all()
     assert made_up.loc[made_up["y is missing"] == 1, "y"].unique().tolist() == [0]

@@ -22,10 +22,6 @@ class MadeUp(NamedTuple):
     columns: dict[str, Column]  # that they were prepared from
 
 
-def made_up_inputs(rows: Rows, count: int, rng: np.random.Generator) -> np.ndarray:
-    return make_up(rows, count, rng).inputs
-
-
 def make_up(rows: Rows, count: int, rng: np.random.Generator) -> MadeUp:
     """Each starts as a real row. Some of its cells move towards, or past, those of a partner."""
     first = rng.choice(len(rows), count, p=rows.weights / rows.weights.sum(dtype=float).clip(1e-300))
