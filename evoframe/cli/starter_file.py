@@ -19,7 +19,7 @@ _EVOLVED = """\
 [experiments.{name}.models.evolved]  # searches for a small network
 {budget}  # the flash that it may take on a chip
 # max_connections = 50  # a hard cap on its size
-# population = 20  # a search twice as long as usual
+# population = 12  # a search about twice as long as usual
 # ensemble = 8  # for accuracy, at many times the size
 # max_seconds = 60  # for each search
 

@@ -12,7 +12,7 @@ from evoframe.networks.sensitivity import Sample
 from evoframe.search.teacher import Lesson, teach
 
 LAST_TRAINING = 10  # times a child's steps
-_SAMPLES, _ROWS_IN_A_SAMPLE = 8, 512
+_SAMPLES = 8
 _REAL_SHARE = 0.15  # of the rows that a candidate trains on, at least
 _TRUTH = 0.5  # the true target's share in a real row's; the rest is the teacher's
 _MOST_JUDGES = 2048  # real rows, and as many made-up ones
@@ -32,6 +32,7 @@ class Schooling:
     made_up: int  # rows
     steps: int  # of a child that learns from a teacher
     seconds: float | None  # for the teacher
+    sample: int  # the rows on which harms and gains are measured
 
     @property
     def loss(self) -> Loss | None:
@@ -91,7 +92,7 @@ class TaughtExamples(Examples):
 
 def real_examples(rows: Rows, split: Split, schooling: Schooling, context: Context) -> Examples:
     training, held = split
-    samples = _samples(rows, training, context, schooling.loss_on(rows))
+    samples = _samples(rows, training, schooling.sample, context, schooling.loss_on(rows))
     return Examples(context.trainer(rows, [split]), schooling.backprop, samples, len(training), rows.take(held))
 
 
@@ -122,7 +123,7 @@ def taught_examples(lesson: Lesson, validation: Rows | None, schooling: Schoolin
     return TaughtExamples(
         context.trainer(rows, [(training, np.arange(end, len(rows)))]),
         replace(schooling.backprop, loss=None) if schooling.loss else schooling.backprop,
-        _samples(rows, training, context),
+        _samples(rows, training, schooling.sample, context),
         len(training),
         rows.replace(inputs=inputs[end:].copy(), targets=targets[end:].copy(), weights=weights[end:].copy()),
         steps=schooling.steps,
@@ -131,11 +132,13 @@ def taught_examples(lesson: Lesson, validation: Rows | None, schooling: Schoolin
     )
 
 
-def _samples(rows: Rows, training: np.ndarray, context: Context, loss: RowLoss | None = None) -> list[Sample]:
+def _samples(
+    rows: Rows, training: np.ndarray, size: int, context: Context, loss: RowLoss | None = None
+) -> list[Sample]:
     """Several, so that a search cannot grow to fit the noise of one."""
     rng = context.rng("samples")
-    chosen = rng.permutation(training)[: _SAMPLES * _ROWS_IN_A_SAMPLE]
-    parts = np.array_split(chosen, ceil(len(chosen) / _ROWS_IN_A_SAMPLE))
+    chosen = rng.permutation(training)[: _SAMPLES * size]
+    parts = np.array_split(chosen, ceil(len(chosen) / size))
     return [
         Sample.of(rows.inputs[part], rows.targets[part], rows.weights[part], rng, loss and loss.on(rows.take(part)))
         for part in parts

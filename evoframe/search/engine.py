@@ -13,7 +13,9 @@ from evoframe.search.blueprint import Blueprint
 from evoframe.search.budget import Budget, Spent
 from evoframe.search.evaluator import Evaluator, finite
 from evoframe.search.front import front_of
+from evoframe.search.pace import Pace, Point
 from evoframe.search.recipe import Recipe
+from evoframe.search.schedules import Ladder
 from evoframe.search.state import State
 
 _NO_COST = 'The fitness "{}" gave NaN or infinity for a whole generation, so it could not steer the search.'
@@ -34,6 +36,7 @@ class Engine:
         self._state = State(recipe, self._evaluator, context)
         self._asked: list[Genome] | None = None  # kept until they are trained, in case a step is interrupted
         self._winners: list[int] = []
+        self._leaders: list[Point] = []  # [generation] its most accurate candidate
         self.population: list[Candidate] = []  # the last generation
         self.stopped_by: str | None = None
 
@@ -98,13 +101,20 @@ class Engine:
     def _generations(self) -> int:
         return self._evaluator.budget.generations or self._schedule.generations
 
+    @property
+    def _genomes_wanted(self) -> int:
+        recipe = self._recipe
+        if not (recipe.hurries and isinstance(self._schedule, Ladder)):
+            return recipe.population
+        return Pace(self._schedule, recipe.population, recipe.fitness.penalty).genomes(self._leaders, self._state.best)
+
     def _ask(self) -> list[Genome]:
         """The strategy's genomes, cut to this generation's size."""
         if self._asked is not None:
             return self._asked
         state, strategy, generation = self._state, self._recipe.strategy, self._spent.generations + 1
-        if generation > 1:
-            state.begin(generation, self._schedule.size(generation, self._evaluator.ranked[0].size))
+        size = self._schedule.size(generation, state.best.size) if state.best else self._schedule.first
+        state.begin(generation, size, self._genomes_wanted)
         genomes = call(strategy.ask, state, self._context.rng("ask", generation))
         are_ours = isinstance(genomes, list | tuple) and all(getattr(g, "space", None) == state.space for g in genomes)
         if not are_ours or not (genomes or generation > 1):
@@ -140,6 +150,8 @@ class Engine:
         if best.cost == np.inf and not any(training.diverged for training in best.trainings):
             self._context.notify(_NO_COST.format(self._recipe.fitness.name))
         self._evaluator.forget_the_beaten()
+        leader = self._most_accurate if self.population else best
+        self._leaders.append(Point(leader.size, leader.cost))
         costs = [candidate.cost for candidate in self.population if candidate.cost < np.inf]
         generation = Generation(
             number=spent.generations,

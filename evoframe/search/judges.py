@@ -20,6 +20,7 @@ from evoframe.search.candidate_training import (
 )
 
 AUDIT_PARTS, VALIDATION_PARTS = 6, 4  # One part of the rows audits, and one part of the rest validates.
+_RIVAL, _LEAST_LAST_TRAINING = 1.5, 2  # Up to so many times the best's size, a last training has its full length.
 
 
 @dataclass(frozen=True)
@@ -101,12 +102,16 @@ class TeacherJudge(Judge):
         return replace(training, validation_error=curvature * training.validation_error + error, curve=curve)
 
     def second_look(self, finalists: Sequence[Candidate], room: int) -> list[Sequence[Training]]:
-        """They train on, for much longer."""
+        """They train on, for much longer. One far larger than the best will hardly win, and gets less."""
         jobs = [
             self.examples.job_for(f.genome, range(len(f.trainings), 2 * len(f.trainings)), f.trainings[0].weights)
             for f in finalists[:room]
         ]
-        done = self.examples.trainer.train([self.examples.timed(job, length=LAST_TRAINING) for job in jobs])
+        lengths = [round(_RIVAL * LAST_TRAINING * finalists[0].size / finalist.size) for finalist in finalists[:room]]
+        lengths = np.clip(lengths, _LEAST_LAST_TRAINING, LAST_TRAINING).tolist()
+        done = self.examples.trainer.train(
+            [self.examples.timed(j, length=n) for j, n in zip(jobs, lengths, strict=True)]
+        )
         longer = [list(map(self.judged, trainings)) for trainings in done]
         return [*longer, *(finalist.trainings for finalist in finalists[room:])]
 

@@ -117,8 +117,8 @@ class SearchOptions(Model):
     """The most hidden units. By default 64; 128 from 10,000 rows or for an ensemble."""
     activations: OneOrMore[AnyActivation] = Field(["tanh", "relu", "sine"], min_length=1)
     """Those that a hidden unit may have; without a teacher, no sine. To add one, write ["default", "abs"]."""
-    population: int = Field(6, ge=1)
-    """The genomes in a generation. With neither a teacher nor inheritance, the default is 14."""
+    population: int | None = Field(None, ge=1)
+    """The genomes in every generation. By default up to 6; with neither a teacher nor inheritance, 14."""
     initializer: Initializer = default("dense")
     """Makes the first generation."""
     selection: Selection = default("tournament")
@@ -214,7 +214,7 @@ class SearchOptions(Model):
     def check(self, problem: Problem) -> None:
         problem.check_class_weight(self.class_weight)
         problem.check_loss(self.loss)
-        limits.POPULATION.check(self.population)
+        limits.POPULATION.check(self.population or 0)
         limits.HIDDEN_UNITS.check(self.hidden or 0)
         outputs = 1 if self.output(problem.classes) == "logistic" else problem.outputs
         if self.max_connections is not None and self.max_connections < (least := self.members * outputs):

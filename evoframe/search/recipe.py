@@ -21,6 +21,8 @@ from evoframe.search.options import SearchOptions
 from evoframe.search.schedules import FixedCap, Ladder, Schedule
 
 LastFit = Literal["keep", "train_on", "afresh"]  # what becomes of the winner's weights
+_POPULATION = 6
+_SAMPLE, _SAMPLE_UNDER_A_CAP = 512, 2048  # rows. Where every connection counts, it pays to rank them with less noise.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +34,7 @@ class Recipe:
     strategy: Strategy
     operators: Operators
     population: int
+    hurries: bool  # past the rungs that cannot hold the winner
     schedule: Schedule
     measure: Measure
 
@@ -59,6 +62,7 @@ class Recipe:
         space, is_taught = _space(options, rows, effort.hidden, measure), judge is TeacherJudge
         penalty = options.fitness.penalty * (effort.thrift if is_taught else 1)
         seconds = options.max_seconds and options.max_seconds / 2
+        sample = _SAMPLE_UNDER_A_CAP if measure.cap else _SAMPLE
         backprop = replace(options.backprop(), trends=space.constraints.trends if space.constraints else ())
         return cls(
             effort=effort,
@@ -68,10 +72,11 @@ class Recipe:
             operators=Operators(
                 options.initializer, options.selection, options.crossover, options.mutation, options.survival
             ),
-            population=options.population,
+            population=options.population or _POPULATION,
+            hurries=is_taught and _leaves_the_pace_open(options),
             schedule=_schedule(options, space, effort, measure),
             measure=measure,
-            schooling=Schooling(backprop, teacher, effort.made_up, effort.steps, seconds),
+            schooling=Schooling(backprop, teacher, effort.made_up, effort.steps, seconds, sample),
             trainings=options.trainings or 1,
             inherits=options.inherit,
             judge=judge,
@@ -111,6 +116,11 @@ def _judge(options: SearchOptions, has_teacher: bool) -> type[Judge]:
     return HeldOutJudge if options.fitness.validates or stops_early else TrainingJudge
 
 
+def _leaves_the_pace_open(options: SearchOptions) -> bool:
+    """An ensemble, or the smallest adequate network, may come from any rung."""
+    return options.ensemble == 1 and options.population is options.generations is options.smallest_within is None
+
+
 def _constant_error(options: SearchOptions, rows: Rows) -> float:
     if isinstance(options.loss, Loss):  # Its errors are in units of this one.
         return rows.targets.shape[1]
@@ -127,7 +137,7 @@ def _measure(options: SearchOptions, rows: Rows) -> Measure:
 def _space(options: SearchOptions, rows: Rows, hidden: int, measure: Measure) -> Space:
     output = options.output(rows.classes)
     inputs, outputs = rows.inputs.shape[1], 1 if output == "logistic" else rows.targets.shape[1]
-    limits.GENES.check(options.population * (hidden + outputs) * (inputs + hidden))
+    limits.GENES.check((options.population or _POPULATION) * (hidden + outputs) * (inputs + hidden))
     activations = tuple(given if isinstance(given, str) else given.name for given in options.activations)
     curves = tuple(given.curve() for given in options.activations if not isinstance(given, str))
     start = options.learning_rate, options.weight_decay

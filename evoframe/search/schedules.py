@@ -8,7 +8,7 @@ from typing import ClassVar
 
 _LARGE = 500  # Above this size there are many connections to spare, and a step can be longer.
 _LONG_STEP, _STEP = 0.6, 0.75
-_NEAR_THE_CAP, _GENERATIONS_NEAR_THE_CAP = 2.5, 2
+NEAR_THE_CAP, _GENERATIONS_NEAR_THE_CAP = 2.5, 2
 _ROUNDS, _ROUNDS_UNDER_A_CAP = 4, 10
 _ROOM = 1.3  # times the size, so that new connections can train before they must displace old ones
 
@@ -59,7 +59,7 @@ class Ladder:
             size = self.cap if self.cap is not None and size > self.cap > 0.9 * lower else lower
 
     def _generations_at(self, size: int) -> int:
-        is_near = self.cap is not None and self.cap <= size <= _NEAR_THE_CAP * self.cap
+        is_near = self.cap is not None and self.cap <= size <= NEAR_THE_CAP * self.cap
         return _GENERATIONS_NEAR_THE_CAP if is_near else 1
 
 

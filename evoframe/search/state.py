@@ -16,14 +16,14 @@ class State:
 
     def __init__(self, recipe: Recipe, evaluator: Evaluator, context: Context) -> None:
         self._recipe, self._operators, self._evaluator, self._context = recipe, recipe.operators, evaluator, context
-        self.space, self.population, self.max_connections = recipe.space, recipe.population, recipe.measure.cap
-        self.on_ladder = recipe.schedule.changes
+        self.space, self.max_connections, self.on_ladder = recipe.space, recipe.measure.cap, recipe.schedule.changes
         self.largest_drawn, self._least = 0, recipe.space.empty().replace(connections=recipe.space.required).size
         self.kept: list[Candidate] = []
         self.unused = {"initializer", "selection", "crossover", "mutation", "survival"}
-        self.begin(1, recipe.schedule.first)
+        self.begin(1, recipe.schedule.first, recipe.population)
 
-    def begin(self, generation: int, size: int) -> None:
+    def begin(self, generation: int, size: int, population: int) -> None:
+        self.population = population
         self.generation, self.size, self.figures = generation, max(size, self._least), dict[str, float | None]()
         self._rngs = {step: self._context.rng(step, generation) for step in ("draw", "cut", *breeding.STEPS)}
 

@@ -18,20 +18,21 @@ from evoframe.search.teacher.made_up_rows import make_up
 from evoframe.search.teacher.mixture import Member
 from evoframe.search.teacher.perceptrons import Embedding, Perceptron
 from evoframe.search.teacher.trees import BoostedTrees
+from evoframe.search.teacher.trials import OnTrial
 from evoframe.training.context import ModelContext
 
 _ONE_GROUP = "A search had no group to hold out, so its expected error holds only for new rows of the same group."
-# The cheap and robust come first, since a deadline drops the rest.
+# The most useful come first, since a deadline drops the rest.
 _BUILT_IN: list[Member] = [
-    WithEffects(Perceptron((), "tanh", False, 0.01, 0.1, 0.0)),
     WithEffects(BoostedTrees(31, 0.07)),
     WithEffects(Embedding((64, 32), "relu", True, 0.01, 0.03, 0.05)),
-    WithEffects(BoostedTrees(6, 0.1)),
-    KernelRidge(),
-    WithEffects(Perceptron((16, 16), "tanh", True, 0.02, 0.01, 1.5, steps=1500)),
-    GaussianProcess(),
-    WithEffects(Perceptron((32, 16), "relu", False, 0.02, 0.01, 0.4, steps=2000)),
-    WithEffects(Perceptron((16,), "tanh", False, 0.02, 0.01, 4.0, steps=600)),
+    OnTrial(WithEffects(Perceptron((16, 16), "tanh", True, 0.02, 0.01, 1.5, steps=1500))),
+    OnTrial(GaussianProcess()),
+    OnTrial(KernelRidge()),
+    OnTrial(WithEffects(BoostedTrees(6, 0.1))),
+    OnTrial(WithEffects(Perceptron((32, 16), "relu", False, 0.02, 0.01, 0.4, steps=2000))),
+    OnTrial(WithEffects(Perceptron((16,), "tanh", False, 0.02, 0.01, 4.0, steps=600))),
+    OnTrial(WithEffects(Perceptron((), "tanh", False, 0.01, 0.1, 0.0))),
 ]
 
 

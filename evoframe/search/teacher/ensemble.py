@@ -1,18 +1,20 @@
 """Fit the teacher's members, and join those that earn a share."""
 
-import time
 from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
 from evoframe.api import Context, RowFacts, Rows, Split
 from evoframe.search.teacher.columns import CodedRows
-from evoframe.search.teacher.mixture import Fitted, Member, Predict, mixed
+from evoframe.search.teacher.mixture import Member, Predict, mixed
+from evoframe.search.teacher.trials import fit_members
 from evoframe.training.context import ModelContext
 
 FOLDS = 5
+_LEAST_PROBABILITY = 1e-5
 Mix = Callable[[Sequence[list[np.ndarray]], Rows, Sequence[Split]], tuple[np.ndarray, float]]
 
 
@@ -30,7 +32,7 @@ def fit_ensemble(
     context: ModelContext,
     mix: Mix = mixed,
 ) -> Ensemble:
-    fitted = _fitted(members, rows, splits, seconds, context)
+    fitted = fit_members(members, rows, splits, seconds, context)
     shares, error = mix([result.held for result in fitted.values()], rows, splits)
     # Splits in time never train on the latest rows, which matter most. With the shares settled, any splits will do.
     has_unseen_rows = len(np.unique(np.concatenate([training for training, _ in splits]))) < len(rows)
@@ -40,9 +42,13 @@ def fit_ensemble(
     ]
 
     def joined(labels: Sequence[np.ndarray], count: int) -> np.ndarray:
+        """Probabilities are joined as log odds, which is how a network adds up evidence."""
         outputs = np.zeros((count, rows.targets.shape[1]), np.float32)
+        in_logs = bool(rows.classes) and len(labels) > 1
         for share, own in zip(shares[shares > 0], labels, strict=False):
-            outputs += share * own
+            outputs += share * (np.log(own.clip(_LEAST_PROBABILITY)) if in_logs else own)
+        if in_logs:
+            outputs = softmax(outputs, axis=1)
         if not fitted:  # Every member diverged.
             outputs += np.average(rows.targets, axis=0, weights=rows.weights)
         return np.nan_to_num(outputs).clip(-1e6, 1e6)
@@ -61,22 +67,3 @@ def held_rows(splits: Sequence[Split]) -> np.ndarray:
 def shuffled_splits(rows: Rows, context: Context) -> list[Split]:
     facts = rows._facts if rows._facts.pieces > 1 else RowFacts(len(rows))
     return [(facts.others(part), part) for part in facts.cut([1] * min(FOLDS, facts.pieces), context.rng("all"))]
-
-
-def _fitted(
-    members: Sequence[Member], rows: CodedRows, splits: list[Split], seconds: float | None, context: ModelContext
-) -> dict[Member, Fitted]:
-    """Those that do not fail. Under a deadline they go one by one, so that only one can overrun it."""
-
-    def fit(member: Member) -> Fitted | None:
-        context.check_stop()
-        return member.fit(rows, splits, context)
-
-    if seconds is None:
-        results = context.overlapped(fit, members)
-        return {member: result for member, result in zip(members, results, strict=True) if result}
-    deadline, fitted = time.monotonic() + seconds, dict[Member, Fitted]()
-    for member in members:
-        if (not fitted or time.monotonic() < deadline) and (result := fit(member)):
-            fitted[member] = result
-    return fitted

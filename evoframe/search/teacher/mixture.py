@@ -28,6 +28,12 @@ class Fitted(NamedTuple):
         held = [predict(rows.inputs[part]) for predict, (_, part) in zip(predictors, splits, strict=True)]
         return cls(held, predictors)
 
+    def followed_by(self, later: "Fitted") -> "Fitted":
+        """With the same member's fit on the later splits."""
+        has_one_for_all = len(self.predictors) < len(self.held)
+        predictors = self.predictors if has_one_for_all else [*self.predictors, *later.predictors]
+        return Fitted(self.held + later.held, predictors, self.votes)
+
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         count = len(self.predictors)
         if self.votes is None or min(count, len(inputs)) <= self.votes:

@@ -16,6 +16,7 @@ from evoframe.training.context import ModelContext
 _MOST_INPUTS_WITH_BINS = 1_500
 _MOST_WORK = 2.5e10  # connections times rows visited in one training: a few seconds
 _BATCH = 64
+_PATIENCE = 60_000  # rows visited without a better error
 _UNITS_OF_A_COLUMN, _MOST_EMBEDDED = 4, 96  # units
 _LONG = 10_000  # rows, from which layers are twice as wide
 
@@ -62,8 +63,10 @@ class Perceptron:
             return Backprop(
                 learning_rate=rate, weight_decay=decay, lasso=lasso, steps=steps, epochs=1, patience=0, annealing=True
             )
-        epochs = ceil(min(300, most_visits / rows))
-        return Backprop(learning_rate=rate, weight_decay=decay, lasso=lasso, epochs=epochs, patience=25, averaging=0.2)
+        epochs, wait = ceil(min(300, most_visits / rows)), int(np.clip(_PATIENCE / rows, 8, 25))
+        return Backprop(
+            learning_rate=rate, weight_decay=decay, lasso=lasso, epochs=epochs, patience=wait, averaging=0.2
+        )
 
 
 @dataclass(frozen=True)

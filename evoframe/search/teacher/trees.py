@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from itertools import pairwise
+from operator import add
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, softmax
 
 from evoframe.api import Split
 from evoframe.search.teacher.columns import CodedRows
@@ -13,7 +16,7 @@ from evoframe.search.teacher.mixture import Fitted
 from evoframe.training.context import ModelContext
 
 _MOST_ROUNDS, _PATIENCE = 500, 25
-_VOTES = 2
+_VOTES, _ROUNDS_AT_ONCE = 2, 20
 _MOST_WORK = 3e8  # cells times trees, in one fit: a few seconds
 _SETTINGS = {
     "feature_fraction": 0.6,
@@ -100,5 +103,14 @@ class BoostedTrees:
 
 
 def _outputs(boosters: Sequence[Any], read: np.ndarray, classes: int, inputs: np.ndarray) -> np.ndarray:
-    outputs = np.column_stack([booster.predict(inputs[:, read], num_threads=1) for booster in boosters])
-    return np.hstack([1 - outputs, outputs]) if classes == 2 else outputs
+    sums = np.column_stack([_sums(booster, np.ascontiguousarray(inputs[:, read])) for booster in boosters])
+    if classes == 2:
+        return expit(np.hstack([-sums, sums]))
+    return softmax(sums, axis=1) if classes else sums
+
+
+def _sums(booster: Any, cells: np.ndarray) -> np.ndarray:
+    """A few rounds at a time, so that their trees stay in the cache. That nearly halves the time."""
+    ends = [*range(0, booster.best_iteration, _ROUNDS_AT_ONCE), booster.best_iteration]
+    parts = (booster.predict(cells, start, end - start, raw_score=True, num_threads=1) for start, end in pairwise(ends))
+    return reduce(add, parts)
