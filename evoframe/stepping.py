@@ -14,6 +14,7 @@ import pandas as pd
 from evoframe.api import Candidate, TrainedModel
 from evoframe.errors import UsageError, unknown
 from evoframe.evaluation.leaks import leak_warnings
+from evoframe.executors.compilers import compiling_ahead
 from evoframe.frames import as_frame, class_target, dataset_of, group_numbers, quantity_targets, with_names
 from evoframe.networks import Ensemble, Network
 from evoframe.pipeline.constraints import with_monotonic_cst
@@ -59,7 +60,7 @@ class Search:
                 "`start` takes models, such as `search.model()`, `evoframe.load` and `estimator.model_` give."
             )
         frame = with_names(given := as_frame(X))
-        cores = available_cores() if workers is None else _count("workers", workers, 1)
+        self._cores = cores = available_cores() if workers is None else _count("workers", workers, 1)
         self._dataset = dataset = _dataset(frame, y, task, sample_weight)
         groups = group_numbers(groups, len(frame), dataset)
         options = with_monotonic_cst({"use": "evolved", **options}, given.columns, dataset)
@@ -153,7 +154,7 @@ class Search:
     @contextmanager
     def _working(self) -> Iterator[None]:
         """Afterwards, each new notice is a warning."""
-        with self._single.working():
+        with compiling_ahead(self._cores), self._single.working():
             yield
         for notice in (*self._context.notices, *self._single.stages.notices):
             if notice not in self._said:

@@ -32,7 +32,7 @@ class Effort(NamedTuple):
             steps=round(600 * length**0.75),
             top=round(2_400 * length**0.75),
             # From few rows, the fine detail of a teacher's surface is noise, and not worth connections.
-            thrift=round(min(max(1, 2_500 / len(rows)) ** 0.5, 2.5), 2),
+            thrift=round(min(max(1, 3_600 / len(rows)) ** 0.5, 3), 2),
         )
 
 
