@@ -56,10 +56,11 @@ def _sampled(server: subprocess.Popen, trial: Trial) -> tuple[float, float]:
 
 def main(
     data: Annotated[Path, typer.Argument(exists=True, help="The folder that holds pool/.")],
+    tables: Annotated[list[str] | None, typer.Argument(help="By default all.")] = None,
     against: Annotated[Path | None, typer.Option(exists=True, help="A checkout of another version.")] = None,
     realmlp: Annotated[int, typer.Option(min=0, help="Fit RealMLP too, on every so many tables.")] = 0,
 ) -> None:
-    trials, rows = [trial for trial in pool(data) if trial.number == 0], {}
+    trials, rows = [trial for trial in pool(data) if not trial.number and (not tables or trial.problem in tables)], {}
     checkouts = {"this version": _OURS} | ({"the other": against.resolve()} if against else {})
     with ExitStack() as held:
         servers = {name: held.enter_context(_server(checkout)) for name, checkout in checkouts.items()}

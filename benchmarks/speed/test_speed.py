@@ -79,16 +79,17 @@ def test_map(timed, training):
 
 @pytest.mark.parametrize(
     "options",
-    [{"generations": 1}, {"teacher": False}, {}, {"max_bytes": 512}],
-    ids=["mostly the teacher", "no teacher", "default", "in bytes"],
+    [{"generations": 1}, {"teacher": False}, {}, {"max_connections": 50}, {"max_bytes": 512}],
+    ids=["mostly the teacher", "no teacher", "default", "under a cap", "in bytes"],
 )
 def test_search(timed, options):
     inputs, target = load_breast_cancer(return_X_y=True)
     timed(lambda: evoframe.EvolvedClassifier(options=options, random_state=0).fit(inputs, target))
 
 
-def test_search_for_a_regression(timed):
-    inputs, target = make_friedman1(500, noise=1, random_state=0)
+@pytest.mark.parametrize("rows", [500, 2000], ids=["every member", "members on trial"])
+def test_search_for_a_regression(timed, rows):
+    inputs, target = make_friedman1(rows, noise=1, random_state=0)
     timed(lambda: evoframe.EvolvedRegressor(random_state=0).fit(inputs, target))
 
 
