@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evoframe.api import Layout, Reader, ReadOptions, Sheet, UsageError, check_size, find_layout, read_utf8
 from evoframe_plugins.readers.separators import BLANKS, find_separator
@@ -29,24 +29,24 @@ class Csv(Reader):
 
     def read(self, path: Path, options: ReadOptions) -> Sheet:
         csv.field_size_limit(2**31 - 1)  # By default, a cell of over 131,072 characters is an error.
-        original, encoding = read_utf8(path, options)
-        # Old exports pad with NUL, at which pandas cuts a field short, and end with Ctrl-Z.
-        content = (original.replace(b"\0", b"") if b"\0" in original else original).removesuffix(b"\x1a")
+        content, encoding, is_as_saved = _content(path, options)
         first_line = (options.skip_lines or 0) + 1
         separator = options.separator or find_separator(list(islice(_lines(content, first_line), _TOP_ROWS)))
         if separator == BLANKS:
             content = b"\n".join(b" ".join(line.split()) for line in io.BytesIO(content))
+            is_as_saved = False
         top = {line: fields for line, fields, _ in islice(_records(content, first_line, separator), _TOP_ROWS)}
         width = _usual_width(top)
         _check_size(content, separator, [fields for fields in top.values() if len(fields) == width], options)
         layout = find_layout({line: _mended(fields, width, separator) for line, fields in top.items()}, options)
 
         sheet = None
-        if all(len(fields) == len(layout.names) for line, fields in top.items() if line >= layout.first_line):
-            # Given a path, pandas parses on all cores.
-            is_as_saved = encoding in ("utf-8", "utf-8-sig") and content is original
-            sheet = _read_at_once(path if is_as_saved else content, content, separator, layout)
-        sheet = sheet or _read_by_record(content, separator, layout)
+        is_even = all(len(fields) == len(layout.names) for line, fields in top.items() if line >= layout.first_line)
+        if is_even and separator != layout.decimal:  # The commas inside parsed numbers cannot be counted.
+            body = _body(content, path if is_as_saved else None, separator, layout)
+            content = b"" if is_as_saved else content  # pandas needs the room.
+            sheet = _read_at_once(body, separator, layout)
+        sheet = sheet or _read_by_record(content or _content(path, options)[0], separator, layout)
         return Sheet(
             sheet.frame.set_axis(layout.names, axis="columns"),
             lines=sheet.lines,
@@ -55,6 +55,14 @@ class Csv(Reader):
             reading={"encoding": encoding, "separator": separator, **layout.reading},
             notices=[*layout.notices, *sheet.notices],
         )
+
+
+def _content(path: Path, options: ReadOptions) -> tuple[bytes, str, bool]:
+    """In UTF-8; the encoding that it had; and whether pandas would find the same in the file."""
+    original, encoding = read_utf8(path, options)
+    # Old exports pad with NUL, at which pandas cuts a field short, and end with Ctrl-Z.
+    content = (original.replace(b"\0", b"") if b"\0" in original else original).removesuffix(b"\x1a")
+    return content, encoding, encoding in ("utf-8", "utf-8-sig") and content is original
 
 
 def _usual_width(top: dict[int, list[str]]) -> int:
@@ -104,28 +112,46 @@ def _records(content: bytes, first_line: int, separator: str) -> Iterator[tuple[
         raise UsageError(f'line {line} opens a quote (") that is not closed where its field ends ({error}).') from None
 
 
-def _read_at_once(source: Path | bytes, content: bytes, separator: str, layout: Layout) -> Sheet | None:
+class _Body(NamedTuple):
+    """All that must be known of the text below the header, so that the text itself can go."""
+
+    source: Path | bytes  # Given a path, pandas parses on all cores.
+    skipped: int  # rows of the source
+    lines: int
+    separators: int
+    has_quotes: bool
+    parsing: dict[str, Any]
+
+
+def _body(content: bytes, path: Path | None, separator: str, layout: Layout) -> _Body:
+    start = sum(map(len, islice(io.BytesIO(content), layout.first_line - 1)))
+    end = len(content) - next((place for place, byte in enumerate(reversed(content)) if byte != ord("\n")), 0)
+    is_wrapped = _has_wrapped_row(content[:start])  # pandas skips rows, not lines
+    return _Body(
+        source=content[start:] if is_wrapped else path or content,
+        skipped=0 if is_wrapped else layout.first_line - 1,
+        lines=_count("\n", memoryview(content)[start:end]) + 1,
+        separators=_count(separator, memoryview(content)[start:]),
+        has_quotes=content.find(b'"', start) >= 0,
+        parsing=_parsing(content, layout, padded=_is_padded(content, separator)),
+    )
+
+
+def _read_at_once(body: _Body, separator: str, layout: Layout) -> Sheet | None:
     """Over twice as fast as by record. None unless every line proves to be a row with the right number of fields."""
     import numpy as np
     import pandas as pd
 
-    if separator == layout.decimal:  # the commas inside parsed numbers cannot be counted
-        return None
-    start = sum(map(len, islice(io.BytesIO(content), layout.first_line - 1)))
-    skipped = layout.first_line - 1
-    if _has_wrapped_row(content[:start]):
-        source, skipped = content[start:], 0  # pandas skips rows, not lines
     try:
-        frame = _parse(source, content, skipped, separator, layout, padded=_is_padded(content, separator))
+        frame = _parse(body.source, body.skipped, separator, layout, body.parsing)
     except (pd.errors.ParserError, pd.errors.ParserWarning):
         return None
     # pandas refuses long rows but pads short ones, which leave separators unaccounted for.
-    spare = _count(separator, memoryview(content)[start:]) - len(frame) * (len(layout.names) - 1)
-    if content.find(b'"', start) >= 0:
+    spare = body.separators - len(frame) * (len(layout.names) - 1)
+    if body.has_quotes:
         counts = (frame[place].value_counts(sort=False) for place in frame if frame[place].dtype.kind not in "if")
         spare -= sum(text.count(separator) * rows for count in counts for text, rows in count.items())
-    end = len(content) - next((place for place, byte in enumerate(reversed(content)) if byte != ord("\n")), 0)
-    if spare or _count("\n", memoryview(content)[start:end]) + 1 != len(frame):
+    if spare or body.lines != len(frame):
         return None
     return Sheet(frame, lines=np.arange(len(frame)) + layout.first_line)
 
@@ -170,21 +196,28 @@ def _read_by_record(content: bytes, separator: str, layout: Layout) -> Sheet:
         elif width == 1:  # its one cell is empty
             good.write(b'""\n')
             lines.append(line)
-    frame = _parse(rows := good.getvalue(), rows, 0, separator, layout, padded=True)
+    frame = _parse(rows := good.getvalue(), 0, separator, layout, _parsing(rows, layout, padded=True))
     more = f" and {len(doubled) - 1:,} more" * (len(doubled) > 1)
     notices = [f"Spare tabs are ignored in line {line}{more}." for line in doubled[:1]]
     return Sheet(frame, lines=lines, bad_rows=bad_rows, notices=notices)
 
 
+def _parsing(content: bytes, layout: Layout, *, padded: bool) -> dict[str, Any]:
+    """The settings of pandas that make it slower, and that only some texts need."""
+    import pandas as pd
+
+    # Before 3.1, pandas' fast parser counts leading zeros among the 17 digits that it keeps.
+    is_lossy = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1) and f"{layout.decimal}00000".encode() in content
+    return {"skipinitialspace": padded} | ({"float_precision": "round_trip"} if is_lossy else {})
+
+
 def _parse(
-    source: Path | bytes, content: bytes, skipped: int, separator: str, layout: Layout, *, padded: bool
+    source: Path | bytes, skipped: int, separator: str, layout: Layout, parsing: dict[str, Any]
 ) -> "pd.DataFrame":
     """Quantities get pandas' typed parse, which is ten times faster. The other columns stay as they are written."""
     import pandas as pd
 
     places = range(len(layout.names))
-    # Before 3.1, pandas' fast parser counts leading zeros among the 17 digits that it keeps.
-    is_lossy = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1) and f"{layout.decimal}00000".encode() in content
 
     def parse(**settings: Any) -> pd.DataFrame:
         return pd.read_csv(
@@ -195,8 +228,8 @@ def _parse(
             sep=separator,
             names=places,
             index_col=False,
-            skipinitialspace=padded,  # which nearly doubles pandas' time
             keep_default_na=False,
+            **parsing,
             **settings,
         )
 
@@ -212,7 +245,6 @@ def _parse(
             },
             na_values=dict.fromkeys(layout.quantities, _COMMON_GAPS),
             decimal=layout.decimal,
-            **({"float_precision": "round_trip"} if is_lossy else {}),
         )
     if with_words := sorted(place for place in layout.quantities if frame[place].dtype.kind not in "if"):
         frame[with_words] = parse(dtype="str", usecols=with_words)
