@@ -10,7 +10,7 @@ from evoframe.records import Period
 from evoframe.tables.dataset import Dataset
 from evoframe.tables.table import Column
 
-_TIME_BLOCKS = 10
+_TIME_BLOCKS, _FEWEST_BLOCKS = 10, 3
 
 
 class Evidence(NamedTuple):
@@ -18,6 +18,7 @@ class Evidence(NamedTuple):
 
     is_new: np.ndarray  # False if its fold learnt from a copy of it
     clusterings: list[np.ndarray]  # each gives a number that the row shares with those that it depends on
+    has_recordings: bool = False  # whether the first of them holds a log's recordings, which count as groups
 
 
 def copy_factor(originals: np.ndarray, fold: Fold) -> float:
@@ -32,7 +33,8 @@ def evidence(facts: RowFacts, originals: np.ndarray, folds: Sequence[Fold]) -> E
     rows = (originals if facts.groups is None else facts.groups)[tested]
     blocks = _blocks(facts, folds, tested)
     # Two blocks, such as a file's own training and test rows, say nothing of how blocks vary.
-    return Evidence(is_new, [rows] if blocks is None or len(np.unique(blocks)) < 3 else [rows, blocks])
+    clusterings = [rows] if blocks is None or len(np.unique(blocks)) < _FEWEST_BLOCKS else [rows, blocks]
+    return Evidence(is_new, clusterings, facts.spans is not None and len(np.unique(rows)) >= _FEWEST_BLOCKS)
 
 
 def periods_of(dataset: Dataset, folds: Sequence[Fold]) -> Sequence[tuple[Period, Period] | None]:

@@ -93,7 +93,8 @@ def _p_value(leads: np.ndarray, evidence: Evidence, are_log_ratios: bool = False
         p = _by_t(means) if are_blocks and len(means) < _FEWEST_FLIPPED else _by_flips(means)
         return min(p, exp(-max(0, means.sum()))) if are_log_ratios else p
 
-    return max(tested(cluster_means(numbers), place > 0) for place, numbers in enumerate(evidence.clusterings))
+    rows, *blocks = map(cluster_means, evidence.clusterings)
+    return max([tested(rows, evidence.has_recordings), *(tested(means, True) for means in blocks)])
 
 
 def _by_flips(leads: np.ndarray) -> float:

@@ -167,6 +167,17 @@ def test_from_init_to_predictions_for_a_raw_log(command, no_report):
     assert "cannot compute the features" in command("export", path, "--out", "m.onnx").err
 
 
+@pytest.mark.parametrize("has_signal", [True, False])
+def test_a_few_recordings_can_show_that_a_model_beats_guessing(has_signal, tmp_path):
+    log = motor_log(24, 64)
+    log = log.assign(recording=np.arange(len(log)) // (6 * 64), ms=np.arange(len(log)))
+    if not has_signal:
+        log[["x", "y"]] = np.random.default_rng(0).normal(0, 100, (len(log), 2)).round()
+    data = write_table(tmp_path, "state", log.drop(columns="load")) | {"windows": {"length": 32}}
+    result = run_one(data, {"linear": {}}, workers=1, features="sums", metrics=["accuracy"])
+    assert result["models"]["linear"]["verdict"]["beats_majority"] == has_signal
+
+
 def test_a_quantity_is_learnt_from_windows(tmp_path):
     data = write_table(tmp_path, "load", motor_log(36).query("state != 'still'")) | {"windows": {"length": 50}}
     assert run_one(data, {"linear": {}}, workers=1, features="sums")["models"]["linear"]["test"]["r2"]["mean"] > 0.6
