@@ -12,7 +12,7 @@ from evoframe.search.options import Direction, SearchOptions
 from evoframe.tables.messages import literal
 from evoframe.tables.options import DataOptions
 
-DEFAULT_FEATURES = ["sums", "extremes", "changes", "crossings", "parts", "agreement", "bands"]
+DEFAULT_FEATURES = ["sums", "extremes", "changes", "crossings", "parts", "agreement", "contrasts", "bands"]
 DEFAULT_METRICS = {
     "classification": ["log_loss", "roc_auc", "accuracy", "balanced_accuracy", "confusion"],
     "regression": ["rmse", "mae", "r2"],

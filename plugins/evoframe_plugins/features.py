@@ -46,6 +46,10 @@ def _peak(signal: Signal, other: Signal | None = None) -> Statistic:
     return Statistic(of=signal, other=other, take="distance", reduce="max", log=True)
 
 
+def _pairs(channels: Sequence[Channel]) -> list[tuple[int, int]]:
+    return [pair for pair in combinations(range(len(channels)), 2) if pair[1] - pair[0] <= _NEIGHBOURS]
+
+
 class _OfEachChannel(Feature):
     def offer(self, channels: Sequence[Channel], length: int) -> dict[str, Statistic]:
         return {f"{channel.column} {name}": own for channel in channels for name, own in self._of(channel, length)}
@@ -129,15 +133,35 @@ class Agreement(Feature):
         swings: list[Signal] = [Difference(of=channel, other=_level(channel, length)) for channel in channels]
         kinds = {"moves with": (moves, moves), "swings with": (swings, swings), "leads": (swings, moves)}
         offered = {
-            f"{one.column} {verb} {other.column}": Statistic(of=own[first], other=others[second], take="agreement")
-            for (first, one), (second, other) in combinations(enumerate(channels), 2)
+            f"{channels[a].column} {verb} {channels[b].column}": Statistic(of=own[a], other=others[b], take="agreement")
+            for a, b in _pairs(channels)
             for verb, (own, others) in kinds.items()
-            if second - first <= _NEIGHBOURS
         }
         if 1 < len(channels) <= 2 * _NEIGHBOURS:
             motion = reduce(lambda one, other: Magnitude(of=one, other=other), swings)
             offered |= {"all channels' motion": _size(motion), "all channels' peak": _peak(motion)}
         return offered
+
+
+class Contrasts(Feature):
+    """How often two channels share a sign, how often one is the higher, and how far they lie apart."""
+
+    name = "contrasts"
+
+    def offer(self, channels: Sequence[Channel], length: int) -> dict[str, Statistic]:
+        return {
+            f"{channels[a].column} {words} {channels[b].column}": statistic
+            for a, b in _pairs(channels)
+            for words, statistic in self._of(channels[a], channels[b])
+        }
+
+    def _of(self, one: Channel, other: Channel) -> Offered:
+        """They need no filter, so they are the cheapest that tell of two channels."""
+        yield "has the sign of", Statistic(of=one, other=other, take="agreement")
+        yield "exceeds", Statistic(of=one, other=other, take="above")
+        yield "apart from", _size(one, other)
+        yield "most over", Statistic(of=one, other=other, reduce="max")
+        yield "least over", Statistic(of=one, other=other, reduce="min")
 
 
 class Bands(Feature):
@@ -172,4 +196,4 @@ def _band(signal: Signal, cycles: float, bits: int) -> Band:
 
 @hookimpl
 def evoframe_features() -> list[type[Feature]]:
-    return [Sums, Extremes, Changes, Crossings, Parts, Agreement, Bands]
+    return [Sums, Extremes, Changes, Crossings, Parts, Agreement, Contrasts, Bands]

@@ -1,6 +1,7 @@
 """The signals and statistics mean what they say, and plugins can offer their own."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import evoframe
@@ -8,8 +9,10 @@ from evoframe import Channel, Delay, Magnitude, Smooth, Statistic
 from evoframe.errors import PluginError
 from evoframe.pipeline.log_loader import offered
 from evoframe.preparation.logs.statistics import computed
+from evoframe.search.teacher.blends import blending
+from evoframe.tables.table import Column
 from evoframe_plugins.features import Bands, Changes
-from tests.logs.made_up_logs import motor_log
+from tests.logs.made_up_logs import motor_log, windows_in
 from tests.samples import write_table
 
 A, B = Channel(column="a"), Channel(column="b")
@@ -73,3 +76,26 @@ def test_a_feature_of_an_unknown_channel_is_the_plugins_fault():
 
     with pytest.raises(PluginError, match="Statistics of the given channels"):
         offered([Stray()], [A], 32)
+
+
+def test_contrasts_by_hand():
+    log = pd.DataFrame({"a": [3, -1, 4, 1, 1, 1], "b": [1, 2, 4, -2, -3, 1], "state": [*"uuuvvv"]})
+    found = {column.name: column.values.tolist() for column in windows_in(log, 3, channels=["a", "b"]).inputs}
+    assert [found[f"a {words} b"] for words in ("has the sign of", "exceeds", "most over", "least over")] == [
+        [1, -1],
+        [1, 2],
+        [2, 4],
+        [-3, 0],
+    ]
+    assert found["a apart from b"] == [2560, 3072]  # sums of 5 and 7
+
+
+def test_blended_rows_keep_alike_features_alike_and_fill_the_space_between_classes():
+    rng, places = np.random.default_rng(0), np.arange(40)
+    real = np.where(places < 20, 0, 100) + rng.normal(size=40)
+    neighbours = (places[:, None] + [1, 2]) % 20 + places[:, None] // 20 * 20
+    blended = blending(rng.choice(40, 2000), neighbours, rng)
+    one, twin = (blended(Column(name, "numeric", real)).values for name in "ab")
+    assert 0 < np.abs(one - twin).max() < 10
+    assert np.mean((one > 20) & (one < 80)) > 0.1
+    assert real.min() <= one.min() <= one.max() <= real.max()
