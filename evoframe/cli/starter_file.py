@@ -14,6 +14,7 @@ from evoframe.tables.files.compression import plain_name
 from evoframe.tables.layout.column_names import find_column
 from evoframe.tables.messages import counted, literal
 from evoframe.tables.options import DataOptions
+from evoframe.tables.roles.scalings import whole_inputs
 
 _EVOLVED = """\
 [experiments.{name}.models.evolved]  # searches for a small network
@@ -79,7 +80,7 @@ def starter_text(
         *(f"# {_on_one_line(notice)}" for notice in dataset.notices),
         f"[experiments.{name}.data]",
         f"path = {literal(path.as_posix())}  # relative to this file",
-        *_data_lines(dataset, options),
+        *_data_lines(dataset, options, for_a_chip=bool(max_bytes)),
         "",
         models.format(
             name=name,
@@ -96,7 +97,7 @@ def _splitter_lines(choice: Choice) -> list[str]:
     return [f"splitter = {toml_value(choice.splitter)}  # {_on_one_line(choice.reason)}"]
 
 
-def _data_lines(dataset: Dataset, options: DataOptions) -> list[str]:
+def _data_lines(dataset: Dataset, options: DataOptions, *, for_a_chip: bool) -> list[str]:
     names = [column.name for column in dataset.table.columns]
     settings = options.model_dump(exclude_defaults=True, exclude={"path", "target", "task", "positive"})
     for option in settings.keys() & {"drop", "keep", "numeric", "nominal", "date", "text"}:
@@ -112,6 +113,8 @@ def _data_lines(dataset: Dataset, options: DataOptions) -> list[str]:
     if isinstance(dataset, LogDataset):
         scales = {name: sensor.scale for name, sensor in dataset.windows.channels.items()}
         settings |= {"scaling": scales} if any(scale != 1 for scale in scales.values()) else {}
+    elif for_a_chip and (whole := whole_inputs(dataset.inputs)):
+        settings |= {"scaling": dict.fromkeys(whole, 1)}
     lines += [f"{option} = {toml_value(value)}" for option, value in settings.items()]
     hints = {"drop": "columns that are not inputs", "nominal": "columns whose numbers are codes, not quantities"}
     return lines + [f"# {option} = []  # {hint}" for option, hint in hints.items() if option not in settings]

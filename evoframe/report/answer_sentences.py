@@ -15,6 +15,7 @@ from evoframe.evaluation.jackknife import standard_error
 from evoframe.evaluation.significance import corrected_t_test, once_per_fold, overlap
 from evoframe.networks import Codebook, Ensemble, Network
 from evoframe.records import ModelRecord
+from evoframe.report.chip_sentences import chip_sentences
 from evoframe.report.error_sentences import error_sentences
 from evoframe.report.experiment_view import ExperimentView
 from evoframe.report.formatting import number, period, probability, standing
@@ -49,7 +50,7 @@ class Answer:
         if not (best := experiment.best(metric)):
             return f"No model has a defined {metric or 'score'}."
         score, ties = number(self.model.test[metric].mean), [label for label in best if label != self.label]
-        unseen = f"on rows that it had not seen{self._other_scores()}."
+        unseen = f"on {experiment.row}s that it had not seen{self._other_scores()}."
         if count == 1:
             return f"{self.label} scores {score} in {experiment.metric_with_direction} {unseen}"
         tied = f", tied with {some(ties)}" if ties else ""
@@ -79,6 +80,7 @@ class Answer:
             "Decision": self._decision,
             "Guarantees": self._guarantees,
             "Size": self._size,
+            "Chip": lambda: chip_sentences(self.experiment),
             "Columns": self._columns,
             "The search": self._search,
         }
@@ -158,7 +160,7 @@ class Answer:
             self.model.final and self.model.final.fold,
         )
         if not fold:
-            return "Built again on all rows, it has"
+            return f"Built again on all {self.experiment.row}s, it has"
         if len(folds) == 1 or not metric:
             return "The saved model is the very one that was tested. It has"
         score = number(self.model.test[metric].folds[fold - 1])
@@ -242,8 +244,6 @@ class Answer:
                 parts = f" in {counted(len(network.vectors), 'unit')}"
             case _:
                 parts = ""
-        if model.final.fit.bytes:
-            parts += f", in at most {model.final.fit.bytes:,} bytes of flash"
         return [
             f"{self._origin()} {counted(network.connections, 'connection')}{parts}.",
             f"With its preparation, it needs {counted(saved.fitted_numbers, 'fitted number')}.",
@@ -256,9 +256,9 @@ class Answer:
         inputs = sum(column.role == "input" for column in self.experiment.record.data.columns)
         if not (read := self.columns):
             return ["It reads no column."]
-        listed = f"{len(read):,} of the {inputs:,} input columns: {some(map(quoted, read))}"
+        listed = f"{len(read):,} of the {inputs:,} {self.experiment.input}s: {some(map(quoted, read))}"
         return [
-            f"It reads {listed if len(read) < inputs else 'every input column'}.",
+            f"It reads {listed if len(read) < inputs else f'every {self.experiment.input}'}.",
             *self._most_important(),
             "New rows need no other input." * (len(read) < inputs and _needs_only(saved, read)),
         ]

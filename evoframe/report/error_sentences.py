@@ -47,16 +47,16 @@ def _of_two_classes(experiment: ExperimentView, counts: np.ndarray) -> list[str]
     )
     found, positive, negative = positives - missed, quoted(names[yes]), quoted(names[1 - yes])
     return [
-        f"It misses {missed:,} of the {counted(positives, f'{positive} row')}, and finds {found:,}"
+        f"It misses {missed:,} of the {counted(positives, f'{positive} {experiment.row}')}, and finds {found:,}"
         + (f" ({percent(found / positives)})." if positives else "."),
-        f"It raises {counted(false, 'false alarm')} among the {counted(negatives, f'{negative} row')}"
+        f"It raises {counted(false, 'false alarm')} among the {counted(negatives, f'{negative} {experiment.row}')}"
         + (f", so {percent(found / (found + false))} of its alarms are right." if found + false else "."),
     ]
 
 
 def _of_many_classes(experiment: ExperimentView, counts: np.ndarray) -> list[str]:
     names, wrong = list(map(quoted, experiment.record.classes)), counts - np.diag(counts.diagonal())
-    rows = counted(round(counts.sum()), "row")
+    rows = counted(round(counts.sum()), experiment.row)
     if not wrong.any():
         return [f"It gets all {rows} right."]
     actual, predicted = divmod(int(wrong.argmax()), len(names))
@@ -65,13 +65,13 @@ def _of_many_classes(experiment: ExperimentView, counts: np.ndarray) -> list[str
         f"It gets {wrong.sum():,.0f} of the {rows} wrong ({percent(wrong.sum() / counts.sum())}).",
         f"Most often it takes {names[actual]} for {names[predicted]}: {counted(round(wrong.max()), 'time')}.",
         f"The hardest class is {names[hardest]}, where it misses "
-        f"{wrong[hardest].sum():,.0f} of {counted(round(counts[hardest].sum()), 'row')}.",
+        f"{wrong[hardest].sum():,.0f} of {counted(round(counts[hardest].sum()), experiment.row)}.",
     ]
 
 
 def _of_totals(experiment: ExperimentView, label: str, weights: np.ndarray) -> str:
     """Of rare events, every single prediction is off."""
-    (target,), rows = experiment.record.targets, counted(experiment.predictions(label)["row"].nunique(), "row")
+    (target,), rows = experiment.record.targets, counted(experiment.predictions(label)["row"].nunique(), experiment.row)
     actual, expected = experiment.actual_and_predicted(label, target) @ weights
     return (
         f"Over the {rows}{', by their weights' * experiment.is_weighted}, it expects {quoted(target)} to add up to "
@@ -83,11 +83,12 @@ def _of_numbers(experiment: ExperimentView, label: str, target: str, weights: np
     actual, predicted = experiment.actual_and_predicted(label, target)
     misses = np.abs(actual - predicted)
     half, most = np.quantile(misses, [0.5, 0.9], weights=weights, method="inverted_cdf")
-    rows, far = f"the {counted(experiment.predictions(label)['row'].nunique(), 'row')}", weights[misses > most].sum()
+    rows = f"the {counted(experiment.predictions(label)['row'].nunique(), experiment.row)}"
+    far = weights[misses > most].sum()
     if experiment.is_weighted:
         rows, beyond = f"{rows}, by their weights", f"{percent(far / weights.sum())} of the weight" if far else ""
     else:
-        beyond = counted(round(far), "row") if round(far) else ""
+        beyond = counted(round(far), experiment.row) if round(far) else ""
     return [
         f"For half of {rows}, it is off by at most {number(half)}, "
         f"where {quoted(target)} runs from {number(actual.min())} to {number(actual.max())}.",

@@ -40,6 +40,20 @@ class ExperimentView:
         return self.record.headline
 
     @property
+    def is_log(self) -> bool:
+        return bool(self.record.settings.get("data", {}).get("windows"))
+
+    @property
+    def row(self) -> str:
+        """The word for one: those of a log's file are its samples."""
+        return "window" if self.is_log else "row"
+
+    @property
+    def input(self) -> str:
+        """The word for one."""
+        return "feature" if self.is_log else "input column"
+
+    @property
     def metric_with_direction(self) -> str:
         return f"{self.metric} ({'higher' if self.record.higher_is_better[self.metric] else 'lower'} is better)"
 

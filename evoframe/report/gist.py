@@ -19,6 +19,7 @@ def gist(answer: Answer) -> list[Point]:
         "Errors": said.get("Errors", [])[: 2 if is_binary and not answer.experiment.is_weighted else 1],
         "Decision": said.get("Decision", [])[:1],
         "Model": [_size(answer.model), _leading_columns(answer)],
+        "Chip": said.get("Chip", []),
     }
     return [Point(topic, [*filter(None, sentences)]) for topic, sentences in lines.items() if any(sentences)]
 
@@ -55,9 +56,8 @@ def _size(model: ModelRecord) -> str:
     if not (model.final and model.final.file):
         size = f"{model.size:,.0f} connections on average, " if model.size else ""
         return f"{size}not saved, as " + ("it is no network." if model.final else "`final` is false.")
-    flash = f" in at most {model.final.fit.bytes:,} bytes of flash" if model.final.fit.bytes else ""
     numbers = f" ({counted(count, 'fitted number')} in all)" if (count := model.final.fit.fitted_numbers) else ""
-    return f"{counted(model.final.fit.connections or 0, 'connection')}{numbers}{flash}, saved as {model.final.file}."
+    return f"{counted(model.final.fit.connections or 0, 'connection')}{numbers}, saved as {model.final.file}."
 
 
 def _leading_columns(answer: Answer) -> str:

@@ -125,6 +125,21 @@ def test_the_header_states_how_x_is_made_and_the_score_read(tmp_path):
     assert float(tool(str(tmp_path / "m.exe"))) == pytest.approx(model.predict(rows).iloc[0, 0], abs=0.3)
 
 
+@pytest.mark.parametrize("model", [MODELS["regression"], LINKED["floor"]])
+def test_the_value_in_fixed_point_follows_the_one_in_floats_for_every_score(model, tmp_path):
+    write(model, tmp_path)
+    (tmp_path / "main.c").write_text("""#include <stdio.h>\n#include "m.h"
+        int main(void) {
+            printf("%d ", M_DECIMALS_0);
+            for (int32_t score = 0; score < 65536; score++) printf("%ld %f ", (long)M_FIXED_0(score), M_VALUE_0(score));
+        }""")
+    tool("cc", *STRICT, *SANITIZERS, "main.c", "-o", "m.exe", folder=tmp_path)
+    decimals, *pairs = map(float, tool(str(tmp_path / "m.exe")).split())
+    fixed, values = np.reshape(pairs, (-1, 2)).T
+    assert np.abs(fixed - values * 10**decimals).max() <= 1.5
+    assert np.ptp(fixed) > 1000
+
+
 @pytest.mark.parametrize("name", LINKED)
 def test_the_headers_value_has_the_link_and_the_floor(name, tmp_path):
     model, rows = LINKED[name], usual_rows(40)

@@ -55,7 +55,7 @@ def test_a_run_scores_saves_and_exports_one_integer_network(model, experiment, m
     record = json.loads(Path("runs/e/results.json").read_text("utf-8"))["experiments"]["t"]["models"]["evolved"]
     fits = [*record["fits"], record["final"]["fit"]]
     assert all(0 < sized["bytes"] <= most for fit in fits for sized in (fit, *fit["front"]))
-    assert f"in at most {fits[-1]['bytes']} bytes of flash" in done.out
+    assert f"takes at most {fits[-1]['bytes']} bytes of flash" in done.out
     file = "runs/e/models/t/evolved.json"
     assert "is --format c_int" in command("export", file, "--out=floats.c").err
     done = command("export", file, "--format=c_int", "--out=m.c", "--check=t.csv")

@@ -1,7 +1,10 @@
 """The exports to C follow a log sample by sample, and give Python's answers within the promised bytes."""
 
 import io
+import re
+import tomllib
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,6 +12,11 @@ import pytest
 
 import evoframe
 from evoframe.networks.integer.input_codes import Coding
+from evoframe.records import ResultsRecord
+from evoframe.report.answer_sentences import Answer
+from evoframe.report.experiment_view import ExperimentView
+from evoframe.report.gist import gist
+from evoframe.store.inline_toml import toml_value
 from evoframe.tables.table import Column
 from tests.exporters.runtimes import STRICT, chips, tool
 from tests.logs.made_up_logs import motor_log
@@ -125,6 +133,18 @@ def test_a_search_counts_the_features_and_its_chip_predicts_as_python(searched, 
         model.export(tmp_path / "m.c", "c_int", scaling={"x": (1, 0)})
 
 
+def test_the_answer_speaks_of_windows_and_gives_the_chips_figures_as_the_export_does(searched, tmp_path):
+    (results, model), record = searched, ResultsRecord(**searched[0].to_dict()).experiments["a"]
+    answer = Answer(ExperimentView("a", record, results.folder))
+    said = {topic: " ".join(sentences) for topic, sentences in [*answer.points, *gist(answer)]}
+    assert "on windows that it had not seen" in answer.headline
+    assert " windows " in said["Errors"]
+    assert " features: " in said["Columns"]
+    summary = model.export(tmp_path / "m.c", "c_int").summary
+    features, _, instructions, _, _, _, flash, ram = re.findall(r"\d[\d,]*", summary)
+    assert re.findall(r"\d[\d,]*", said["Chip"]) == [flash, ram, features, instructions]
+
+
 def test_a_budget_without_room_for_a_feature_is_refused(tmp_path):
     data = write_table(tmp_path, "state", motor_log()) | {"windows": {"length": 32}}
     experiment = {"data": data, "splitter": "holdout", "final": False, "models": {"evolved": {"max_bytes": 350}}}
@@ -163,6 +183,20 @@ def test_a_tables_scaling_is_counted_and_needs_no_floats(tmp_path, no_report):
     assert [model.target.classes[n] for n in program.run(x.to_numpy()).results] == model.predict(
         table
     ).prediction.tolist()
+
+
+def test_init_takes_whole_numbers_as_they_are_and_a_run_names_the_columns_that_need_floats(command, no_report):
+    table = mixed_table()[["x", "y", "ring"]]
+    table.assign(x=(1000 * table.x).round()).to_csv("table.csv", index=False)
+    assert command("init", "table.csv", "--target", "ring", "--max-bytes", 500).status == 0
+    text = Path("experiments.toml").read_text().partition("[experiments.table.models.")[0]
+    assert tomllib.loads(text)["experiments"]["table"]["data"]["scaling"] == {"x": 1}
+    evolved = QUICK | {"teacher": "linear", "made_up_rows": 500, "child_steps": 60, "max_bytes": 500}
+    evolved |= {"required": ["x", "y"]}
+    Path("experiments.toml").write_text(f"{text}[experiments.table.models]\nevolved = {toml_value(evolved)}")
+    told = 'rescales "y" in floating point'
+    assert told in command("run", "experiments.toml", "--workers", 1).out
+    assert told in command("export", "runs/experiments/models/table/evolved.json", "--format=c_int", "--out=m.c").out
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,7 @@ def show_results(results: ResultsRecord, folder: Path, only: Sequence[str], seco
 def _show_answer(screen: Console, answer: Answer) -> None:
     record = answer.experiment.record
     splitter, folds = record.settings["splitter"]["use"], counted(len(record.folds), "fold")
-    about = f"{record.task}, {record.rows:,} rows, {splitter} with {folds}"
+    about = f"{record.task}, {record.rows:,} {answer.experiment.row}s, {splitter} with {folds}"
     screen.print(f"\n{answer.experiment.name}: {about}", soft_wrap=True)
     screen.print(answer.headline, style="bold", soft_wrap=True)
     for topic, sentences in gist(answer):

@@ -18,6 +18,7 @@ from evoframe.networks.network import Network
 from evoframe.preparation.inputs import Preparation
 from evoframe.preparation.steps import Stored
 from evoframe.preparation.target import Target
+from evoframe.tables.messages import quoted, some
 from evoframe.tables.table import Column
 
 _CELLS_AT_ONCE = 1 << 22
@@ -96,6 +97,15 @@ class IntegerNetwork(Stored):
     def tests_gaps(self) -> bool:
         """Whether some column of numbers has the code GAP."""
         return any(coding.gap == GAP for coding in self.codings)
+
+    @property
+    def need_of_floats(self) -> str:
+        """A sentence on the columns of a table that firmware must rescale itself, if there are any."""
+        names = {own.column: None for place in self.number_places if not (own := self.codings[place]).rescaling}
+        return (
+            f"The header's macro rescales {some(map(quoted, names))} in floating point, which takes about 8 kB more. "
+            "To pass integers instead, give their `scaling` in `data`: 1 for whole numbers."
+        ) * bool(names)
 
     @property
     def largest_sum(self) -> int:

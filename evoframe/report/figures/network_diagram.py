@@ -99,7 +99,7 @@ def _draw_units(axes: Axes, wiring: Wiring, places: np.ndarray, room: np.ndarray
     sizes = np.clip(55 * room, 2.5, 8)
     entries: dict[str, Artist] = {}
     for kind, size in sorted(set(zip(wiring.activations, sizes, strict=True))):
-        marker, colour = _UNITS.get(kind, ("^", "white"))
+        marker, colour = _UNITS.get(kind.removeprefix("parabolic_"), ("^", "white"))
         chosen = np.equal(wiring.activations, kind) & (sizes == size)
         (entries[kind],) = axes.plot(*hidden[chosen].T, marker=marker, color=colour, markersize=size, **dots)
     for names, ends, side, shift in ((wiring.inputs, inputs, "right", -0.09), (wiring.outputs, outputs, "left", 0.09)):

@@ -24,6 +24,12 @@ def scalings_of(inputs: Sequence[Column], options: DataOptions, table: Table) ->
     return found
 
 
+def whole_inputs(inputs: Sequence[Column]) -> list[str]:
+    """Those that a chip can give as they are, in 16 bits."""
+    known = {column.name: column.values[~column.missing] for column in inputs if column.kind == "numeric"}
+    return [name for name, values in known.items() if (np.abs(values) <= 32_767).all() and not (values % 1).any()]
+
+
 def refuse_beyond_16_bits(inputs: Sequence[Column], scalings: Mapping[str, tuple[float, float]], source: str) -> None:
     for column in (column for column in inputs if column.name in scalings):
         scale, offset = scalings[column.name]

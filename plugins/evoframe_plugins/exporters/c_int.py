@@ -1,8 +1,9 @@
 """The exporter `c_int`."""
 
+import math
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import FiniteFloat
 
@@ -50,7 +51,8 @@ class CInt(CExporter):
             "kinds_of_columns": columns,
             "members": member_names(coding.name for coding in network.codings),
             "read": {coding.name for coding in network.read},
-            "scales": _scales(network, model),
+            "scales": (scales := _scales(network, model)),
+            "fixed_points": [_fixed_point(step, offset, model) for step, offset in scales],
             "parts": _PARTS,
             "meaning": _MEANINGS.get(network.output),
         }
@@ -73,8 +75,8 @@ class CInt(CExporter):
         if fixed & self.scaling.keys():
             price = network.flash(model.target) - model.in_integers().flash(model.target)
             yield f"Fixed scalings take {price:,} of the bytes of flash. `max_bytes` counts those in `data.scaling`."
-        if network.numbers > len(fixed):
-            yield "The header's macro for numbers needs floating point. With `data.scaling`, a chip needs none."
+        if network.need_of_floats:
+            yield network.need_of_floats
         for name in self.scaling:
             if name not in fixed:
                 warnings.warn(
@@ -101,6 +103,28 @@ def _tables(network: IntegerNetwork, model: TrainedModel, prefix: str) -> dict[s
         tables.integers("uint16_t", f"{prefix}_costs", decision.costs)
     sizes = {"rescalings": len(owns), "place_bits": place_bits}
     return {"tables": tables.definitions, "curves": curves, "decision": decision} | sizes
+
+
+class _FixedPoint(NamedTuple):
+    """A target's value in steps of 10^-decimals is (score * factor >> 16) + offset, and no less than `least`."""
+
+    decimals: int
+    factor: int
+    offset: int
+    least: int | None
+
+
+def _fixed_point(step: float, offset: float, model: TrainedModel) -> _FixedPoint | None:
+    """With as many decimals as a score resolves. None if the value is no straight line, or outgrows 32 bits."""
+    target = model.target
+    if target.task != "regression" or target.link != "identity" or not 1e-300 < step < 1e300:
+        return None
+    decimals = math.floor(-math.log10(step))
+    unit = 10.0**decimals
+    if max(abs(offset), abs(target.floor or 0)) * unit >= 2**30:
+        return None
+    least = None if target.floor is None else round(target.floor * unit)
+    return _FixedPoint(decimals, round(step * unit * 2**16), round(offset * unit + 0.5), least)
 
 
 def _scales(network: IntegerNetwork, model: TrainedModel) -> list[tuple[float, float]]:
