@@ -32,6 +32,7 @@ _OF_A_WINNER, _OF_A_POINT = 5, 2  # times a child's steps, for each of the two t
 _RATE = 0.25  # times the usual one, with the rounding in place: the scales are fixed by then
 _ROWS_TO_COMPARE = 1_000
 _WEIGHT_OF_RAM = 0.25  # in the price of a feature, against the same share of the flash
+_NOISE_OF_A_KIND = 1.0  # in the logarithm of its harm, which is a rough guess, so that siblings keep different kinds
 _TOP_OF_A_LOG = 5  # times the cap: alike features hide each other's worth, so they must go over several rungs
 _ROOM_TO_LEARN = 200  # bytes, for the code of bins and tanh, and a few dozen connections
 _FLASH_FOR_A_BYTE_OF_RAM, _LEAST_RAM = 4, 256  # A chip with little flash has less RAM still.
@@ -108,14 +109,33 @@ class Bytes:
         return max(flash - self._least + topology.outputs, ceil(round(max(shares) * self.cap, 6)))
 
     def without_spare_inputs(self, genome: Genome, size: int, rng: np.random.Generator) -> Genome:
-        """Features fill a log's RAM. Cutting single connections would leave many features, with one reader each."""
         if not self.meter.has_features:
             return genome
+        genome = self._within_ram(genome, size, rng)
+        while genome.size > size and (smaller := self._without_a_kind(genome, size, rng)):
+            genome = smaller
+        return genome
+
+    def _without_a_kind(self, genome: Genome, size: int, rng: np.random.Generator) -> Genome | None:
+        """Code goes only with the last feature that needs it. So those go together, if single cuts would harm more."""
+        connections, inputs, harms = genome.expressed(), genome.space.inputs, _harms(genome)
+        prices = np.pad(self.input_prices, (0, genome.space.hidden)) / connections.sum(0).clip(1)
+        saved = 1 + np.broadcast_to(prices, connections.shape)[connections]
+        order = (worths := harms[connections] / saved).argsort()
+        last = saved[order].cumsum().searchsorted(genome.size - size)
+        least, best = worths[order[last]] if last < len(order) else np.inf, None  # of the harm for a byte
+        for kind in self.meter.kinds_of_features:
+            if 0 < (harm := harms[:, :inputs][:, kind].sum()) < np.inf:
+                smaller = genome.replace(connections=connections & ~np.pad(kind, (0, genome.space.hidden)))
+                worth = harm * rng.lognormal(0, _NOISE_OF_A_KIND) / max(1, genome.size - smaller.size)
+                if worth < least and smaller.expressed().any():
+                    least, best = worth, smaller
+        return best
+
+    def _within_ram(self, genome: Genome, size: int, rng: np.random.Generator) -> Genome:
+        """Features fill a log's RAM. Cutting single connections would leave many features, with one reader each."""
         connections, inputs, topology = genome.expressed(), genome.space.inputs, genome.topology
-        harms = np.zeros(connections.shape)
-        harms[connections] = genome.harms_of(connections)
-        harms = harms[:, :inputs].sum(0) * rng.lognormal(0, NOISE, inputs)
-        features = self.meter.features_by_worth(np.where(genome.space.required[:, :inputs].any(0), np.inf, harms))
+        features = self.meter.features_by_worth(_harms(genome)[:, :inputs].sum(0) * rng.lognormal(0, NOISE, inputs))
 
         def without(count: int, mask: np.ndarray) -> np.ndarray:
             mask = mask.copy()
@@ -208,6 +228,13 @@ class Bytes:
         assert some._raw
         misses = rounded.predict_columns(some._raw.table.values(), some._raw.positions) - network.predict(some.inputs)
         return replace(blueprint, networks=[rounded], error=blueprint.error + float(np.square(misses).sum(1).mean()))
+
+
+def _harms(genome: Genome) -> np.ndarray:
+    """[unit, source] Infinite where a connection is required."""
+    harms = np.zeros((connections := genome.expressed()).shape)
+    harms[connections] = genome.harms_of(connections)
+    return np.where(genome.space.required, np.inf, harms)
 
 
 def _after(blueprint: Blueprint, training: Training) -> Blueprint:

@@ -4,6 +4,7 @@ import io
 import re
 import tomllib
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,15 @@ import pandas as pd
 import pytest
 
 import evoframe
+from evoframe.api import Band, Channel, Space, Statistic
 from evoframe.networks.integer.input_codes import Coding
+from evoframe.networks.integer.topology_meter import Meter
 from evoframe.records import ResultsRecord
 from evoframe.report.answer_sentences import Answer
 from evoframe.report.experiment_view import ExperimentView
 from evoframe.report.gist import gist
+from evoframe.search.byte_budget import Bytes
+from evoframe.search.cuts import cut
 from evoframe.store.inline_toml import toml_value
 from evoframe.tables.table import Column
 from tests.exporters.runtimes import STRICT, chips, tool
@@ -143,6 +148,25 @@ def test_the_answer_speaks_of_windows_and_gives_the_chips_figures_as_the_export_
     summary = model.export(tmp_path / "m.c", "c_int").summary
     features, _, instructions, _, _, _, flash, ram = re.findall(r"\d[\d,]*", summary)
     assert re.findall(r"\d[\d,]*", said["Chip"]) == [flash, ram, features, instructions]
+
+
+@pytest.mark.parametrize(("too_many", "required", "left"), [(60, None, [0, 1, 2]), (20, 3, [3])])
+def test_a_cut_drops_together_the_features_that_share_costly_code(too_many, required, left):
+    model, _ = stream_model(0, features=5)
+    windows, names = model.preparation.windows, model.preparation.names
+    channel = Channel(column="c0")
+    sums = [Statistic(of=channel, other=other) for other in (None, channel, None)]
+    bands = [Statistic(of=Band(of=channel, pitch=pitch, bits=2)) for pitch in (20, 90)]
+    windows = windows.model_copy(update={"features": dict(zip(names, sums + bands, strict=True))})
+    meter = Meter(model.preparation.model_copy(update={"windows": windows}), "linear", 1, has_costs=False)
+    space = Space(5, 0, 1, "linear", ("relu",), tuple(range(5)), (False,) * 5, 0.1, 0.0)
+    space = replace(space, measure=Bytes(meter, 2000, 2000, None, 4))
+    vars(space)["required"] = np.arange(5)[None] == required
+    genome = space.empty().replace(connections=space.allowed)
+    for seed in range(5):
+        smaller = cut(genome, genome.size - too_many, np.random.default_rng(seed))
+        assert smaller.size <= genome.size - too_many
+        assert {*left} <= {*np.flatnonzero(smaller.connections)}
 
 
 def test_a_budget_without_room_for_a_feature_is_refused(tmp_path):

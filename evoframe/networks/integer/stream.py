@@ -227,5 +227,11 @@ class Bank:
             order, left = [*order, *left[going]], np.delete(left, going)
         return order
 
+    def kinds(self) -> list[np.ndarray]:
+        """For each part of the code that only some features need, bool[feature] which those are."""
+        needs = dict(zip(self._counted, (self._takes @ self._counts > 0).T, strict=True))
+        needs["extremes"] = needs["max"] | needs["min"]
+        return [needs[part] for part in FLASH if needs[part].any() and not needs[part].all()]
+
     def prices(self) -> list[Price]:
         return [self.outline(np.array([feature])).price for feature in range(len(self._takes))]

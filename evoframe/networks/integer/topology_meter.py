@@ -68,10 +68,20 @@ class Meter:
     def features_by_worth(self, harms: np.ndarray) -> list[np.ndarray]:
         """The inputs of each of a log's features that may go, from the least useful. `harms` is by input."""
         assert self._bank
+        order = self._bank.by_worth(np.bincount(self._features, harms, len(self._numbers)))
+        return [np.flatnonzero(self._features == feature) for feature in order]
+
+    @cached_property
+    def kinds_of_features(self) -> list[np.ndarray]:
+        """For each part of a log's code that can go, bool[input] all that must go for that."""
+        assert self._bank
+        return [kind[self._features] for kind in self._bank.kinds()]
+
+    @cached_property
+    def _features(self) -> np.ndarray:
+        """[input] the number of its feature."""
         numbers = {name: number for number, name in enumerate(self._numbers)}
-        features = np.array([numbers[item.column] for item in self.circuit.preparation.inputs])
-        order = self._bank.by_worth(np.bincount(features, harms, len(numbers)))
-        return [np.flatnonzero(features == feature) for feature in order]
+        return np.array([numbers[item.column] for item in self.circuit.preparation.inputs])
 
     @property
     def has_features(self) -> bool:
