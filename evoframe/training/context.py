@@ -45,7 +45,7 @@ class ModelContext:
     ) -> None:
         self._seed, self._splitter, self._resources, self._on_generation = seed, splitter, resources, on_generation
         self._code = code
-        self._trainers: list[PoolTrainer] = []
+        self._counts: list[list[int]] = []  # and not the trainers, each of which holds copies of the rows
         self.teacher_trainings = 0
         self.history: list[Generation] = []
         self.candidates: list[CandidateRecord] = []
@@ -57,7 +57,7 @@ class ModelContext:
 
     @property
     def trainings(self) -> int:
-        return sum(trainer.requested for trainer in self._trainers)
+        return sum(map(sum, self._counts))
 
     def rng(self, *purpose: str | int) -> np.random.Generator:
         return generator(self._seed, *map(str, purpose))
@@ -66,8 +66,9 @@ class ModelContext:
         return checked_inner_splits(self._splitter, rows._facts, count, self.rng("splits"))
 
     def trainer(self, rows: Rows, splits: Sequence[Split] = ()) -> PoolTrainer:
-        self._trainers.append(PoolTrainer(rows, splits, self._seed, self._resources, self._code))
-        return self._trainers[-1]
+        trainer = PoolTrainer(rows, splits, self._seed, self._resources, self._code)
+        self._counts.append(trainer.requested)
+        return trainer
 
     def map(self, function: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
         def unless_stopped(item: _Item) -> _Result:

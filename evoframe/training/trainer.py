@@ -37,7 +37,7 @@ class PoolTrainer:
         """`code` is a digest of the user's code. Only a training with a plugin's loss or optimizer depends on it."""
         load_kernel()
         self._seed, self._resources = seed, resources
-        self.requested = 0  # trainings, whether computed or found in the journal
+        self.requested: list[int] = []  # [batch] its trainings, whether computed or found in the journal
         # Shuffled once: all trainings share the batches, and each visits them in its own order.
         rng = generator(seed, "batches")
         splits = [
@@ -63,7 +63,7 @@ class PoolTrainer:
         until_deadline.set()
         finished = [futures[place].result() for place in range(len(jobs))]
         self._resources.check_stop()
-        self.requested += sum(map(len, finished))
+        self.requested.append(sum(map(len, finished)))
         return finished
 
     def _run(self, job: Job, stop: StopFlag) -> list[Training]:

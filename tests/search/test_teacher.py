@@ -1,4 +1,5 @@
 import builtins
+import weakref
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,9 @@ from sklearn.svm import SVC
 
 import evoframe
 from evoframe import EvolvedClassifier, EvolvedRegressor, UsageError
-from evoframe.api import RowFacts, Rows
+from evoframe.api import Backprop, Job, RowFacts, Rows
 from evoframe.contracts.cases import plain_plan, prepared_for
+from evoframe.networks import Topology
 from evoframe.search.effort import Effort
 from evoframe.search.teacher import teach
 from evoframe.search.teacher.gaussian_process import GaussianProcess
@@ -58,6 +60,17 @@ def test_the_gaussian_process_finds_the_few_inputs_that_matter():
         context = ModelContext("seed", KFold(), resources, print)
         fitted = GaussianProcess().fit(rows, context.splits(rows, 5), context)
     assert np.mean((fitted.predict(inputs[200:]) - targets[200:]) ** 2) < 0.1 * targets.var()
+
+
+def test_a_members_copies_of_the_rows_go_with_its_trainer_and_its_trainings_still_count():
+    inputs = np.eye(4, dtype=np.float32)
+    rows = Rows("regression", inputs, inputs[:, :1], np.ones(4), (), (), (), (), RowFacts(4))
+    with Resources(1, NoJournal()) as resources:
+        context = ModelContext("seed", KFold(), resources, print)
+        trainer = context.trainer(rows)
+        trainer.train([Job(Topology.layered([4, 1], "tanh", "linear"), Backprop(epochs=1), range(3))])
+    trainer = weakref.ref(trainer)
+    assert (trainer(), context.trainings) == (None, 3)
 
 
 @pytest.fixture
