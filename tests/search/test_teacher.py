@@ -204,7 +204,8 @@ def test_the_lesson_is_the_same_whether_its_members_overlap_or_not():
 
 def test_a_deadline_that_has_passed_leaves_the_first_member_alone():
     answers, trainings = lesson_from(3, seconds=1e-9)
-    assert np.ptp(answers) > 1 and trainings == 0  # the trees have answered, and no network has trained
+    assert np.ptp(answers) > 1  # the trees have answered
+    assert trainings == 0
 
 
 def test_several_targets_are_all_learnt():

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evoframe.api import Column, Rows
+from evoframe.search.teacher.blends import blending
 
 _NEIGHBOURS = 10
 _FAR_SHARE = 0.3  # of the rows, whose partner is any row and not a neighbour
@@ -41,7 +42,8 @@ def make_up(rows: Rows, count: int, rng: np.random.Generator) -> MadeUp:
     if rows._raw is None:  # A model has changed the inputs, so they are all that is known.
         inputs = [mixed(Column("", "numeric", values)).values for values in rows.inputs.T]
         return MadeUp(np.column_stack(inputs).astype(np.float32), {})
-    columns = {column.name: mixed(column) for column in rows._raw.columns()}
+    mix = blending(first, neighbours, rng) if rows._raw.preparation.windows else mixed
+    columns = {column.name: mix(column) for column in rows._raw.columns()}
     return MadeUp(rows._raw.preparation.apply(columns, np.arange(count)), columns)
 
 
