@@ -53,7 +53,7 @@ def _measurements(trial: Trial, budgets: Sequence[int]) -> Iterator[dict]:
         floats = trial.error(_fitted(trial, None).predict(trial.inputs.iloc[trial.test]))
         for entrant, programs in {"evoframe": _networks, "emlearn": best_trees}.items():
             found = programs(trial, budgets, Path(folder))
-            for budget, (predicted, flash, run, each) in zip(budgets, found, strict=True):
+            for budget, (predicted, flash, run, each, _) in zip(budgets, found, strict=True):
                 names = {"entrant": entrant, "problem": trial.problem, "number": trial.number, "budget": budget}
                 sizes = {"flash": flash, "ram": run.ram, "instructions": run.instructions, "each": each}
                 yield names | {"error": trial.error(predicted), "floats": floats} | sizes
