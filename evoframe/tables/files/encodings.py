@@ -12,7 +12,6 @@ _CODE_PAGES = ("cp1252", "iso8859-1")
 UNICODE = ("utf-8", "utf-8-sig", "utf-16")
 _ENCODINGS = ("ascii", *UNICODE, *_CODE_PAGES)  # Without "ascii", chardet takes long to find that any would do.
 _SET_ENCODING = "set `encoding` to the file's own, such as cp1251 or shift_jis"
-_ENOUGH_ASCII = 1 << 20  # bytes, to tell that it is text
 _SAMPLE = re.compile(rb".{0,25}?[\x80-\xff].{0,25}")
 
 
@@ -38,12 +37,7 @@ def decode(content: bytes, encoding: str | None = None) -> tuple[str, str]:
 
 def read_utf8(path: Path, options: ReadOptions) -> tuple[bytes, str]:
     """Return the file's text as UTF-8 with "\\n" for every line end, and the encoding that it had."""
-    content = path.read_bytes()
-    is_plain = content.isascii() and b"\0" not in content  # A long file need then not be held three times over.
-    if is_plain and (options.encoding or decode(content[:_ENOUGH_ASCII])[1]) == "utf-8":
-        return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content, "utf-8"
-    text, encoding = decode(content, options.encoding)
-    del content
+    text, encoding = decode(path.read_bytes(), options.encoding)
     return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).encode(), encoding
 
 
