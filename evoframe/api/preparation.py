@@ -52,8 +52,11 @@ class Normalizer(Component):
 
     def learn(
         self, columns: Sequence[Column], others: np.ndarray, targets: Targets
-    ) -> Sequence[Mapping[str, Sequence[Transform]]]:
-        """For each column, inputs that join or replace those of `normalize`. `others` is [row, any other input]."""
+    ) -> Sequence[Mapping[str, Sequence[Transform] | None]]:
+        """For each column, inputs that join or replace those of `normalize`. None drops one that refines another.
+
+        `others` is [row, any other input].
+        """
         return [{} for _ in columns]
 
 

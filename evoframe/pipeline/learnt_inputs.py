@@ -1,6 +1,6 @@
 """Let encoders and then normalizers add what they learn from the target."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 
 import numpy as np
@@ -73,9 +73,13 @@ def _learn_numbers(normalizer: Normalizer, columns: Sequence[FittedColumn], targ
     found = call(normalizer.learn, given, _matrix(others, len(targets.weights)), targets)
     is_list = isinstance(found, Sequence) and len(found) == len(origins)
     for place, (own, origin) in enumerate(origins):
-        if not is_list or (inputs := chained(origin, found[place])) is None:
+        chains = found[place] if is_list and isinstance(found[place], Mapping) else None
+        kept = chains and {ending: steps for ending, steps in chains.items() if steps is not None}
+        if chains is None or (inputs := chained(origin, kept)) is None:
             raise bad_result(normalizer.learn, found, "a list that has a dict of lists of steps for each column")
         _merge(own.inputs, origin, inputs)
+        dropped = {f"{origin.name}{ending}" for ending, steps in chains.items() if steps is None}
+        own.inputs = [made for made in own.inputs if not (made.refines and made.item.name in dropped)]
 
 
 def _numbers(column: Column, origin: Input) -> Column:

@@ -125,7 +125,9 @@ class Learnt(Bins):
     steps: int = Field(40, ge=0)
     """The most steps of all columns together."""
 
-    def learn(self, columns: Sequence[Column], others: np.ndarray, targets: Targets) -> list[Chains]:
+    def learn(
+        self, columns: Sequence[Column], others: np.ndarray, targets: Targets
+    ) -> list[dict[str, list[Transform] | None]]:
         most = min(_MOST_ROWS, max(2_000, _MOST_CELLS // (len(columns) + others.shape[1])))
         rows = np.sort(np.random.default_rng(0).permutation(len(others))[:most])
         numbers, others = np.column_stack([column.values[rows] for column in columns]), others[rows]
@@ -143,7 +145,11 @@ class Learnt(Bins):
                 for ends in cuts:
                     if [Curve(x=ends, y=(-0.5, 0.5))] not in usual[place].values():
                         found[place][f" > {_spelled(columns[place], ends[0])}"] = [Curve(x=ends, y=(0, 1))]
-        return found
+        # Bins add up to the same line, but end with the training rows, so a straight column must not offer them.
+        return [
+            (dict.fromkeys(self.normalize(column.values)) if "" in own else {}) | own
+            for column, own in zip(columns, found, strict=True)
+        ]
 
 
 def _applied(chains: Chains, values: np.ndarray) -> np.ndarray:

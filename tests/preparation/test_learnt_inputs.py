@@ -156,6 +156,7 @@ def test_only_a_straight_law_goes_on_beyond_the_rows():
     inputs = EvolvedRegressor(options=LEARNT).fit(table, y).model_.preparation.inputs
     far = {item.name: item.transformed(np.array(1e6)) for item in inputs}
     assert far["line"] > 1e5
+    assert [name for name in far if name.endswith("bin 1")] == ["bend bin 1", "idle bin 1"]  # They would end the line.
     assert [far["bend"], far["idle"]] == pytest.approx([4, 4])
 
 
