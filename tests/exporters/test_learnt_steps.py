@@ -14,7 +14,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.fixture(scope="module")
 def learnt():
     rng, times = np.random.default_rng(0), pd.date_range("2020-01-01", periods=1500, freq="11h")
-    codes, load, heat = rng.integers(300, size=1500), rng.lognormal(size=1500), rng.normal(size=1500)
+    codes, load, heat = rng.integers(300, size=1500), rng.uniform(0, 4, size=1500), rng.normal(size=1500)
     table = pd.DataFrame({"at": times, "item": [f"n{code}" for code in codes], "load": load, "heat": heat})
     y = rng.normal(size=300)[codes] + load + 3 * (heat > 0.2) + heat**2
     y += 2 * (times.day_of_week >= 5) + 3 * (times.hour >= 9) + np.cos(times.day_of_year / 58.13)
