@@ -1,7 +1,7 @@
 """The inputs that an encoder or a normalizer makes of one column, without the target."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,7 +50,6 @@ def fit_column(column: Column, plan: ModelPlan, overrides: Mapping[str, ColumnOp
 
 def as_encoded(column: Column) -> Column:
     """Which levels occur in other rows is not the encoder's to know, unless the file declares them."""
-    column = replace(column, values=column.values.astype(np.int32, copy=False))  # A frame's 8 bits would overflow.
     return column if column.declared else column.without_unused_levels()
 
 

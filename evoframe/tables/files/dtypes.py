@@ -27,7 +27,7 @@ def raw_column(name: str, series: pd.Series, decimal: str, *, trust_categories: 
     if isinstance(dtype, pd.CategoricalDtype):
         codes, distinct = series.cat.codes.to_numpy(), dtype.categories
         kind = "nominal" if trust_categories else "text"
-        column = Column(name, kind, codes, declared=bool(dtype.ordered))  # type: ignore[arg-type]
+        column = Column(name, kind, codes.astype(np.int32), declared=bool(dtype.ordered))  # type: ignore[arg-type]
         return relabel(column, [_spell(value) for value in distinct.tolist()])
     if types.is_complex_dtype(dtype):
         raise UsageError(f'Complex data not supported: column "{name}" holds complex numbers.')
